@@ -9,10 +9,10 @@ use bevy::tasks::{ComputeTaskPool, TaskPool};
 use fearless_simd::dispatch;
 
 use super::{
-    BodyId, Engine, Event, Leg, StateError,
+    BodyId, Engine, Event, Segment, StateError,
     events::Finding,
-    leg::{Moment, Step},
     record::Drive,
+    segment::{Moment, Step},
 };
 use crate::units::WorldTime;
 
@@ -71,10 +71,10 @@ pub(crate) struct Progress<'a> {
 }
 
 impl Engine {
-    /// The leg of some attractor. All of them have the same start and step.
-    pub(super) fn shared_leg(&self) -> Option<&Leg> {
+    /// The segment of some attractor. All of them have the same start and step.
+    pub(super) fn shared_segment(&self) -> Option<&Segment> {
         let first = self.roster().attractors.first()?;
-        Some(&self.state.bodies[first.index].leg)
+        Some(&self.state.bodies[first.index].segment)
     }
 
     /// Runs up to `until`, or to an earlier event or end of a step if `go_on` returns false there.
@@ -140,7 +140,9 @@ impl Engine {
         if all || rescan {
             self.queue.clear();
             self.foresight.clear();
-            if let Some(time) = self.shared_leg().filter(|_| !self.is_overworked()).map(Leg::end) {
+            if let Some(time) =
+                self.shared_segment().filter(|_| !self.is_overworked()).map(Segment::end)
+            {
                 self.queue.push(Reverse(Due { time, task: Task::FinishSharedStep }));
                 self.scan_shared_step(&mut found);
             }
@@ -150,10 +152,10 @@ impl Engine {
                 self.drop_cut_tasks();
             }
             indices.extend(self.waiting.bodies.iter().filter_map(|&id| self.state.index(id)));
-            indices.retain(|&index| self.state.bodies[index].leg.length().is_none());
+            indices.retain(|&index| self.state.bodies[index].segment.length().is_none());
         }
         // A rider's step is nested in its carrier's.
-        indices.sort_unstable_by_key(|&index| (self.facts(index).is_rider(), index));
+        indices.sort_unstable_by_key(|&index| (self.properties(index).is_rider(), index));
         indices.dedup();
 
         for &index in &indices {
@@ -162,15 +164,15 @@ impl Engine {
             }
             if !pool.is_some_and(|pool| self.begin_foreseen_step(pool, index, until, &mut found)) {
                 self.begin_own_step(index);
-                let leg = &self.state.bodies[index].leg;
-                let keeps_primary = self.scan_sky(index, leg, self.gaps(), &mut found);
-                self.state.bodies[index].leg.bounds.keeps_primary = keeps_primary;
+                let segment = &self.state.bodies[index].segment;
+                let keeps_primary = self.scan_sky(index, segment, self.gaps(), &mut found);
+                self.state.bodies[index].segment.bounds.keeps_primary = keeps_primary;
             }
             self.draw_outline(index);
             let body = &self.state.bodies[index];
             self.queue.push(Reverse(Due {
-                time: body.leg.end(),
-                task: Task::FinishOwnStep(body.facts.id),
+                time: body.segment.end(),
+                task: Task::FinishOwnStep(body.properties.id),
             }));
         }
         for index in indices.drain(..) {
@@ -204,7 +206,7 @@ impl Engine {
     }
 
     fn drop_cut_tasks(&mut self) {
-        let runs = |id| self.state.body(id).is_some_and(|body| body.leg.length().is_some());
+        let runs = |id| self.state.body(id).is_some_and(|body| body.segment.length().is_some());
         self.queue.retain(|due| match due.0.task {
             Task::FinishOwnStep(id) => runs(id),
             Task::FinishSharedStep => true,
@@ -221,15 +223,15 @@ impl Engine {
     /// Computes again the steps that were in progress when the state was stored.
     pub(super) fn resume(&mut self) -> Result<(), StateError> {
         let mut converged = true;
-        if let Some(&leg) = self.shared_leg() {
-            match leg.length() {
-                Some(length) => converged &= self.redo_shared_step(leg.step, length),
+        if let Some(&segment) = self.shared_segment() {
+            match segment.length() {
+                Some(length) => converged &= self.redo_shared_step(segment.step, length),
                 None => self.waiting.all = true,
             }
         }
         for index in 0..self.state.bodies.len() {
             let body = &self.state.bodies[index];
-            if !body.facts.is_attractor() && body.leg.length().is_some() {
+            if !body.properties.is_attractor() && body.segment.length().is_some() {
                 converged &= self.redo_own_step(index);
             }
             self.set_alarm(index);
@@ -242,12 +244,12 @@ impl Engine {
         match task {
             Task::FinishOwnStep(id) => {
                 if let Some(index) = self.state.index(id) {
-                    self.finish(index, &Self::end_of(&self.state.bodies[index].leg));
+                    self.finish(index, &Self::end_of(&self.state.bodies[index].segment));
                     self.waiting.bodies.push(id);
                 }
             }
             Task::FinishSharedStep => {
-                let Some(end) = self.shared_leg().map(Self::end_of) else { return };
+                let Some(end) = self.shared_segment().map(Self::end_of) else { return };
                 for slot in 0..self.roster().attractors.len() {
                     self.finish(self.roster().attractors[slot].index, &end);
                 }
@@ -262,25 +264,25 @@ impl Engine {
         }
     }
 
-    fn end_of(leg: &Leg) -> Moment {
-        Moment::end(leg.length().unwrap_or_default().span_secs())
+    fn end_of(segment: &Segment) -> Moment {
+        Moment::end(segment.length().unwrap_or_default().span_secs())
     }
 
     fn finish(&mut self, index: usize, end: &Moment) {
         let body = &mut self.state.bodies[index];
         self.history.push(body);
-        dispatch!(self.simd, _ => body.leg.finish(end));
+        dispatch!(self.simd, _ => body.segment.finish(end));
     }
 
     /// Ends a body's step now, and those of its riders, so that its state can be changed. Cutting
     /// an attractor cuts all.
     pub(super) fn cut(&mut self, index: usize) {
         let body = &self.state.bodies[index];
-        if body.facts.is_attractor() {
+        if body.properties.is_attractor() {
             return self.cut_all();
         }
-        if body.leg.length().is_some() {
-            self.waiting.bodies.push(body.facts.id);
+        if body.segment.length().is_some() {
+            self.waiting.bodies.push(body.properties.id);
             self.waiting.stale = true;
         }
         self.restart(index);
@@ -293,14 +295,15 @@ impl Engine {
     /// where a change to their primary does not take them along.
     pub(super) fn cut_all(&mut self) {
         self.close_ledger();
-        let done = self.waiting.all && self.shared_leg().is_some_and(|leg| leg.step == Step::Fresh);
+        let done = self.waiting.all
+            && self.shared_segment().is_some_and(|segment| segment.step == Step::Fresh);
         if !done {
             self.work.add(self.state.bodies.len() / 4);
             for index in 0..self.state.bodies.len() {
                 self.restart(index);
             }
             for index in 0..self.state.bodies.len() {
-                if self.facts(index).drive == Drive::Forces {
+                if self.properties(index).drive == Drive::Forces {
                     self.set_anchor(index, None);
                 }
             }
@@ -312,7 +315,7 @@ impl Engine {
     fn restart(&mut self, index: usize) {
         let (now, body) = (self.state.now, &mut self.state.bodies[index]);
         self.history.push(body);
-        body.leg = Leg::new(now, body.leg.anchor, body.leg.at(now));
+        body.segment = Segment::new(now, body.segment.anchor, body.segment.at(now));
     }
 
     /// Notes a new body, whose first step is computed when time next moves.

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use bevy::math::DVec3;
 use serde::{Deserialize, Serialize};
 
-use super::{BodyId, BodyMass, Edit, Engine, EventKind, Facts};
+use super::{BodyId, BodyMass, Edit, Engine, EventKind, Properties};
 use crate::{
     orbit::{Maneuver, StateVector, Thrust},
     units::{Units, WorldTime},
@@ -57,7 +57,7 @@ impl Controls {
     }
 }
 
-impl Facts {
+impl Properties {
     /// When the running burn uses up the fuel.
     fn empty_at(&self, units: Units) -> Option<WorldTime> {
         let burn = self.controls.burn?;
@@ -123,13 +123,13 @@ impl Engine {
     /// next alarm.
     pub(super) fn run_controls(&mut self, index: usize) {
         let (now, units) = (self.state.now, self.state.units);
-        if let Some((_, place)) = self.facts(index).goal().filter(|goal| goal.0 <= now) {
+        if let Some((_, place)) = self.properties(index).goal().filter(|goal| goal.0 <= now) {
             self.set_state(index, StateVector::new(place, DVec3::ZERO).into());
         }
         while let Some(at) =
-            { self.facts(index).controls.begun(now).position(|step| step.end() <= now) }
+            { self.properties(index).controls.begun(now).position(|step| step.end() <= now) }
         {
-            let Facts { id, controls, .. } = &mut self.state.bodies[index].facts;
+            let Properties { id, controls, .. } = &mut self.state.bodies[index].properties;
             match controls.plan.remove(at) {
                 Maneuver::Impulse { dv, .. } => {
                     let edit = Edit::Impulse(*id, dv);
@@ -142,41 +142,41 @@ impl Engine {
             }
         }
 
-        let facts = self.facts(index);
-        let planned = facts.controls.begun(now).find_map(|step| match step {
+        let properties = self.properties(index);
+        let planned = properties.controls.begun(now).find_map(|step| match step {
             Maneuver::Burn { thrust, .. } => Some(*thrust),
             Maneuver::Impulse { .. } => None,
         });
-        let able = !facts.attracts
-            && (facts.is_movable() || facts.is_rider())
-            && facts.mass_at(now, units).mass(units) > facts.controls.dry_mass;
+        let able = !properties.attracts
+            && (properties.is_movable() || properties.is_rider())
+            && properties.mass_at(now, units).mass(units) > properties.controls.dry_mass;
         let wanted =
-            facts.controls.manual.or(planned).filter(|thrust| able && thrust.force() > 0.0);
+            properties.controls.manual.or(planned).filter(|thrust| able && thrust.force() > 0.0);
         self.set_burn(index, wanted);
         self.set_alarm(index);
     }
 
     pub(super) fn set_alarm(&mut self, index: usize) {
-        let facts = self.facts(index);
-        self.alarms.set(facts.id, facts.next_alarm(self.state.now, self.state.units));
+        let properties = self.properties(index);
+        self.alarms.set(properties.id, properties.next_alarm(self.state.now, self.state.units));
     }
 
     fn set_burn(&mut self, index: usize, thrust: Option<Thrust>) {
-        let old = self.facts(index).controls.burn.map(|burn| burn.thrust);
+        let old = self.properties(index).controls.burn.map(|burn| burn.thrust);
         if old == thrust {
             return;
         }
         if thrust.is_some() {
             self.detach(index);
         }
-        if self.facts(index).is_rider() {
+        if self.properties(index).is_rider() {
             self.cut_load(self.root(index));
         } else {
             self.cut(index);
         }
-        let (since, facts) = (self.state.now, &mut self.state.bodies[index].facts);
-        facts.settle_mass(since, self.state.units);
-        facts.controls.burn = thrust.map(|thrust| Burn { thrust, since, held: None });
+        let (since, properties) = (self.state.now, &mut self.state.bodies[index].properties);
+        properties.settle_mass(since, self.state.units);
+        properties.controls.burn = thrust.map(|thrust| Burn { thrust, since, held: None });
         if old.is_some() {
             self.renew_conic(index);
         }

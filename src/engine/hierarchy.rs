@@ -5,7 +5,7 @@ use std::sync::{Mutex, OnceLock};
 
 use bevy::math::DVec3;
 
-use super::{Body, BodyId, Engine, Split, forces::Figure, leapfrog::MOST_FOR_GAUSS};
+use super::{Body, BodyId, Compensated, Engine, forces::Figure, leapfrog::MOST_FOR_GAUSS};
 use crate::units::Units;
 
 /// A body that takes the shared step.
@@ -43,18 +43,18 @@ impl Roster {
         self.riders[first..].iter().take_while(move |pair| pair.0 == carrier).map(|pair| pair.1)
     }
 
-    fn enlist(&mut self, index: usize, Body { facts, .. }: &Body, units: Units) {
-        if facts.is_attractor() {
+    fn enlist(&mut self, index: usize, Body { properties, .. }: &Body, units: Units) {
+        if properties.is_attractor() {
             self.attractors.push(Attractor {
                 index,
-                gm: facts.pull(units),
-                figure: Figure::of(facts),
+                gm: properties.pull(units),
+                figure: Figure::of(properties),
             });
         } else {
             self.followers.push(index);
-            self.solids.extend((facts.radius > 0.0).then_some(index));
+            self.solids.extend((properties.radius > 0.0).then_some(index));
         }
-        self.watchers.extend((!facts.watches.is_empty()).then_some(index));
+        self.watchers.extend((!properties.watches.is_empty()).then_some(index));
     }
 }
 
@@ -171,16 +171,17 @@ impl Engine {
         let (state, mut roster) = (&self.state, Roster::default());
         for (index, body) in state.bodies.iter().enumerate() {
             roster.enlist(index, body, state.units);
-            roster.riders.extend(body.facts.is_rider().then(|| (self.root(index), index)));
+            roster.riders.extend(body.properties.is_rider().then(|| (self.root(index), index)));
         }
         roster.riders.sort_unstable();
         for &(carrier, rider) in &roster.riders {
             if let Some(slot) = roster.slot(carrier) {
-                roster.attractors[slot].gm += self.facts(rider).pull(state.units);
+                roster.attractors[slot].gm += self.properties(rider).pull(state.units);
             }
         }
         let parent = |slot: usize| {
-            roster.slot(state.index(self.facts(roster.attractors[slot].index).rails_parent()?)?)
+            roster
+                .slot(state.index(self.properties(roster.attractors[slot].index).rails_parent()?)?)
         };
         let mut rails: Vec<_> =
             (0..roster.attractors.len()).filter_map(|slot| Some([slot, parent(slot)?])).collect();
@@ -195,7 +196,7 @@ impl Engine {
     pub(super) fn enlist_last(&mut self) {
         let index = self.state.bodies.len() - 1;
         let body = &self.state.bodies[index];
-        if body.facts.attracts && body.facts.rails_parent().is_some() {
+        if body.properties.attracts && body.properties.rails_parent().is_some() {
             self.roster.take();
         } else if let Some(roster) = self.roster.made.get_mut() {
             roster.enlist(index, body, self.state.units);
@@ -206,7 +207,8 @@ impl Engine {
     pub(super) fn spheres(&self) -> &[Sphere] {
         self.spheres.found.get_or_init(|| {
             let attractors = &self.roster().attractors;
-            let start = |slot: usize| self.state.bodies[attractors[slot].index].leg.state.position;
+            let start =
+                |slot: usize| self.state.bodies[attractors[slot].index].segment.state.position;
             let spare = self.spheres.spare.lock();
             let mut spheres = spare.map(|mut list| core::mem::take(&mut *list)).unwrap_or_default();
             spheres.clear();
@@ -245,10 +247,13 @@ impl Engine {
     pub fn primary(&self, id: BodyId) -> Option<BodyId> {
         let primary = self.holder(id)?;
         // Spheres lead to heavier bodies, so a circle needs rails. It is cut just before them.
-        let on_rails = |id| self.state.body(id).is_some_and(|it| it.facts.rails_parent().is_some());
+        let on_rails =
+            |id| self.state.body(id).is_some_and(|it| it.properties.rails_parent().is_some());
         let is_free_attractor = || {
             let body = self.state.body(id);
-            body.is_some_and(|it| it.facts.is_attractor() && it.facts.rails_parent().is_none())
+            body.is_some_and(|it| {
+                it.properties.is_attractor() && it.properties.rails_parent().is_none()
+            })
         };
         let leads_back = || {
             let chain = core::iter::successors(Some(primary), |&id| self.holder(id));
@@ -261,26 +266,28 @@ impl Engine {
     fn holder(&self, id: BodyId) -> Option<BodyId> {
         let index = self.state.index(id)?;
         let body = &self.state.bodies[index];
-        if body.facts.is_rider() || (body.leg.bounds.keeps_primary && body.leg.length().is_some()) {
-            body.leg.anchor
-        } else if let Some(parent) = body.facts.parent() {
+        if body.properties.is_rider()
+            || (body.segment.bounds.keeps_primary && body.segment.length().is_some())
+        {
+            body.segment.anchor
+        } else if let Some(parent) = body.properties.parent() {
             Some(parent)
         } else if let Some(slot) = self.roster().slot(index) {
             let (spheres, attractors) = (self.spheres(), &self.roster().attractors);
             let rank =
                 spheres.binary_search_by(|other| heaviest_first(attractors, other.slot, slot));
             let parent = spheres[rank.ok()?].parent?;
-            Some(self.attractor(parent).facts.id)
+            Some(self.attractor(parent).properties.id)
         } else {
             self.primary_at(self.absolute(body).position)
         }
     }
 
     /// The body with the innermost sphere of influence around a point.
-    pub(super) fn primary_at(&self, point: Split) -> Option<BodyId> {
+    pub(super) fn primary_at(&self, point: Compensated) -> Option<BodyId> {
         let offset = |slot| self.absolute(self.attractor(slot)).position.offset_from(point);
         let spheres = &self.spheres()[..with_a_sphere(self.spheres().len())];
-        Some(self.attractor(innermost(spheres, offset)?).facts.id)
+        Some(self.attractor(innermost(spheres, offset)?).properties.id)
     }
 
     fn attractor(&self, slot: usize) -> &Body {

@@ -2,36 +2,36 @@
 
 use std::collections::{BTreeMap, VecDeque};
 
-use super::{Body, BodyId, Engine, Leg, SplitState};
+use super::{Body, BodyId, CompensatedState, Engine, Segment};
 use crate::units::WorldTime;
 
-/// The most legs kept for a body: some thirty orbits. A tick that spans more is a blur anyway.
+/// The most segments kept for a body: some thirty orbits. A tick that spans more is a blur anyway.
 const MOST_LEGS: usize = 512;
-/// Many bodies share this many legs, about 4 MB, down to a few each.
+/// Many bodies share this many segments, about 4 MB, down to a few each.
 const SHARED_LEGS: usize = 8192;
 
 #[derive(Clone, Default)]
 pub(crate) struct History {
     kept: bool,
-    legs: BTreeMap<BodyId, VecDeque<Leg>>,
+    segments: BTreeMap<BodyId, VecDeque<Segment>>,
 }
 
 impl History {
-    /// Notes a body's leg as it ends or is cut.
+    /// Notes a body's segment as it ends or is cut.
     #[inline]
     pub fn push(&mut self, body: &Body) {
-        if self.kept && body.leg.length().is_some() {
-            let most = (SHARED_LEGS / self.legs.len().max(1)).clamp(4, MOST_LEGS);
-            let legs = self.legs.entry(body.facts.id).or_default();
-            while legs.len() >= most {
-                legs.pop_front();
+        if self.kept && body.segment.length().is_some() {
+            let most = (SHARED_LEGS / self.segments.len().max(1)).clamp(4, MOST_LEGS);
+            let segments = self.segments.entry(body.properties.id).or_default();
+            while segments.len() >= most {
+                segments.pop_front();
             }
-            legs.push_back(body.leg);
+            segments.push_back(body.segment);
         }
     }
 
     pub fn forget(&mut self, id: BodyId) {
-        self.legs.remove(&id);
+        self.segments.remove(&id);
     }
 }
 
@@ -39,9 +39,9 @@ impl Engine {
     /// Starts to keep past steps, and drops those that ended before `since`.
     pub fn keep_history(&mut self, since: WorldTime) {
         self.history.kept = true;
-        for legs in self.history.legs.values_mut() {
-            while legs.get(1).is_some_and(|next| next.start <= since) {
-                legs.pop_front();
+        for segments in self.history.segments.values_mut() {
+            while segments.get(1).is_some_and(|next| next.start <= since) {
+                segments.pop_front();
             }
         }
     }
@@ -52,34 +52,36 @@ impl Engine {
 
     /// Takes over the steps that led to this state, from an engine that went on past it.
     pub fn inherit_history(&mut self, mut history: History) {
-        history.legs.retain(|&id, legs| {
+        history.segments.retain(|&id, segments| {
             let Some(body) = self.state.body(id) else { return false };
-            legs.truncate(legs.partition_point(|leg| leg.start < body.leg.start));
+            segments
+                .truncate(segments.partition_point(|segment| segment.start < body.segment.start));
             true
         });
         self.history = history;
     }
 
-    /// The leg that a body was on at `time`, or its oldest one if that is longer ago.
-    pub fn leg_at(&self, id: BodyId, time: WorldTime) -> Option<&Leg> {
-        let current = &self.state.body(id)?.leg;
+    /// The segment that a body was on at `time`, or its oldest one if that is longer ago.
+    pub fn segment_at(&self, id: BodyId, time: WorldTime) -> Option<&Segment> {
+        let current = &self.state.body(id)?.segment;
         if time >= current.start {
             return Some(current);
         }
-        let past = self.history.legs.get(&id).and_then(|legs| {
-            legs.get(legs.partition_point(|leg| leg.start <= time).saturating_sub(1))
+        let past = self.history.segments.get(&id).and_then(|segments| {
+            segments
+                .get(segments.partition_point(|segment| segment.start <= time).saturating_sub(1))
         });
         Some(past.unwrap_or(current))
     }
 
     /// A body's state in world space at a recent `time`, or as near to it as is remembered.
-    pub fn recall(&self, id: BodyId, time: WorldTime) -> Option<SplitState> {
+    pub fn recall(&self, id: BodyId, time: WorldTime) -> Option<CompensatedState> {
         let (mut sum, mut next) = (None, Some(id));
         // A rider, its craft and their planet.
         for _ in 0..3 {
-            let Some(leg) = next.and_then(|id| self.leg_at(id, time)) else { break };
-            let own = leg.at(time);
-            (sum, next) = (Some(sum.map_or(own, |sum| own + sum)), leg.anchor);
+            let Some(segment) = next.and_then(|id| self.segment_at(id, time)) else { break };
+            let own = segment.at(time);
+            (sum, next) = (Some(sum.map_or(own, |sum| own + sum)), segment.anchor);
         }
         // If an anchor has gone or changed since, only the present is known.
         sum.filter(|_| next.is_none()).or_else(|| Some(self.absolute(self.state.body(id)?)))

@@ -6,8 +6,8 @@ use super::{
     BodyId, Engine,
     conserved::{self, Mass, Totals},
     forces::relativity,
-    leg::Moment,
     record::Drive,
+    segment::Moment,
     tables,
 };
 use crate::units::WorldTime;
@@ -108,11 +108,11 @@ impl Engine {
         }
         let mut count = 0;
         for attractor in self.roster().attractors.iter().filter(|attractor| attractor.gm > 0.0) {
-            let facts = self.facts(attractor.index);
-            if facts.drive != Drive::Forces {
-                return Err(Unmeasured::Driven(facts.id, facts.label()));
-            } else if !facts.forces.is_empty() && self.has_further_forces() {
-                return Err(Unmeasured::Pushed(facts.id, facts.label()));
+            let properties = self.properties(attractor.index);
+            if properties.drive != Drive::Forces {
+                return Err(Unmeasured::Driven(properties.id, properties.label()));
+            } else if !properties.forces.is_empty() && self.has_further_forces() {
+                return Err(Unmeasured::Pushed(properties.id, properties.label()));
             }
             count += 1;
         }
@@ -149,7 +149,7 @@ impl Engine {
         // The step's polynomials are about to go.
         if let Stretch::Open(baseline) = &self.ledger.stretch
             && baseline.has_bulges
-            && self.shared_leg().is_some_and(|leg| leg.end() == until)
+            && self.shared_segment().is_some_and(|segment| segment.end() == until)
         {
             let mut totals = baseline.totals;
             totals.momentum += self.twist(baseline.since, until);
@@ -205,7 +205,8 @@ impl Engine {
     /// The angular momentum that bulges give between two times of the shared step, by the
     /// integrator's own rule of quadrature.
     fn twist(&self, from: WorldTime, to: WorldTime) -> DVec3 {
-        let Some((shared, length)) = self.shared_leg().and_then(|leg| Some((leg, leg.length()?)))
+        let Some((shared, length)) =
+            self.shared_segment().and_then(|segment| Some((segment, segment.length()?)))
         else {
             return DVec3::ZERO;
         };
@@ -216,9 +217,9 @@ impl Engine {
             let moment = Moment::new(seconds, length.span_secs());
             masses.clear();
             masses.extend(self.roster().attractors.iter().filter(|it| it.gm > 0.0).map(|it| {
-                let leg = &self.state.bodies[it.index].leg;
-                let mut state = leg.state.relative_to(&shared.state);
-                state.position += state.velocity * seconds + moment.bend(&leg.acceleration).0;
+                let segment = &self.state.bodies[it.index].segment;
+                let mut state = segment.state.relative_to(&shared.state);
+                state.position += state.velocity * seconds + moment.bend(&segment.acceleration).0;
                 Mass { gm: it.gm, state, figure: it.figure }
             }));
             sum += conserved::torque(&masses) * weight;

@@ -6,7 +6,7 @@ use bevy::{
 };
 use serde::{Deserialize, Serialize};
 
-use super::{BodyId, EditError, Engine, Motion, Split, apply::limits, record::Drive};
+use super::{BodyId, Compensated, EditError, Engine, Motion, apply::limits, record::Drive};
 use crate::orbit::StateVector;
 
 /// A pose and its rates of change, as seen from a [`LocalFrame`](crate::local_frame::LocalFrame).
@@ -61,21 +61,21 @@ impl Engine {
 
     /// The anchor of the frame that a body is a member of.
     pub fn frame_of(&self, body: &super::Body) -> Option<BodyId> {
-        let anchor = body.facts.local_frame?;
-        (body.facts.motion() == Motion::Craft && self.state.index(anchor).is_some())
+        let anchor = body.properties.local_frame?;
+        (body.properties.motion() == Motion::Craft && self.state.index(anchor).is_some())
             .then_some(anchor)
     }
 
     pub(super) fn enter_frame(&mut self, index: usize, anchor: usize) -> Result<(), EditError> {
-        let (bodies, facts) = (&self.state.bodies, self.facts(index));
-        let refusal = if facts.motion() != Motion::Craft {
+        let (bodies, properties) = (&self.state.bodies, self.properties(index));
+        let refusal = if properties.motion() != Motion::Craft {
             Some("only a craft in free flight can be handed to a local frame")
-        } else if facts.controls.burn.is_some() {
+        } else if properties.controls.burn.is_some() {
             Some("stop its engine before handing it to a local frame")
         } else if self.root(anchor) == index {
             Some("a craft cannot be handed to its own frame, or to that of what rides on it")
         } else if self.frame_of(&bodies[self.root(anchor)]).is_some()
-            || bodies.iter().any(|body| self.frame_of(body) == Some(facts.id))
+            || bodies.iter().any(|body| self.frame_of(body) == Some(properties.id))
         {
             Some("local frames do not nest: a member cannot be an anchor")
         } else {
@@ -85,7 +85,7 @@ impl Engine {
         if let Some(reason) = refusal {
             return Err(EditError::NotPossible(reason));
         }
-        self.state.bodies[index].facts.local_frame = Some(self.facts(anchor).id);
+        self.state.bodies[index].properties.local_frame = Some(self.properties(anchor).id);
         Ok(())
     }
 
@@ -102,10 +102,11 @@ impl Engine {
         let (state, orientation, spin) = self.frame_axes(anchor).leave(local);
         limits::state(state)?;
         limits::vector("spin", spin)?;
-        let frame = self.frame_of(&self.state.bodies[index]).filter(|&id| id == anchor.facts.id);
+        let frame =
+            self.frame_of(&self.state.bodies[index]).filter(|&id| id == anchor.properties.id);
         self.set_state(index, self.absolute(anchor) + state.into());
         self.set_attitude(index, Some(orientation.normalize()), Some(spin));
-        self.state.bodies[index].facts.local_frame = frame;
+        self.state.bodies[index].properties.local_frame = frame;
         Ok(())
     }
 
@@ -115,20 +116,20 @@ impl Engine {
         Some(self.gravity_at(self.centre(index), offset) - self.frame_acceleration(index))
     }
 
-    fn centre(&self, index: usize) -> Split {
+    fn centre(&self, index: usize) -> Compensated {
         self.absolute(&self.state.bodies[index]).position
     }
 
     /// The pull of every attractor that is not at the very point, with its bulge.
-    fn gravity_at(&self, origin: Split, offset: DVec3) -> DVec3 {
+    fn gravity_at(&self, origin: Compensated, offset: DVec3) -> DVec3 {
         let pulls = self.roster().attractors.iter().map(|attractor| {
             let toward = self.centre(attractor.index).offset_from(origin) - offset;
-            let (facts, square) = (self.facts(attractor.index), toward.length_squared());
-            let bulge = facts.oblateness.map_or(DVec3::ZERO, |figure| {
+            let (properties, square) = (self.properties(attractor.index), toward.length_squared());
+            let bulge = properties.oblateness.map_or(DVec3::ZERO, |figure| {
                 let pole = figure.pole().normalize();
                 let height = toward.dot(pole);
                 (toward * (1.0 - 5.0 * height * height / square) + pole * (2.0 * height))
-                    * (1.5 * figure.j2() * facts.radius * facts.radius / square)
+                    * (1.5 * figure.j2() * properties.radius * properties.radius / square)
             });
             let soft = square + self.state.softening * self.state.softening;
             (toward / (soft * soft.sqrt()) + bulge / (square * square.sqrt())) * attractor.gm
@@ -142,7 +143,7 @@ impl Engine {
         loop {
             let body = &self.state.bodies[index];
             let from = |other: usize| self.centre(index).offset_from(self.centre(other));
-            match body.facts.drive {
+            match body.properties.drive {
                 Drive::Carried { .. } if self.root(index) != index => {
                     let carrier = self.root(index);
                     let spin = self.state.bodies[carrier].attitude.spin;
@@ -168,8 +169,8 @@ impl Engine {
     /// The acceleration that a craft's engine gives it.
     fn push(&self, index: usize) -> DVec3 {
         let (body, now) = (&self.state.bodies[index], self.state.now);
-        let Some(burn) = body.facts.controls.burn else { return DVec3::ZERO };
-        let state = self.state_around(index, self.primary(body.facts.id));
+        let Some(burn) = body.properties.controls.burn else { return DVec3::ZERO };
+        let state = self.state_around(index, self.primary(body.properties.id));
         let aim = || burn.thrust.direction().in_world(state, body.attitude.at(now));
         burn.held.unwrap_or_else(aim).normalize_or_zero()
             * (burn.thrust.force() / self.laden_mass(index, now))

@@ -2,7 +2,7 @@
 
 use bevy::math::DVec3;
 
-use super::{Body, BodyId, Engine, Event, Facts, SplitState, Trouble};
+use super::{Body, BodyId, CompensatedState, Engine, Event, Properties, Trouble};
 use crate::{
     orbit::{Conic, StateVector},
     units::{WorldScale, WorldTime},
@@ -19,35 +19,36 @@ impl Engine {
     }
 
     #[inline]
-    pub(super) fn facts(&self, index: usize) -> &Facts {
-        &self.state.bodies[index].facts
+    pub(super) fn properties(&self, index: usize) -> &Properties {
+        &self.state.bodies[index].properties
     }
 
     pub(super) fn mass(&self, index: usize) -> f64 {
-        self.facts(index).mass_at(self.state.now, self.state.units).mass(self.state.units)
+        self.properties(index).mass_at(self.state.now, self.state.units).mass(self.state.units)
     }
 
     /// A body's mass at a time in its step, with that of its riders.
     pub(super) fn laden_mass(&self, index: usize, time: WorldTime) -> f64 {
-        let mass = |index| self.facts(index).mass_at(time, self.state.units).mass(self.state.units);
+        let mass =
+            |index| self.properties(index).mass_at(time, self.state.units).mass(self.state.units);
         self.roster().riders_of(index).fold(mass(index), |sum, rider| sum + mass(rider))
     }
 
     /// A body's present acceleration in world space, which is zero just after a cut.
     ///
-    /// It is for committing events only. Time has just moved then, so every leg has its polynomial,
-    /// which a leg that was stored at the very end of its step lacks until the next begins.
+    /// It is for committing events only. Time has just moved then, so every segment has its polynomial,
+    /// which a segment that was stored at the very end of its step lacks until the next begins.
     pub(super) fn acceleration(&self, index: usize) -> DVec3 {
-        let leg = &self.state.bodies[index].leg;
-        let anchor = leg.anchor.and_then(|id| self.state.index(id));
-        leg.acceleration_at(self.state.now)
+        let segment = &self.state.bodies[index].segment;
+        let anchor = segment.anchor.and_then(|id| self.state.index(id));
+        segment.acceleration_at(self.state.now)
             + anchor.map_or(DVec3::ZERO, |anchor| self.acceleration(anchor))
     }
 
     /// A body's present state in world space.
-    pub fn absolute(&self, body: &Body) -> SplitState {
-        let own = body.leg.at(self.state.now);
-        match body.leg.anchor.and_then(|anchor| self.state.body(anchor)) {
+    pub fn absolute(&self, body: &Body) -> CompensatedState {
+        let own = body.segment.at(self.state.now);
+        match body.segment.anchor.and_then(|anchor| self.state.body(anchor)) {
             Some(anchor) => self.absolute(anchor) + own,
             None => own,
         }
@@ -55,15 +56,15 @@ impl Engine {
 
     pub fn relative(&self, id: BodyId, origin: BodyId) -> Option<StateVector> {
         let body = self.state.body(id)?;
-        if body.leg.anchor == Some(origin) {
-            return Some(body.leg.at(self.state.now).value());
+        if body.segment.anchor == Some(origin) {
+            return Some(body.segment.at(self.state.now).value());
         }
         Some((self.absolute(body) - self.absolute(self.state.body(origin)?)).value())
     }
 
     /// The `GM` under which one body orbits another.
     pub fn orbit_gm(&self, id: BodyId, parent: BodyId) -> Option<f64> {
-        let pull = |id| Some(self.state.body(id)?.facts.pull(self.state.units));
+        let pull = |id| Some(self.state.body(id)?.properties.pull(self.state.units));
         Some(pull(id)? + pull(parent)?)
     }
 
@@ -87,12 +88,12 @@ impl Engine {
             distances.sort_by(f64::total_cmp);
             let length = match distances.get(distances.len().saturating_sub(1) / 2) {
                 Some(&median) => median,
-                None if centre.facts.radius > 0.0 => 2.0 * centre.facts.radius,
+                None if centre.properties.radius > 0.0 => 2.0 * centre.properties.radius,
                 // A lone point offers no length, so take the orbit that lasts about a minute.
                 None => libm::cbrt(100.0 * heaviest.gm),
             };
             let limit = |value: f64| value.clamp(1e-30, 1e30);
-            Some(WorldScale::new(limit(length), centre.facts.mass.mass(self.state.units)))
+            Some(WorldScale::new(limit(length), centre.properties.mass.mass(self.state.units)))
         })
     }
 

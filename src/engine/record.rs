@@ -6,7 +6,7 @@ use bevy::math::{DQuat, DVec3};
 use serde::{Deserialize, Deserializer, Serialize, de};
 
 use super::{
-    Atmosphere, BodyId, BodyMass, Leg, Motion, Oblateness, Watch, apply::limits::LONGEST_LIST,
+    Atmosphere, BodyId, BodyMass, Motion, Oblateness, Segment, Watch, apply::limits::LONGEST_LIST,
     controls::Controls, forces::NamedForce,
 };
 use crate::{
@@ -17,17 +17,19 @@ use crate::{
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Body {
-    pub facts: Facts,
+    #[serde(rename = "facts")]
+    pub properties: Properties,
     pub attitude: Attitude,
-    pub leg: Leg,
+    #[serde(rename = "leg")]
+    pub segment: Segment,
 }
 
 impl Body {
     /// Whether it stays exactly as it is until an edit or a collision.
     pub fn is_idle(&self) -> bool {
-        let controls = &self.facts.controls;
-        matches!(self.facts.drive, Drive::Fixed | Drive::Kinematic { goal: None })
-            && self.leg.state.velocity.value() == DVec3::ZERO
+        let controls = &self.properties.controls;
+        matches!(self.properties.drive, Drive::Fixed | Drive::Kinematic { goal: None })
+            && self.segment.state.velocity.value() == DVec3::ZERO
             && self.attitude.spin == DVec3::ZERO
             && (controls.plan.is_empty() && controls.burn.is_none())
     }
@@ -35,7 +37,7 @@ impl Body {
 
 /// The part of a body that only an edit or an event changes.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Facts {
+pub(crate) struct Properties {
     pub id: BodyId,
     pub name: Arc<str>,
     /// During a burn, the mass at its start.
@@ -94,7 +96,7 @@ pub(crate) enum Drive {
     Kinematic {
         goal: Option<(WorldTime, DVec3)>,
     },
-    /// It rides on the anchor of its leg, at an offset in that body's axes.
+    /// It rides on the anchor of its segment, at an offset in that body's axes.
     Carried {
         offset: DVec3,
     },
@@ -105,7 +107,7 @@ pub(crate) enum Drive {
     },
 }
 
-impl Facts {
+impl Properties {
     pub fn new(id: BodyId, name: Arc<str>, mass: BodyMass, radius: f64, units: Units) -> Self {
         Self {
             id,

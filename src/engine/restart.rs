@@ -1,6 +1,6 @@
 //! Making the present the start of a new run, forwards or backwards.
 
-use super::{Attitude, Engine, Leg, Split, StateError};
+use super::{Attitude, Compensated, Engine, Segment, StateError};
 use crate::units::WorldTime;
 
 impl Engine {
@@ -13,12 +13,12 @@ impl Engine {
         let (mut state, now) = (self.state.clone(), self.state.now);
         (state.now, state.fired) = (WorldTime::ZERO, Vec::new());
         for body in &mut state.bodies {
-            let (mut start, mut spin) = (body.leg.at(now), body.attitude.spin);
+            let (mut start, mut spin) = (body.segment.at(now), body.attitude.spin);
             if reversed {
-                (start.velocity, spin) = (Split::default() - start.velocity, -spin);
+                (start.velocity, spin) = (Compensated::default() - start.velocity, -spin);
             }
             let orientation = body.attitude.at(now).normalize();
-            body.leg = Leg::new(WorldTime::ZERO, body.leg.anchor, start);
+            body.segment = Segment::new(WorldTime::ZERO, body.segment.anchor, start);
             body.attitude = Attitude { since: WorldTime::ZERO, orientation, spin };
         }
         let mut engine = Self::from_state(state, &self.library)?;

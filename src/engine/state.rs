@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     Body, BodyId, CollisionRule, EditError, Engine, ForceLibrary, Integrator, Swarm, apply::limits,
-    events::Finding, leg::Step, record::Drive,
+    events::Finding, record::Drive, segment::Step,
 };
 use crate::units::{Epoch, Units, WorldScale, WorldTime};
 
@@ -61,8 +61,8 @@ impl State {
         // Until a body is despawned, its number is its index.
         let guess = usize::try_from(id.0).ok();
         guess
-            .filter(|&index| self.bodies.get(index).is_some_and(|body| body.facts.id == id))
-            .or_else(|| self.bodies.binary_search_by_key(&id, |body| body.facts.id).ok())
+            .filter(|&index| self.bodies.get(index).is_some_and(|body| body.properties.id == id))
+            .or_else(|| self.bodies.binary_search_by_key(&id, |body| body.properties.id).ok())
     }
 
     pub fn body(&self, id: BodyId) -> Option<&Body> {
@@ -72,7 +72,7 @@ impl State {
     /// For each body, the number of rails from it up to a body that is on none. `None` if rails go
     /// round in a circle.
     pub(super) fn rails_depths(&self) -> Option<Vec<usize>> {
-        let parent = |index: usize| self.index(self.bodies[index].facts.rails_parent()?);
+        let parent = |index: usize| self.index(self.bodies[index].properties.rails_parent()?);
         let (mut depths, mut path) = (vec![0; self.bodies.len()], Vec::new());
         for mut index in 0..self.bodies.len() {
             while let Some(next) = parent(index).filter(|_| depths[index] == 0) {
@@ -98,7 +98,7 @@ impl State {
         let require =
             |holds: bool, fault| holds.then_some(()).ok_or(StateError::Inconsistent(fault));
         require(self.now >= WorldTime::ZERO, "the world time is negative")?;
-        let ids = self.bodies.iter().map(|body| body.facts.id.0).chain([self.next_id]);
+        let ids = self.bodies.iter().map(|body| body.properties.id.0).chain([self.next_id]);
         require(
             ids.is_sorted_by(|a, b| a < b) && self.next_id < u64::MAX / 2,
             "the bodies are out of order",
@@ -114,49 +114,51 @@ impl State {
             .map_err(|error| StateError::Body("the world".into(), error))?;
         const UNHELD: &str = "a body is placed relative to one that cannot hold it";
         require(self.rails_depths().is_some(), UNHELD)?;
-        let shared = self.bodies.iter().find(|body| body.facts.is_attractor()).map(|b| &b.leg);
+        let shared =
+            self.bodies.iter().find(|body| body.properties.is_attractor()).map(|b| &b.segment);
         for body in &self.bodies {
-            let Body { facts, leg, .. } = body;
+            let Body { properties, segment, .. } = body;
             limits::body(body, self.units)
-                .map_err(|error| StateError::Body(facts.label(), error))?;
-            let timely = match leg.step {
-                Step::Fresh => leg.start == self.now,
-                Step::Proposed(seconds) => leg.start == self.now && seconds > 0.0,
+                .map_err(|error| StateError::Body(properties.label(), error))?;
+            let timely = match segment.step {
+                Step::Fresh => segment.start == self.now,
+                Step::Proposed(seconds) => segment.start == self.now && seconds > 0.0,
                 Step::Running { next, .. } => {
-                    (WorldTime::ZERO..=self.now).contains(&leg.start)
-                        && self.now < leg.end()
+                    (WorldTime::ZERO..=self.now).contains(&segment.start)
+                        && self.now < segment.end()
                         && next > 0.0
                 }
             };
             require(timely, "a step does not hold the present")?;
             if let Some(shared) = shared {
-                let fits = if facts.is_attractor() {
-                    (leg.start, leg.step, leg.anchor) == (shared.start, shared.step, None)
+                let fits = if properties.is_attractor() {
+                    (segment.start, segment.step, segment.anchor)
+                        == (shared.start, shared.step, None)
                 } else {
-                    leg.start >= shared.start && leg.end() <= shared.end()
+                    segment.start >= shared.start && segment.end() <= shared.end()
                 };
                 require(fits, "a step lies outside that of the massive bodies")?;
             }
-            let anchor = leg.anchor.map(|id| self.body(id));
-            let anchored = match (facts.drive, anchor) {
+            let anchor = segment.anchor.map(|id| self.body(id));
+            let anchored = match (properties.drive, anchor) {
                 (Drive::Carried { .. }, Some(Some(carrier))) => {
-                    !carrier.facts.is_rider()
-                        && (carrier.facts.attracts || !facts.attracts)
-                        && (carrier.leg.start..=carrier.leg.end()).contains(&leg.start)
-                        && leg.end() <= carrier.leg.end()
+                    !carrier.properties.is_rider()
+                        && (carrier.properties.attracts || !properties.attracts)
+                        && (carrier.segment.start..=carrier.segment.end()).contains(&segment.start)
+                        && segment.end() <= carrier.segment.end()
                 }
                 (Drive::Rails { parent, .. }, _) => {
-                    self.body(parent).is_some_and(|parent| parent.facts.is_attractor())
-                        && leg.anchor == Some(parent).filter(|_| !facts.attracts)
+                    self.body(parent).is_some_and(|parent| parent.properties.is_attractor())
+                        && segment.anchor == Some(parent).filter(|_| !properties.attracts)
                 }
                 (Drive::Sgp4 { parent, .. }, earth) => {
                     let is_dated = self.epoch.is_some() && self.units.metres().is_some();
                     require(is_dated, "a body follows SGP4 with no epoch or no real units")?;
-                    earth.flatten().is_some_and(|earth| earth.facts.is_attractor())
-                        && leg.anchor == Some(parent)
-                        && !facts.attracts
+                    earth.flatten().is_some_and(|earth| earth.properties.is_attractor())
+                        && segment.anchor == Some(parent)
+                        && !properties.attracts
                 }
-                (Drive::Forces, Some(Some(primary))) => primary.facts.is_attractor(),
+                (Drive::Forces, Some(Some(primary))) => primary.properties.is_attractor(),
                 (Drive::Carried { .. }, _) | (_, Some(_)) => false,
                 (_, None) => true,
             };
@@ -175,9 +177,9 @@ impl Engine {
     pub fn from_state(mut state: State, library: &ForceLibrary) -> Result<Self, StateError> {
         state.check()?;
         state.check_swarms()?;
-        for facts in state.bodies.iter_mut().map(|body| &mut body.facts) {
-            let revived = facts.forces.iter_mut().try_for_each(|force| library.revive(force));
-            revived.map_err(|error| StateError::Body(facts.label(), error))?;
+        for properties in state.bodies.iter_mut().map(|body| &mut body.properties) {
+            let revived = properties.forces.iter_mut().try_for_each(|force| library.revive(force));
+            revived.map_err(|error| StateError::Body(properties.label(), error))?;
         }
         let mut engine = Self { state, library: library.clone(), ..Self::default() };
         engine.resume()?;

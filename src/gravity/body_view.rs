@@ -39,7 +39,7 @@ impl From<BodyView<'_>> for BodyRef {
 impl<'a> BodyView<'a> {
     /// Its stable identity.
     pub fn id(self) -> BodyId {
-        self.body.facts.id
+        self.body.properties.id
     }
 
     /// Its entity.
@@ -49,23 +49,23 @@ impl<'a> BodyView<'a> {
 
     /// The name that it was spawned with, which may be empty.
     pub fn name(self) -> &'a str {
-        &self.body.facts.name
+        &self.body.properties.name
     }
 
     /// How it moves.
     pub fn motion(self) -> Motion {
-        self.body.facts.motion()
+        self.body.properties.motion()
     }
 
     /// Its mass.
     pub fn mass(self) -> f64 {
         let units = self.gravity.units();
-        self.body.facts.mass_at(self.gravity.time(), units).mass(units)
+        self.body.properties.mass_at(self.gravity.time(), units).mass(units)
     }
 
     /// The mass at which it has no more fuel.
     pub fn dry_mass(self) -> f64 {
-        self.body.facts.controls.dry_mass
+        self.body.properties.controls.dry_mass
     }
 
     /// The mass that it can still burn.
@@ -75,47 +75,47 @@ impl<'a> BodyView<'a> {
 
     /// What its engine is doing, planned or not, if it runs.
     pub fn thrust(self) -> Option<Thrust> {
-        self.body.facts.controls.burn.map(|burn| burn.thrust)
+        self.body.properties.controls.burn.map(|burn| burn.thrust)
     }
 
     /// Its manoeuvres that are not over yet, in the order of their starts.
     pub fn plan(self) -> &'a [Maneuver] {
-        &self.body.facts.controls.plan
+        &self.body.properties.controls.plan
     }
 
     /// The further events that are reported for it.
     pub fn watches(self) -> &'a [Watch] {
-        &self.body.facts.watches
+        &self.body.properties.watches
     }
 
     /// Its equatorial bulge.
     pub fn oblateness(self) -> Option<Oblateness> {
-        self.body.facts.oblateness
+        self.body.properties.oblateness
     }
 
     /// Its air.
     pub fn atmosphere(self) -> Option<Atmosphere> {
-        self.body.facts.atmosphere
+        self.body.properties.atmosphere
     }
 
     /// Its drag coefficient times its cross-section.
     pub fn drag_area(self) -> f64 {
-        self.body.facts.drag_area
+        self.body.properties.drag_area
     }
 
     /// The game's own forces on it.
     pub fn forces(self) -> &'a [NamedForce] {
-        &self.body.facts.forces
+        &self.body.properties.forces
     }
 
     /// The `GM` that other bodies feel, which is zero for a craft.
     pub fn gm(self) -> f64 {
-        self.body.facts.pull(self.gravity.units())
+        self.body.properties.pull(self.gravity.units())
     }
 
     /// Its radius.
     pub fn radius(self) -> f64 {
-        self.body.facts.radius
+        self.body.properties.radius
     }
 
     /// Its position and velocity in world space.

@@ -99,7 +99,8 @@ pub(crate) fn restore(
     swarm::dismiss(world, keep_entities.then_some(&engine));
     let old = world.resource::<OrbitalGravity>();
     engine.inherit_rails(&old.engine);
-    let name = |engine: &Engine, id| engine.state().body(id).map(|body| body.facts.name.clone());
+    let name =
+        |engine: &Engine, id| engine.state().body(id).map(|body| body.properties.name.clone());
     let stale: Vec<_> = (old.bindings.iter())
         .filter(|&(id, entity)| {
             !keep_entities

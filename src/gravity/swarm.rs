@@ -139,7 +139,7 @@ impl<'a> SwarmView<'a> {
         Some((self.absolute(index)? - engine.absolute(origin.body)).value())
     }
 
-    fn absolute(self, index: usize) -> Option<engine::SplitState> {
+    fn absolute(self, index: usize) -> Option<engine::CompensatedState> {
         let engine = &self.gravity.engine;
         let own = engine.particle(self.swarm, index)?.into();
         Some(self.parent().map_or(own, |parent| engine.absolute(parent.body) + own))

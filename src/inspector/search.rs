@@ -54,7 +54,7 @@ impl Search {
         let mut stale = false;
         area.show_rows(ui, height, count, |ui, rows| {
             for index in rows {
-                let id = if filtered { self.found[index] } else { bodies[index].facts.id };
+                let id = if filtered { self.found[index] } else { bodies[index].properties.id };
                 match gravity.body(id) {
                     Some(body) => _ = ui.horizontal(|ui| row(ui, body)),
                     None => stale = true,
@@ -69,10 +69,11 @@ impl Search {
     /// Compares the next names, and returns whether more are left.
     fn go_on(&mut self, gravity: &OrbitalGravity) -> bool {
         let bodies = &gravity.engine.state().bodies;
-        let rest = &bodies[bodies.partition_point(|body| Some(body.facts.id) <= self.reached)..];
+        let rest =
+            &bodies[bodies.partition_point(|body| Some(body.properties.id) <= self.reached)..];
         let filter = self.filter.trim().to_lowercase();
         for body in rest.iter().take(NAMES_PER_FRAME) {
-            let (id, name) = (body.facts.id, &body.facts.name);
+            let (id, name) = (body.properties.id, &body.properties.name);
             let name = if name.is_empty() { id.to_string() } else { name.to_lowercase() };
             self.found.extend(name.contains(&filter).then_some(id));
             self.reached = Some(id);

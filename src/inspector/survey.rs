@@ -37,12 +37,12 @@ impl Survey {
         *self = Self { taken, likely_scale: gravity.scale(), ..Self::default() };
         let (mut total, mut most) = (0.0, 0.0);
         for body in &gravity.engine.state().bodies {
-            let gm = body.facts.pull(gravity.units());
+            let gm = body.properties.pull(gravity.units());
             self.attractors += usize::from(gm > 0.0);
-            self.step_rate += body.leg.length().map_or(0.0, |step| step.as_secs().recip());
+            self.step_rate += body.segment.length().map_or(0.0, |step| step.as_secs().recip());
             total += gm;
             if gm > most {
-                (most, self.heaviest) = (gm, Some(body.facts.id));
+                (most, self.heaviest) = (gm, Some(body.properties.id));
             }
         }
         self.dominant = self.heaviest.filter(|_| 2.0 * most > total);
@@ -64,7 +64,7 @@ impl Survey {
             return gravity.body(id)?.primary();
         }
         let body = gravity.engine.state().body(id)?;
-        let held = body.facts.rails_parent().or(body.leg.anchor);
+        let held = body.properties.rails_parent().or(body.segment.anchor);
         gravity.body(held.or(self.dominant).filter(|&primary| primary != id)?)
     }
 }

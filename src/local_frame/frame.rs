@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::LocalState;
 use crate::{
-    engine::{Edit, FrameAxes, SplitState},
+    engine::{CompensatedState, Edit, FrameAxes},
     gravity::{BodyRef, BodyView, OrbitalGravity},
     orbit::StateVector,
 };
@@ -34,7 +34,7 @@ pub struct WorldState {
 pub struct LocalFrame<'a> {
     gravity: &'a OrbitalGravity,
     anchor: BodyView<'a>,
-    origin: SplitState,
+    origin: CompensatedState,
     axes: FrameAxes,
 }
 
@@ -59,7 +59,7 @@ impl<'a> LocalFrame<'a> {
     /// A state in world space as seen from this frame. For a body, [`Self::state_of`] has more
     /// digits than a world position does.
     pub fn to_local(&self, world: WorldState) -> LocalState {
-        let state = SplitState::from(StateVector::new(world.position, world.velocity));
+        let state = CompensatedState::from(StateVector::new(world.position, world.velocity));
         self.axes.enter(state.relative_to(&self.origin), world.orientation, world.spin)
     }
 

@@ -41,7 +41,7 @@ pub(super) fn read(
     let engine = &gravity.engine;
     for body in &engine.state().bodies {
         if let Some(anchor) = engine.frame_of(body)
-            && let Some(body) = gravity.body(body.facts.id)
+            && let Some(body) = gravity.body(body.properties.id)
             && let Some(state) = gravity.local_frame(anchor).and_then(|frame| frame.state_of(body))
         {
             match members.get_mut(body.entity()) {

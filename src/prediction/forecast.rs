@@ -142,7 +142,7 @@ struct Laps {
 
 impl Laps {
     fn update(&mut self, engine: &Engine, body: &Body) {
-        let (id, controls) = (body.facts.id, &body.facts.controls);
+        let (id, controls) = (body.properties.id, &body.properties.controls);
         let coasts = controls.plan.is_empty() && controls.burn.is_none();
         let primary = engine.primary(id).filter(|_| coasts);
         let place =
@@ -228,7 +228,7 @@ impl Flight {
 
     fn point(&self) -> Option<PathPoint> {
         let State { now, units, .. } = *self.engine.state();
-        let mass = self.engine.state().body(self.id)?.facts.mass_at(now, units).mass(units);
+        let mass = self.engine.state().body(self.id)?.properties.mass_at(now, units).mass(units);
         Some(PathPoint { time: now, state: self.state(self.id)?, mass })
     }
 
@@ -247,7 +247,7 @@ impl Flight {
     /// the step has not begun, as it does once time moves.
     fn next_look(&self) -> Option<WorldTime> {
         let (engine, now) = (&self.engine, self.engine.now());
-        let step_end = |id| Some(engine.state().body(id)?.leg.end()).filter(|&end| end > now);
+        let step_end = |id| Some(engine.state().body(id)?.segment.end()).filter(|&end| end > now);
         let end = (self.frame.bodies())
             .try_fold(step_end(self.id)?, |end, id| Some(end.min(step_end(id)?)))?;
         let state = |time| self.frame.state(engine, self.id, time);
@@ -261,7 +261,7 @@ impl Flight {
 }
 
 fn next_impulse(body: &Body) -> Option<WorldTime> {
-    body.facts.controls.plan.iter().find_map(|maneuver| match *maneuver {
+    body.properties.controls.plan.iter().find_map(|maneuver| match *maneuver {
         Maneuver::Impulse { at, .. } => Some(at),
         _ => None,
     })

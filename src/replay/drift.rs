@@ -77,7 +77,9 @@ impl Drift {
     /// The first difference between two engines, or else their clocks, which are known to differ.
     pub(super) fn of_run(tick: u64, own: &State, stored: &State, forces: &ForceLibrary) -> Self {
         let differs = |body: &&engine::Body, other: &State| {
-            other.body(body.facts.id).is_none_or(|twin| engine::hash(twin) != engine::hash(body))
+            other
+                .body(body.properties.id)
+                .is_none_or(|twin| engine::hash(twin) != engine::hash(body))
         };
         let first = (stored.bodies.iter().find(|body| differs(body, own)))
             .or_else(|| own.bodies.iter().find(|body| differs(body, stored)));
@@ -87,13 +89,13 @@ impl Drift {
             });
             return Self::new(tick, swarm.map_or("the clock or the settings".into(), Swarm::label));
         };
-        let id = body.facts.id;
+        let id = body.properties.id;
         let place = |state: &State| {
             let engine = engine::Engine::from_state(state.clone(), forces).ok()?;
             Some(engine.absolute(engine.state().body(id)?).position)
         };
         let distance = place(own).zip(place(stored)).map(|(a, b)| a.offset_from(b).length());
-        Self { body: Some(id), distance, ..Self::new(tick, body.facts.label()) }
+        Self { body: Some(id), distance, ..Self::new(tick, body.properties.label()) }
     }
 
     /// The first difference in the types that both have at one version.
@@ -116,7 +118,7 @@ impl Drift {
             let (owner, body) = match key {
                 Key::Resource => ("the game".into(), None),
                 Key::Body(id) => (
-                    stored.run.engine.body(id).map_or(id.to_string(), |b| b.facts.label()),
+                    stored.run.engine.body(id).map_or(id.to_string(), |b| b.properties.label()),
                     Some(id),
                 ),
                 Key::Other(number) => match cast.name(number) {

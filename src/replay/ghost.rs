@@ -5,7 +5,7 @@ use bevy::prelude::*;
 use super::{Recording, ReplayError, ReplayNotice, file::limits, runner::Runner};
 use crate::{
     clock::Clock,
-    engine::{BodyId, Engine, ForceLibrary, SplitState},
+    engine::{BodyId, CompensatedState, Engine, ForceLibrary},
     gravity::{Forces, OrbitalGravity, Restoring, WorldOrientation, WorldPosition, WorldVelocity},
     orbit::StateVector,
     units::WorldTime,
@@ -53,7 +53,12 @@ impl fmt::Debug for Ghost {
 }
 
 fn named(engine: &Engine, name: &str) -> Option<BodyId> {
-    engine.state().bodies.iter().find(|body| &*body.facts.name == name).map(|body| body.facts.id)
+    engine
+        .state()
+        .bodies
+        .iter()
+        .find(|body| &*body.properties.name == name)
+        .map(|body| body.properties.id)
 }
 
 impl Ghost {
@@ -141,7 +146,7 @@ impl Ghost {
                 engine.recall(named(engine, name)?, time)?,
                 live.recall(named(live, name)?, clock.display_time())?,
             ),
-            None => <(SplitState, SplitState)>::default(),
+            None => <(CompensatedState, CompensatedState)>::default(),
         };
         let metres = engine.state().units.metres().zip(live.state().units.metres());
         let factor = metres.map_or(1.0, |(recorded, live)| recorded / live);

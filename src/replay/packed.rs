@@ -12,7 +12,7 @@ use super::{
     snapshot::Parts,
 };
 use crate::{
-    engine::{self, Attitude, Body, Facts, Leg, Swarm, swarm},
+    engine::{self, Attitude, Body, Properties, Segment, Swarm, swarm},
     gravity::RunState,
 };
 
@@ -25,9 +25,9 @@ const PER_SECTION: u64 = 64;
 pub(super) enum Part {
     /// The clock, and the engine without its bodies and swarms.
     Head,
-    Facts(u64),
+    Properties(u64),
     Attitudes(u64),
-    Legs(u64),
+    Segments(u64),
     /// The recorded entities.
     Cast,
     /// The name and version of each table.
@@ -46,9 +46,9 @@ impl Ord for Part {
     fn cmp(&self, other: &Self) -> Ordering {
         let rank = |part: &Self| match *part {
             Self::Head => (0, 0, None),
-            Self::Facts(number) => (1, number, None),
+            Self::Properties(number) => (1, number, None),
             Self::Attitudes(number) => (2, number, None),
-            Self::Legs(number) => (3, number, None),
+            Self::Segments(number) => (3, number, None),
             Self::Swarm(number) => (4, number, None),
             Self::SwarmProgress(number) => (5, number, None),
             Self::Particles(number) => (6, number, None),
@@ -142,13 +142,13 @@ pub(super) fn check_section(part: Part, bytes: &Arc<[u8]>) -> Result<(), ReplayE
             limits::check(bytes.len() as u64, limits::HEAD_BYTES, "bytes in a snapshot's head")?;
             read::<RunState>(Some(bytes)).map(drop)
         }
-        Part::Facts(_) => {
+        Part::Properties(_) => {
             let count: u64 = postcard::from_bytes(bytes).map_err(ReplayError::damaged)?;
             limits::check(count, PER_SECTION, "bodies in a section")?;
-            list::<Facts>(bytes)
+            list::<Properties>(bytes)
         }
         Part::Attitudes(_) => list::<Attitude>(bytes),
-        Part::Legs(_) => list::<Leg>(bytes),
+        Part::Segments(_) => list::<Segment>(bytes),
         Part::Cast => check_length::<u64>(bytes).and_then(|()| read::<Cast>(Some(bytes)).map(drop)),
         Part::Types => list::<(Arc<str>, u32)>(bytes),
         Part::Rows(..) => list::<Row>(bytes),
@@ -165,12 +165,12 @@ impl Packed {
             Packer { previous, buffer: Vec::with_capacity(4096), sections: Vec::new() };
         let RunState { clock, engine } = &parts.run;
         packer.add(Part::Head, &RunState { clock: *clock, engine: engine.without_bodies() });
-        let section = |body: &Body| body.facts.id.number() / PER_SECTION;
+        let section = |body: &Body| body.properties.id.number() / PER_SECTION;
         for bodies in engine.bodies.chunk_by(|a, b| section(a) == section(b)) {
             let number = section(&bodies[0]);
-            packer.add(Part::Facts(number), &List(bodies, |body| &body.facts));
+            packer.add(Part::Properties(number), &List(bodies, |body| &body.properties));
             packer.add(Part::Attitudes(number), &List(bodies, |body| &body.attitude));
-            packer.add(Part::Legs(number), &List(bodies, |body| &body.leg));
+            packer.add(Part::Segments(number), &List(bodies, |body| &body.segment));
         }
         for swarm in &engine.swarms {
             let number = swarm.id().number();
@@ -231,20 +231,21 @@ impl Packed {
         let (mut forces, mut rows) = (0, 0);
         for (part, bytes) in &self.sections {
             match *part {
-                Part::Facts(number) => {
-                    let facts: Vec<Facts> = read(Some(bytes))?;
-                    forces += facts.iter().map(|facts| facts.forces.len() as u64).sum::<u64>();
+                Part::Properties(number) => {
+                    let properties: Vec<Properties> = read(Some(bytes))?;
+                    forces += properties
+                        .iter()
+                        .map(|properties| properties.forces.len() as u64)
+                        .sum::<u64>();
                     limits::check(forces, limits::SMALL_VALUES, "forces on all bodies")?;
                     let attitudes: Vec<Attitude> = read(self.get(Part::Attitudes(number)))?;
-                    let legs: Vec<Leg> = read(self.get(Part::Legs(number)))?;
-                    if (attitudes.len(), legs.len()) != (facts.len(), facts.len()) {
+                    let segments: Vec<Segment> = read(self.get(Part::Segments(number)))?;
+                    if (attitudes.len(), segments.len()) != (properties.len(), properties.len()) {
                         return Err(ReplayError::damaged("the sections of a snapshot disagree"));
                     }
-                    let bodies = facts.into_iter().zip(attitudes).zip(legs);
-                    (run.engine.bodies).extend(bodies.map(|((facts, attitude), leg)| Body {
-                        facts,
-                        attitude,
-                        leg,
+                    let bodies = properties.into_iter().zip(attitudes).zip(segments);
+                    (run.engine.bodies).extend(bodies.map(|((properties, attitude), segment)| {
+                        Body { properties, attitude, segment }
                     }));
                     limits::check_count(run.engine.bodies.len())?;
                 }
@@ -264,7 +265,7 @@ impl Packed {
                     table.rows.extend(more);
                     limits::check_count(table.rows.len())?;
                 }
-                Part::Head | Part::Attitudes(_) | Part::Legs(_) | Part::Cast | Part::Types => {}
+                Part::Head | Part::Attitudes(_) | Part::Segments(_) | Part::Cast | Part::Types => {}
             }
         }
         Ok(Parts { game_name: game_name.clone(), run, game: GameState { cast, tables } })

@@ -158,7 +158,7 @@ impl Recording {
             Input::Edit(Edit::SetForce(_, force)) => Some(force),
             _ => None,
         });
-        let held = start.bodies.iter().flat_map(|body| &body.facts.forces);
+        let held = start.bodies.iter().flat_map(|body| &body.properties.forces);
         Ok(held.chain(added).map(|force| force.name().to_owned()).collect())
     }
 

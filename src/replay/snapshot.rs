@@ -151,7 +151,7 @@ impl Snapshot {
 
     /// The name of each body, in the order of creation.
     pub fn body_names(&self) -> impl ExactSizeIterator<Item = &str> {
-        self.parts.run.engine.bodies.iter().map(|body| &*body.facts.name)
+        self.parts.run.engine.bodies.iter().map(|body| &*body.properties.name)
     }
 
     /// A hash of every bit of it.

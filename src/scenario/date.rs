@@ -85,16 +85,19 @@ impl Scenario {
         if !self.forces.is_empty() {
             return Err("it has `forces`, which only its game can compute".into());
         }
-        for facts in state.bodies.iter().map(|body| &body.facts) {
-            if !facts.controls.plan.is_empty() || facts.controls.burn.is_some() {
-                return Err(format!("{} has manoeuvres, timed from its epoch", facts.label()));
+        for properties in state.bodies.iter().map(|body| &body.properties) {
+            if !properties.controls.plan.is_empty() || properties.controls.burn.is_some() {
+                return Err(format!("{} has manoeuvres, timed from its epoch", properties.label()));
             }
-            if facts.element_set().is_some() {
+            if properties.element_set().is_some() {
                 let advice = "import its element set with that date, or change the `epoch`";
-                return Err(format!("{} follows SGP4; {advice}", facts.label()));
+                return Err(format!("{} follows SGP4; {advice}", properties.label()));
             }
-            if facts.drag_area != 0.0 {
-                return Err(format!("{} feels drag, and only gravity is followed", facts.label()));
+            if properties.drag_area != 0.0 {
+                return Err(format!(
+                    "{} feels drag, and only gravity is followed",
+                    properties.label()
+                ));
             }
         }
         Ok(())

@@ -37,7 +37,7 @@ pub(super) fn plan<'a>(fields: &Fields<'a>, id: BodyId, engine: &mut Engine) -> 
     plan.sort_by_key(|(maneuver, _)| (maneuver.start(), maneuver.end()));
 
     let motion = motion::named(fields)?;
-    let attracts = engine.state().body(id).is_some_and(|body| body.facts.attracts);
+    let attracts = engine.state().body(id).is_some_and(|body| body.properties.attracts);
     for &(maneuver, node) in &plan {
         let obstacle = match (maneuver, motion) {
             (_, Some(Motion::Fixed)) => "a Fixed body never moves; give it another `motion`",

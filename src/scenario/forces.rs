@@ -20,7 +20,7 @@ pub(super) fn add<'a>(fields: &Fields<'a>, id: BodyId, engine: &mut Engine) -> R
 
     let units = engine.state().units;
     let (attracts, radius) = (engine.state().body(id))
-        .map_or((false, 0.0), |body| (body.facts.attracts, body.facts.radius));
+        .map_or((false, 0.0), |body| (body.properties.attracts, body.properties.radius));
     if let Some(node) = fields.get("j2") {
         match node.number()? {
             0.0 => {}
@@ -107,7 +107,7 @@ impl NamedForces {
                 }
                 Err(error) => Fault::new(parameters, format!("has a bad `forces`: {error}")),
             };
-            let owner = engine.state().body(*body).map_or("", |body| &*body.facts.name);
+            let owner = engine.state().body(*body).map_or("", |body| &*body.properties.name);
             return Err(fault.of_body(owner).locate(&self.text));
         }
         Ok(())

@@ -114,9 +114,9 @@ impl Scenario {
     /// The same scenario under Newton's gravity between point masses: with no relativity and no J2.
     pub fn newtonian(mut self) -> Self {
         let bodies = &self.engine.state().bodies;
-        let oblate = bodies.iter().filter(|body| body.facts.oblateness.is_some());
+        let oblate = bodies.iter().filter(|body| body.properties.oblateness.is_some());
         let mut edits: Vec<_> =
-            oblate.map(|body| Edit::SetOblateness(body.facts.id, None)).collect();
+            oblate.map(|body| Edit::SetOblateness(body.properties.id, None)).collect();
         edits.extend(self.engine.state().relativity.then_some(Edit::SetRelativity(false)));
         for edit in &edits {
             // Taking a force away is never refused.
@@ -147,7 +147,7 @@ impl Scenario {
 
     /// The names of its bodies, in the order of the file, which is that of their ids.
     pub fn body_names(&self) -> impl ExactSizeIterator<Item = &str> + Clone {
-        self.engine.state().bodies.iter().map(|body| &*body.facts.name)
+        self.engine.state().bodies.iter().map(|body| &*body.properties.name)
     }
 }
 

@@ -85,8 +85,8 @@ fn attach<'a>(
         return Err(fields.at("motion").fault("is Attached, but has no `parent` to ride on"));
     };
     // It joins the body that carries them both, at rest, so as to give that no push.
-    let rider = engine.state().body(parent).filter(|parent| parent.facts.is_rider());
-    let carrier = rider.and_then(|rider| rider.leg.anchor).unwrap_or(parent);
+    let rider = engine.state().body(parent).filter(|parent| parent.properties.is_rider());
+    let carrier = rider.and_then(|rider| rider.segment.anchor).unwrap_or(parent);
     let position = engine.relative(parent, carrier).unwrap_or_default().position + position;
     let place =
         Edit::Place(id, Placement::Relative(carrier, StateVector::new(position, DVec3::ZERO)));

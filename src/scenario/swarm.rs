@@ -57,14 +57,15 @@ fn spawn<'a>(fields: &Fields<'a>, name: &str, engine: &mut Engine) -> Read<'a, (
         .with_seed(fields.get("seed").map(whole_number).transpose()?.unwrap_or(0));
     if let Some(node) = fields.get("parent") {
         let (parent, bodies) = (node.string()?, &engine.state().bodies);
-        let found = bodies.iter().find(|body| *body.facts.name == parent).ok_or_else(|| {
-            let advice = match bodies.len() {
-                0 => "there is no body".into(),
-                _ => advice(&parent, bodies.iter().map(|body| &*body.facts.name)),
-            };
-            node.fault(format!("has parent {}; {advice}", quoted(&parent)))
-        })?;
-        spec = spec.around(found.facts.id);
+        let found =
+            bodies.iter().find(|body| *body.properties.name == parent).ok_or_else(|| {
+                let advice = match bodies.len() {
+                    0 => "there is no body".into(),
+                    _ => advice(&parent, bodies.iter().map(|body| &*body.properties.name)),
+                };
+                node.fault(format!("has parent {}; {advice}", quoted(&parent)))
+            })?;
+        spec = spec.around(found.properties.id);
     }
     for node in items(fields.require("particles")?)? {
         let particles = group(node, units)?;

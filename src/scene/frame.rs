@@ -8,7 +8,7 @@ use serde::Serialize;
 
 use super::SceneAxes;
 use crate::{
-    engine::{BodyId, Engine, Split, SplitState},
+    engine::{BodyId, Compensated, CompensatedState, Engine},
     gravity::OrbitalGravity,
     orbit::{self, StateVector},
     units::WorldTime,
@@ -90,7 +90,7 @@ impl Reference {
         self,
         engine: &Engine,
         time: WorldTime,
-        state: impl Fn(BodyId) -> Option<SplitState>,
+        state: impl Fn(BodyId) -> Option<CompensatedState>,
     ) -> Option<Pose> {
         Some(match self {
             Self::World => Pose::default(),
@@ -122,8 +122,8 @@ impl Reference {
     pub fn lagrange_points(
         self,
         engine: &Engine,
-        state: impl Fn(BodyId) -> Option<SplitState>,
-    ) -> Option<[Split; 5]> {
+        state: impl Fn(BodyId) -> Option<CompensatedState>,
+    ) -> Option<[Compensated; 5]> {
         let Self::Pair { primary, secondary, .. } = self else { return None };
         let origin = state(primary)?;
         let relative = state(secondary)?.relative_to(&origin);
@@ -134,13 +134,13 @@ impl Reference {
 }
 
 fn pull(engine: &Engine, id: BodyId) -> Option<f64> {
-    Some(engine.state().body(id)?.facts.pull(engine.state().units))
+    Some(engine.state().body(id)?.properties.pull(engine.state().units))
 }
 
 /// A frame at one moment.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) struct Pose {
-    pub centre: SplitState,
+    pub centre: CompensatedState,
     /// From its own axes to the world's.
     pub rotation: DQuat,
     /// Its angular velocity about world axes. A pair's leaves out the slow tilting of its plane.
@@ -149,7 +149,12 @@ pub(crate) struct Pose {
 
 impl Pose {
     /// `share` is the secondary's part of the mass.
-    fn of_pair(primary: SplitState, secondary: SplitState, share: f64, upright: bool) -> Self {
+    fn of_pair(
+        primary: CompensatedState,
+        secondary: CompensatedState,
+        share: f64,
+        upright: bool,
+    ) -> Self {
         let StateVector { position, velocity } = secondary.relative_to(&primary);
         let centre = primary + StateVector::new(position * share, velocity * share).into();
         let Some(x) = position.try_normalize() else { return Self { centre, ..default() } };
@@ -160,7 +165,7 @@ impl Pose {
     }
 
     /// A state in world space as one in this frame.
-    pub fn local(&self, world: &SplitState) -> StateVector {
+    pub fn local(&self, world: &CompensatedState) -> StateVector {
         self.local_offset(world.relative_to(&self.centre))
     }
 
@@ -172,14 +177,14 @@ impl Pose {
     }
 
     /// The inverse of [`Self::local`].
-    pub fn world(&self, local: StateVector) -> SplitState {
+    pub fn world(&self, local: StateVector) -> CompensatedState {
         let position = self.rotation * local.position;
         let velocity = self.rotation * local.velocity + self.spin.cross(position);
         self.centre + StateVector::new(position, velocity).into()
     }
 
     /// Where a point that rests in the frame has gone since the frame was at `earlier`.
-    pub fn carry(&self, earlier: &Self, point: Split) -> Split {
+    pub fn carry(&self, earlier: &Self, point: Compensated) -> Compensated {
         if self.rotation == earlier.rotation {
             return point + (self.centre.position - earlier.centre.position);
         }

@@ -4,7 +4,7 @@ use bevy::{ecs::query::QueryData, prelude::*};
 
 use super::{MainView, Proxy, SceneAxes, View, sky::Sky};
 use crate::{
-    engine::{BodyId, Split},
+    engine::{BodyId, Compensated},
     gravity::{Radius, WorldOrientation, WorldPosition},
 };
 
@@ -27,7 +27,7 @@ pub(super) struct Placed {
 
 impl PlacedItem<'_, '_> {
     /// Where it is in this frame, if that is anywhere.
-    pub fn position(&self, sky: &Sky) -> Option<Split> {
+    pub fn position(&self, sky: &Sky) -> Option<Compensated> {
         let given = || self.position.is_finite().then(|| self.position.0.into());
         self.id.and_then(|&id| sky.position(id)).or_else(given)
     }

@@ -5,7 +5,7 @@ use bevy::{ecs::system::SystemParam, math::DQuat, prelude::*};
 use super::Reference;
 use crate::{
     clock::Clock,
-    engine::{BodyId, Engine, Split, SplitState},
+    engine::{BodyId, Compensated, CompensatedState, Engine},
     gravity::OrbitalGravity,
     orbit::StateVector,
     units::WorldTime,
@@ -31,12 +31,12 @@ impl Sky<'_> {
     /// the tick took more steps than are remembered; then it is the present.
     pub fn moment(&self, id: BodyId) -> WorldTime {
         let time = self.clock.display_time();
-        let known = self.engine().leg_at(id, time).is_some_and(|leg| leg.start <= time);
+        let known = self.engine().segment_at(id, time).is_some_and(|segment| segment.start <= time);
         if known { time } else { self.engine().now() }
     }
 
     /// Where a body is shown.
-    pub fn position(&self, id: BodyId) -> Option<Split> {
+    pub fn position(&self, id: BodyId) -> Option<Compensated> {
         let (engine, mut id, mut offset) = (self.engine(), id, None);
         // A body that is shown ahead of its time must still be beside its primary.
         loop {
@@ -52,9 +52,9 @@ impl Sky<'_> {
     }
 
     /// Where a body is shown, with its velocity.
-    pub fn shown(&self, id: BodyId) -> Option<SplitState> {
+    pub fn shown(&self, id: BodyId) -> Option<CompensatedState> {
         let velocity = self.engine().recall(id, self.moment(id))?.velocity;
-        Some(SplitState { position: self.position(id)?, velocity })
+        Some(CompensatedState { position: self.position(id)?, velocity })
     }
 
     pub fn orientation(&self, id: BodyId) -> Option<DQuat> {

@@ -6,7 +6,7 @@ use bevy::{
 };
 
 use super::{ReferenceFrame, pull_in, view_frame::Framing};
-use crate::{engine::Split, units::WorldScale};
+use crate::{engine::Compensated, units::WorldScale};
 
 /// How the world's axes lie in the scene.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Reflect)]
@@ -74,10 +74,10 @@ pub(crate) fn has_own_scale(world: &World) -> bool {
 #[reflect(Component, Default)]
 pub struct View {
     #[reflect(ignore)]
-    pub(crate) origin: Split,
+    pub(crate) origin: Compensated,
     /// The origin as of the last message.
     #[reflect(ignore)]
-    pub(super) announced: Split,
+    pub(super) announced: Compensated,
     /// The true scene position that distant things are pulled toward.
     pub(crate) eye: DVec3,
     chosen_scale: Option<f64>,
@@ -181,7 +181,7 @@ impl View {
 
     /// Where a world position is drawn. With [`SceneAxes::Flat`], `z` is zero.
     pub fn to_scene(&self, world: DVec3) -> Vec3 {
-        self.draw(Split::from(world).offset_from(self.origin)).0
+        self.draw(Compensated::from(world).offset_from(self.origin)).0
     }
 
     /// The world position that is drawn at a scene position. With [`SceneAxes::Flat`], `z` is
@@ -206,7 +206,7 @@ impl View {
     /// The scene units that one world length unit spans at a world position: the scale, less
     /// what the pull-in takes.
     pub fn scale_at(&self, world: DVec3) -> f64 {
-        self.scale() * self.draw(Split::from(world).offset_from(self.origin)).1
+        self.scale() * self.draw(Compensated::from(world).offset_from(self.origin)).1
     }
 
     /// Where an offset from the origin is drawn, and the factor by which things there shrink.

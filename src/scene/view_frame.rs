@@ -6,14 +6,14 @@ use super::{
     ReferenceFrame, SceneError, Sky, View,
     frame::{Pose, Reference},
 };
-use crate::{engine::Split, orbit::StateVector};
+use crate::{engine::Compensated, orbit::StateVector};
 
 /// A view's frame as of the moment shown.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Framing {
     pub reference: Reference,
     pub pose: Pose,
-    pub lagrange_points: Option<[Split; 5]>,
+    pub lagrange_points: Option<[Compensated; 5]>,
     /// Whether the origin is yet to be moved to the centre of a newly set frame.
     pub recentre: bool,
 }
@@ -53,7 +53,7 @@ impl View {
     /// The world positions of L1 to L5 at the moment shown, if the frame is
     /// [rotating](ReferenceFrame::Rotating) with two bodies that have mass.
     pub fn lagrange_points(&self) -> Option<[DVec3; 5]> {
-        Some(self.framing.lagrange_points?.map(Split::value))
+        Some(self.framing.lagrange_points?.map(Compensated::value))
     }
 
     /// Where a point of a line is drawn. The line's body is at the world offset `body` from the

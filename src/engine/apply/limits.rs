@@ -3,7 +3,7 @@
 use bevy::math::{DQuat, DVec3};
 
 use crate::{
-    engine::{Body, BodyMass, EditError, Facts, Watch, record::Drive},
+    engine::{Body, BodyMass, EditError, Properties, Watch, record::Drive},
     orbit::{Conic, Maneuver, StateVector, Thrust},
     units::{Units, WorldScale, WorldTime},
 };
@@ -72,18 +72,18 @@ pub fn mass(mass: BodyMass) -> Result<(), EditError> {
     mass_within(mass, HEAVIEST).map(drop)
 }
 
-/// Checks a body's facts, whose mass and radius may have grown beyond the limits on input.
-pub fn facts(facts: &Facts, units: Units) -> Result<(), EditError> {
-    let (what, mass) = mass_within(facts.mass, HEAVIEST_GROWN)?;
-    let pulls = facts.mass.gm(units) >= 1e-100;
-    require(pulls || !facts.attracts, what, mass, "above 0 for a massive body")?;
-    let radius = facts.radius;
+/// Checks a body's properties, whose mass and radius may have grown beyond the limits on input.
+pub fn properties(properties: &Properties, units: Units) -> Result<(), EditError> {
+    let (what, mass) = mass_within(properties.mass, HEAVIEST_GROWN)?;
+    let pulls = properties.mass.gm(units) >= 1e-100;
+    require(pulls || !properties.attracts, what, mass, "above 0 for a massive body")?;
+    let radius = properties.radius;
     require((0.0..=FARTHEST).contains(&radius), "radius", radius, "a number from 0 to 1e30")?;
-    if let Some(bulge) = facts.oblateness {
+    if let Some(bulge) = properties.oblateness {
         require(bulge.j2().abs() <= 1.0, "J2", bulge.j2(), "a number from -1 to 1")?;
         direction("length of the pole", bulge.pole())?;
     }
-    if let Some(air) = facts.atmosphere {
+    if let Some(air) = properties.atmosphere {
         let (density, height) = (air.density(0.0), air.scale_height());
         require(height > 0.0 && height <= LARGEST, "scale height", height, "a positive number")?;
         require(
@@ -93,23 +93,24 @@ pub fn facts(facts: &Facts, units: Units) -> Result<(), EditError> {
             "a number from 0 to 1e60",
         )?;
     }
-    size("drag area", facts.drag_area)?;
-    require(facts.drag_area == 0.0 || mass > 0.0, what, mass, "above 0 for drag to act on")?;
+    size("drag area", properties.drag_area)?;
+    require(properties.drag_area == 0.0 || mass > 0.0, what, mass, "above 0 for drag to act on")?;
 
-    let longest = facts.controls.plan.len().max(facts.watches.len()).max(facts.forces.len());
+    let longest =
+        properties.controls.plan.len().max(properties.watches.len()).max(properties.forces.len());
     require(
         longest <= LONGEST_LIST,
         "number of manoeuvres or watches",
         longest as f64,
         "at most 4096",
     )?;
-    for watch in &facts.watches {
+    for watch in &properties.watches {
         if let Watch::Altitude(height) = *watch {
             vector("altitude", DVec3::X * height)?;
         }
     }
-    facts.controls.manual.iter().try_for_each(thrust)?;
-    plan(&facts.controls.plan)
+    properties.controls.manual.iter().try_for_each(thrust)?;
+    plan(&properties.controls.plan)
 }
 
 pub fn size(what: &'static str, value: f64) -> Result<(), EditError> {
@@ -172,16 +173,16 @@ fn plan(plan: &[Maneuver]) -> Result<(), EditError> {
 
 /// Checks a stored body, which may have flown beyond the limits on input.
 pub fn body(body: &Body, units: Units) -> Result<(), EditError> {
-    facts(&body.facts, units)?;
+    properties(&body.properties, units)?;
     orientation(body.attitude.orientation)?;
     vector("spin", body.attitude.spin)?;
-    let controls = &body.facts.controls;
+    let controls = &body.properties.controls;
     require((0.0..=1e120).contains(&controls.dry_mass), "dry mass", controls.dry_mass, "a number")?;
     if let Some(burn) = controls.burn {
         thrust(&burn.thrust)?;
         burn.held.map_or(Ok(()), |held| direction("length of the direction", held))?;
     }
-    match body.facts.drive {
+    match body.properties.drive {
         Drive::Rails { conic, .. } => {
             let (state, gm) = (Conic::new(conic.state(), conic.gm())?.state(), conic.gm());
             require(gm <= 1e120, "GM", gm, "a number from 0 to 1e60")?;
@@ -195,7 +196,7 @@ pub fn body(body: &Body, units: Units) -> Result<(), EditError> {
         Drive::Forces | Drive::Fixed | Drive::Kinematic { goal: None } => {}
     }
     for (what, part) in
-        [("position", body.leg.state.position), ("velocity", body.leg.state.velocity)]
+        [("position", body.segment.state.position), ("velocity", body.segment.state.velocity)]
     {
         within(what, part.value(), FARTHEST)?;
         within(what, part.low(), FARTHEST)?;

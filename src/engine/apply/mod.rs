@@ -1,13 +1,13 @@
 //! Carrying out edits. Each is checked in full before it changes anything.
 
-mod facts;
 pub(super) mod limits;
+mod properties;
 
 use bevy::math::DVec3;
 
 use super::{
-    Attitude, Body, BodyId, BodySpec, CollisionRule, Edit, EditError, Engine, Facts, Leg, Motion,
-    Placement, SplitState, Trouble, forces::relativity, record::Drive,
+    Attitude, Body, BodyId, BodySpec, CollisionRule, CompensatedState, Edit, EditError, Engine,
+    Motion, Placement, Properties, Segment, Trouble, forces::relativity, record::Drive,
 };
 use crate::{orbit::StateVector, text::quoted, units::WorldTime};
 
@@ -34,14 +34,15 @@ impl Engine {
 
     /// Whether an edit only repeats a setting, as a throttle that is sent in every tick does.
     pub fn is_repeat(&self, edit: &Edit) -> bool {
-        let Some(Body { facts, attitude, .. }) = edit.body().and_then(|&id| self.state.body(id))
+        let Some(Body { properties, attitude, .. }) =
+            edit.body().and_then(|&id| self.state.body(id))
         else {
             return false;
         };
         match edit {
-            Edit::SetThrust(_, thrust) => facts.controls.manual == *thrust,
-            Edit::SetPlan(_, plan) => facts.controls.plan == *plan,
-            Edit::SetForce(_, force) => facts.forces.contains(force),
+            Edit::SetThrust(_, thrust) => properties.controls.manual == *thrust,
+            Edit::SetPlan(_, plan) => properties.controls.plan == *plan,
+            Edit::SetForce(_, force) => properties.forces.contains(force),
             Edit::SetOrientation(_, orientation) => {
                 attitude.spin == DVec3::ZERO && attitude.orientation == *orientation
             }
@@ -67,7 +68,7 @@ impl Engine {
             }
             Edit::SetEpoch(epoch) if epoch != self.state.epoch => {
                 self.work.add(self.state.bodies.len() / 16);
-                if self.state.bodies.iter().any(|body| body.facts.motion() == Motion::Sgp4) {
+                if self.state.bodies.iter().any(|body| body.properties.motion() == Motion::Sgp4) {
                     return Err(EditError::NotPossible(
                         "the epoch cannot change while a body follows SGP4",
                     ));
@@ -114,20 +115,20 @@ impl Engine {
             Edit::Place(_, placement) => self.place(index, placement)?,
             Edit::SetPosition(_, position) => {
                 limits::vector("position", position)?;
-                self.set_state(index, SplitState { position: position.into(), ..present() });
+                self.set_state(index, CompensatedState { position: position.into(), ..present() });
             }
             Edit::SetVelocity(_, velocity) => {
                 limits::vector("velocity", velocity)?;
-                if self.facts(index).drive == Drive::Fixed && velocity != DVec3::ZERO {
+                if self.properties(index).drive == Drive::Fixed && velocity != DVec3::ZERO {
                     return Err(EditError::NotPossible("a fixed body cannot be given a velocity"));
                 }
-                self.set_state(index, SplitState { velocity: velocity.into(), ..present() });
+                self.set_state(index, CompensatedState { velocity: velocity.into(), ..present() });
             }
             Edit::Glide(_, position, span) => self.glide(index, position, span)?,
             Edit::SetOrientation(_, orientation) => {
                 self.set_attitude(index, Some(limits::orientation(orientation)?), None);
             }
-            Edit::SetSpin(..) if self.facts(index).is_rider() => {
+            Edit::SetSpin(..) if self.properties(index).is_rider() => {
                 return Err(EditError::NotPossible("an attached body turns with its carrier"));
             }
             Edit::SetSpin(_, spin) => {
@@ -140,7 +141,7 @@ impl Engine {
                     return Err(EditError::NotPossible(
                         "a body cannot be attached to itself, or to what rides on it",
                     ));
-                } else if self.facts(index).attracts && !self.facts(carrier).attracts {
+                } else if self.properties(index).attracts && !self.properties(carrier).attracts {
                     return Err(EditError::NotPossible(
                         "a body that attracts cannot be attached to a craft",
                     ));
@@ -153,7 +154,7 @@ impl Engine {
             Edit::PlaceInFrame(_, anchor, state) => {
                 self.place_in_frame(index, self.find(anchor)?, state)?
             }
-            _ => self.edit_facts(index, edit)?,
+            _ => self.edit_properties(index, edit)?,
         }
         Ok(())
     }
@@ -164,14 +165,14 @@ impl Engine {
         let swarm = edit.body().and_then(|&id| self.state.swarm(id));
         let label = match (edit, body) {
             _ if let Some(swarm) = swarm => swarm.label(),
-            (_, Some(body)) => body.facts.label(),
+            (_, Some(body)) => body.properties.label(),
             (Edit::Spawn(spec), _) if !spec.name.is_empty() => quoted(&spec.name),
             (Edit::Spawn(_), _) => "a new body".into(),
             (Edit::SpawnSwarm(spec), _) if !spec.name.is_empty() => quoted(&spec.name),
             (Edit::SpawnSwarm(_), _) => "a new swarm".into(),
             _ => "the world".into(),
         };
-        Trouble::Refused { body: body.map(|body| body.facts.id), label, error }
+        Trouble::Refused { body: body.map(|body| body.properties.id), label, error }
     }
 
     fn find(&self, id: BodyId) -> Result<usize, EditError> {
@@ -179,17 +180,24 @@ impl Engine {
     }
 
     /// The state in world space that a placement gives to a body.
-    fn resolve(&self, facts: &Facts, placement: Placement) -> Result<SplitState, EditError> {
+    fn resolve(
+        &self,
+        properties: &Properties,
+        placement: Placement,
+    ) -> Result<CompensatedState, EditError> {
         let parent = |id| self.find(id).map(|index| &self.state.bodies[index]);
         let (parent, state) = match placement {
             Placement::World(state) => (None, state),
             Placement::Relative(id, state) => (Some(parent(id)?), state),
-            Placement::Orbit(id, _) if id == facts.id => {
+            Placement::Orbit(id, _) if id == properties.id => {
                 return Err(EditError::NotPossible("a body cannot orbit itself"));
             }
             Placement::Orbit(id, elements) => {
                 let (parent, units) = (parent(id)?, self.state.units);
-                (Some(parent), elements.to_state(parent.facts.pull(units) + facts.pull(units))?)
+                (
+                    Some(parent),
+                    elements.to_state(parent.properties.pull(units) + properties.pull(units))?,
+                )
             }
         };
         limits::state(state)?;
@@ -198,12 +206,13 @@ impl Engine {
 
     /// A body on rails stays on them, around the parent of its placement if that can be one.
     fn place(&mut self, index: usize, placement: Placement) -> Result<(), EditError> {
-        let (state, facts) = (self.resolve(self.facts(index), placement)?, self.facts(index));
+        let (state, properties) =
+            (self.resolve(self.properties(index), placement)?, self.properties(index));
         let parent = placement.parent().filter(|&parent| self.can_be_parent(index, parent).is_ok());
-        let parent = facts.rails_parent().map(|old| parent.unwrap_or(old));
+        let parent = properties.rails_parent().map(|old| parent.unwrap_or(old));
         if parent.is_some() {
             self.cut(index);
-            self.state.bodies[index].facts.drive = Drive::Forces;
+            self.state.bodies[index].properties.drive = Drive::Forces;
             self.roster.take();
         }
         self.set_state(index, state);
@@ -215,7 +224,7 @@ impl Engine {
 
     fn glide(&mut self, index: usize, position: DVec3, span: WorldTime) -> Result<(), EditError> {
         limits::vector("position", position)?;
-        if self.facts(index).motion() != Motion::Kinematic {
+        if self.properties(index).motion() != Motion::Kinematic {
             return Err(EditError::NotPossible("only a kinematic body can glide"));
         }
         let start = self.absolute(&self.state.bodies[index]).position;
@@ -225,55 +234,62 @@ impl Engine {
             DVec3::ZERO
         };
         limits::vector("velocity", velocity)?;
-        self.set_state(index, SplitState { position: start, velocity: velocity.into() });
-        self.state.bodies[index].facts.drive =
+        self.set_state(index, CompensatedState { position: start, velocity: velocity.into() });
+        self.state.bodies[index].properties.drive =
             Drive::Kinematic { goal: Some((self.state.now + span, position)) };
         Ok(())
     }
 
     fn spawn(&mut self, spec: &BodySpec) -> Result<(), EditError> {
         let (id, now, units) = (BodyId(self.state.next_id), self.state.now, self.state.units);
-        let mut facts = Facts::new(id, spec.name.clone(), spec.mass, spec.radius, units);
-        facts.attracts = match spec.motion {
+        let mut properties = Properties::new(id, spec.name.clone(), spec.mass, spec.radius, units);
+        properties.attracts = match spec.motion {
             Motion::Massive => true,
             Motion::Craft | Motion::Attached | Motion::Sgp4 => false,
             Motion::Rails | Motion::Fixed | Motion::Kinematic => spec.mass.gm(units) > 0.0,
         };
         limits::mass(spec.mass)?;
         limits::size("radius", spec.radius)?;
-        limits::facts(&facts, units)?;
+        limits::properties(&properties, units)?;
         limits::vector("spin", spec.spin)?;
         let attitude = Attitude {
             since: now,
             orientation: limits::orientation(spec.orientation)?,
             spin: spec.spin,
         };
-        let mut state = self.resolve(&facts, spec.placement)?;
+        let mut state = self.resolve(&properties, spec.placement)?;
         let parent = spec.placement.parent();
         let mut anchor = None;
         match spec.motion {
             Motion::Massive | Motion::Craft => {}
-            Motion::Fixed => (facts.drive, state.velocity) = (Drive::Fixed, DVec3::ZERO.into()),
-            Motion::Kinematic => facts.drive = Drive::Kinematic { goal: None },
+            Motion::Fixed => {
+                (properties.drive, state.velocity) = (Drive::Fixed, DVec3::ZERO.into())
+            }
+            Motion::Kinematic => properties.drive = Drive::Kinematic { goal: None },
             Motion::Rails => {
-                let parent =
-                    parent.or_else(|| self.primary_at(state.position)).ok_or(facts::NO_PRIMARY)?;
+                let parent = parent
+                    .or_else(|| self.primary_at(state.position))
+                    .ok_or(properties::NO_PRIMARY)?;
                 let centre = self.absolute(&self.state.bodies[self.find(parent)?]);
-                facts.drive =
-                    self.rails_from((state - centre).value(), parent, facts.pull(units))?;
-                if !facts.attracts {
+                properties.drive =
+                    self.rails_from((state - centre).value(), parent, properties.pull(units))?;
+                if !properties.attracts {
                     (anchor, state) = (Some(parent), state - centre);
                 }
             }
-            Motion::Attached => _ = parent.ok_or(facts::NO_CARRIER)?,
-            Motion::Sgp4 => return Err(facts::NO_ELEMENT_SET),
+            Motion::Attached => _ = parent.ok_or(properties::NO_CARRIER)?,
+            Motion::Sgp4 => return Err(properties::NO_ELEMENT_SET),
         }
 
-        if facts.attracts {
+        if properties.attracts {
             self.cut_all();
         }
         self.state.next_id += 1;
-        self.state.bodies.push(Body { facts, attitude, leg: Leg::new(now, anchor, state) });
+        self.state.bodies.push(Body {
+            properties,
+            attitude,
+            segment: Segment::new(now, anchor, state),
+        });
         self.enlist_last();
         self.await_first_step(id);
         if let (Motion::Attached, Some(carrier)) = (spec.motion, parent) {
@@ -288,7 +304,7 @@ impl Engine {
         self.detach(index);
         self.cut(index);
         self.release_dependants(index);
-        let id = self.state.bodies.remove(index).facts.id;
+        let id = self.state.bodies.remove(index).properties.id;
         self.history.forget(id);
         self.alarms.set(id, None);
         self.roster.take();
@@ -305,7 +321,7 @@ impl Engine {
     /// A body's state relative to another, or in world space if there is none.
     pub(super) fn state_around(&self, index: usize, origin: Option<BodyId>) -> StateVector {
         let body = &self.state.bodies[index];
-        let relative = origin.and_then(|origin| self.relative(body.facts.id, origin));
+        let relative = origin.and_then(|origin| self.relative(body.properties.id, origin));
         relative.unwrap_or_else(|| self.absolute(body).value())
     }
 }

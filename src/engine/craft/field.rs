@@ -4,13 +4,13 @@ use fearless_simd::{f64x8, prelude::*};
 
 use crate::{
     engine::{
-        Body, Leg, SplitState,
+        Body, CompensatedState, Segment,
         forces::{Figure, Local, relativity, stage_states},
         gauss::{self, Cap, Particle},
         guess,
         hierarchy::Attractor,
         lanes::{self, Lanes, Separation, Stages},
-        leg::Moment,
+        segment::Moment,
         tables,
     },
     orbit::StateVector,
@@ -54,7 +54,7 @@ struct Source {
 pub(super) struct Sky<'a> {
     pub bodies: &'a [Body],
     pub attractors: &'a [Attractor],
-    pub craft: &'a Leg,
+    pub craft: &'a Segment,
     /// The slot of the body whose frame the craft moves in.
     pub anchor: Option<usize>,
     /// On rails, the `GM` of the conic. The anchor is then all that the craft feels.
@@ -72,8 +72,8 @@ pub(super) struct Sky<'a> {
 
 impl Sky<'_> {
     #[inline(always)]
-    fn leg(&self, slot: usize) -> &Leg {
-        &self.bodies[self.attractors[slot].index].leg
+    fn segment(&self, slot: usize) -> &Segment {
+        &self.bodies[self.attractors[slot].index].segment
     }
 
     /// The anchor in world space at the stages, if a force asks for that.
@@ -82,7 +82,7 @@ impl Sky<'_> {
             return Default::default();
         };
         let moment = |node: f64| Moment::new(self.since + node * seconds, self.length);
-        tables::NODES.map(|node| self.leg(slot).read(&moment(node)).value())
+        tables::NODES.map(|node| self.segment(slot).read(&moment(node)).value())
     }
 
     /// The `GM` that the craft feels from a slot.
@@ -133,12 +133,13 @@ impl Workspace {
         self.gaps.clear();
         let moment = Moment::new(sky.since, sky.length);
         let (origin, origin_bend) = match sky.anchor {
-            Some(slot) => (sky.leg(slot).state, moment.bend(&sky.leg(slot).acceleration)),
+            Some(slot) => (sky.segment(slot).state, moment.bend(&sky.segment(slot).acceleration)),
             None => Default::default(),
         };
         for slot in 0..sky.attractors.len() {
-            let leg = sky.leg(slot);
-            let (gap, bend) = (leg.state.relative_to(&origin), moment.bend(&leg.acceleration));
+            let segment = sky.segment(slot);
+            let (gap, bend) =
+                (segment.state.relative_to(&origin), moment.bend(&segment.acceleration));
             let from_anchor = StateVector::new(
                 gap.position + gap.velocity * sky.since + (bend.0 - origin_bend.0),
                 gap.velocity + (bend.1 - origin_bend.1),
@@ -181,15 +182,15 @@ impl Workspace {
         let bending = lanes::dense(simd, &tables::DENSE_POSITION, theta, times * times);
         let start = sky.craft.state.value();
         let line = Lanes::line(start.position, start.velocity, own_times);
-        let (mut origin, mut origin_bend) = (SplitState::default(), Lanes::zero(simd));
+        let (mut origin, mut origin_bend) = (CompensatedState::default(), Lanes::zero(simd));
         let (mut fixed, mut unsteady) = (Lanes::zero(simd), GUESS_ERROR * self.pull);
-        if let Some(leg) = sky.anchor.map(|slot| sky.leg(slot)) {
-            (origin, origin_bend) = (leg.state, leg.acceleration.weigh_lanes(&bending));
-            unsteady += leg.bounds.acceleration;
+        if let Some(segment) = sky.anchor.map(|slot| sky.segment(slot)) {
+            (origin, origin_bend) = (segment.state, segment.acceleration.weigh_lanes(&bending));
+            unsteady += segment.bounds.acceleration;
             if sky.rails.is_none() {
                 let minus = f64x8::splat(simd, -1.0);
                 let weights = lanes::dense(simd, &tables::DENSE_ACCELERATION, theta, minus);
-                fixed = leg.acceleration.weigh_lanes(&weights);
+                fixed = segment.acceleration.weigh_lanes(&weights);
             }
         }
         // The anchor shapes the path relative to itself, even where another pulls harder.
@@ -205,10 +206,10 @@ impl Workspace {
 
         let faintness = seconds * seconds / (FAINT * self.pull);
         for (slot, near) in self.gaps.iter().enumerate() {
-            let (Some(gm), leg) = (sky.gm(slot), sky.leg(slot)) else { continue };
+            let (Some(gm), segment) = (sky.gm(slot), sky.segment(slot)) else { continue };
             let square = near.position.length_squared() + sky.core;
             let minor = slot != main && slot != self.strongest;
-            let reach = gm * faintness * (unsteady + leg.bounds.acceleration);
+            let reach = gm * faintness * (unsteady + segment.bounds.acceleration);
             if minor && reach * reach < square * square * square {
                 let offset = Lanes::line(near.position, near.velocity, own_times) - guess;
                 self.separations[slot].set(offset, sky.core);
@@ -218,8 +219,8 @@ impl Workspace {
             }
             let mut offset = Lanes::zero(simd) - line;
             if Some(slot) != sky.anchor {
-                let gap = leg.state.relative_to(&origin);
-                let bend = leg.acceleration.weigh_lanes(&bending) - origin_bend;
+                let gap = segment.state.relative_to(&origin);
+                let bend = segment.acceleration.weigh_lanes(&bending) - origin_bend;
                 offset = Lanes::line(gap.position, gap.velocity, times) + bend - line;
             }
             let figure = sky.attractors[slot].figure.filter(|_| sky.rails.is_none());

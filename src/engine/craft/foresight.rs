@@ -11,9 +11,9 @@ use bevy::tasks::TaskPool;
 use super::Workspace;
 use crate::{
     engine::{
-        BodyId, Engine, Leg,
+        BodyId, Engine, Segment,
         events::{Finding, Findings},
-        leg::{Moment, Step},
+        segment::{Moment, Step},
     },
     units::WorldTime,
 };
@@ -53,9 +53,9 @@ struct Course {
 
 struct Foreseen {
     id: BodyId,
-    /// What the leg's step was before it ran.
+    /// What the segment's step was before it ran.
     from: Step,
-    leg: Leg,
+    segment: Segment,
     attempts: usize,
     findings: usize,
 }
@@ -107,15 +107,21 @@ impl Engine {
         let usable = self.coasts(index) && self.state.fired.is_empty();
         let Some(course) = self.foresight.courses.get_mut(index) else { return false };
         let body = &mut self.state.bodies[index];
-        let start = (body.facts.id, body.leg.step, body.leg.start, body.leg.anchor, body.leg.state);
-        let Some(next) = course.steps.front().filter(|Foreseen { id, from, leg, .. }| {
-            usable && (*id, *from, leg.start, leg.anchor, leg.state) == start
+        let start = (
+            body.properties.id,
+            body.segment.step,
+            body.segment.start,
+            body.segment.anchor,
+            body.segment.state,
+        );
+        let Some(next) = course.steps.front().filter(|Foreseen { id, from, segment, .. }| {
+            usable && (*id, *from, segment.start, segment.anchor, segment.state) == start
         }) else {
             course.clear();
             return false;
         };
         let (attempts, findings) = (next.attempts, next.findings);
-        body.leg = next.leg;
+        body.segment = next.segment;
         course.steps.pop_front();
         found.extend(course.found.drain(..findings));
         self.count_own_step(attempts);
@@ -125,9 +131,11 @@ impl Engine {
     /// Computes steps that start before `until`, if enough craft have any.
     fn foresee(&mut self, pool: &TaskPool, until: WorldTime) {
         (self.foresight.until, self.foresight.begun) = (Some(until), 0);
-        let Some(horizon) = self.shared_leg().map(|leg| leg.end().min(until)) else { return };
+        let Some(horizon) = self.shared_segment().map(|segment| segment.end().min(until)) else {
+            return;
+        };
         let bodies = &self.state.bodies;
-        let due = |&&index: &&usize| bodies[index].leg.end() < horizon && self.coasts(index);
+        let due = |&&index: &&usize| bodies[index].segment.end() < horizon && self.coasts(index);
         if self.roster().followers.iter().filter(due).nth(FEWEST - 1).is_none() {
             return;
         }
@@ -159,24 +167,25 @@ impl Engine {
         found: &mut Findings,
     ) {
         let body = &self.state.bodies[index];
-        let id = body.facts.id;
+        let id = body.properties.id;
         // A cut or a despawn leaves steps that do not follow on from this body's.
         let follows = |next: &Foreseen| {
-            (next.id, next.leg.start) == (id, body.leg.end()) && body.leg.step != Step::Fresh
+            (next.id, next.segment.start) == (id, body.segment.end())
+                && body.segment.step != Step::Fresh
         };
         if !course.steps.front().is_some_and(follows) {
             course.clear();
         }
-        if body.facts.attracts || !self.coasts(index) {
+        if body.properties.attracts || !self.coasts(index) {
             return;
         }
-        let mut leg = course.steps.back().map_or(body.leg, |last| last.leg);
-        while course.steps.len() < DEPTH && leg.end() < horizon {
-            leg.finish(&Moment::end(leg.length().unwrap_or_default().span_secs()));
-            let from = leg.step;
-            let Some(attempts) = self.coast(space, index, &mut leg) else { return };
-            leg.bounds.keeps_primary = self.scan_sky(index, &leg, &space.gaps, found);
-            course.steps.push_back(Foreseen { id, from, leg, attempts, findings: found.len() });
+        let mut segment = course.steps.back().map_or(body.segment, |last| last.segment);
+        while course.steps.len() < DEPTH && segment.end() < horizon {
+            segment.finish(&Moment::end(segment.length().unwrap_or_default().span_secs()));
+            let from = segment.step;
+            let Some(attempts) = self.coast(space, index, &mut segment) else { return };
+            segment.bounds.keeps_primary = self.scan_sky(index, &segment, &space.gaps, found);
+            course.steps.push_back(Foreseen { id, from, segment, attempts, findings: found.len() });
             course.found.extend(found.drain(..));
         }
     }

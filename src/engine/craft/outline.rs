@@ -1,6 +1,6 @@
-//! A cubic close to each craft's leg, which rules out most collisions between craft at once.
+//! A cubic close to each craft's segment, which rules out most collisions between craft at once.
 //!
-//! A leg in low orbit is thousands of kilometres long, so its bounding sphere meets a good part of
+//! A segment in low orbit is thousands of kilometres long, so its bounding sphere meets a good part of
 //! all others. The cubic also knows *when* the craft is where.
 
 use bevy::math::DVec3;
@@ -24,7 +24,7 @@ const MIDDLES: Row = [0.5, 1.5, 2.5, 3.5, 4.5, 5.5, 6.5, 7.5];
 
 #[derive(Clone, Copy, Default)]
 pub(in crate::engine) struct Outline {
-    /// The body and the start of the leg that it was drawn for.
+    /// The body and the start of the segment that it was drawn for.
     of: Option<(BodyId, WorldTime)>,
     /// In seconds of world time.
     start: f64,
@@ -38,27 +38,29 @@ pub(in crate::engine) struct Outline {
 }
 
 impl Outline {
-    fn new(Body { facts, leg, .. }: &Body) -> Self {
-        let (start, seconds) = (leg.start.span_secs(), (leg.end() - leg.start).span_secs());
+    fn new(Body { properties, segment, .. }: &Body) -> Self {
+        let (start, seconds) =
+            (segment.start.span_secs(), (segment.end() - segment.start).span_secs());
         let (weights, from_middle) = (tables::END_VELOCITY, tables::NODES.map(|node| node - 0.5));
-        let mean = leg.acceleration.weigh(&weights);
-        let rise =
-            leg.acceleration.weigh(&core::array::from_fn(|j| 12.0 * weights[j] * from_middle[j]));
+        let mean = segment.acceleration.weigh(&weights);
+        let rise = segment
+            .acceleration
+            .weigh(&core::array::from_fn(|j| 12.0 * weights[j] * from_middle[j]));
         let missed = core::array::from_fn(|j| {
-            leg.acceleration.stage(j).distance_squared(mean + rise * from_middle[j])
+            segment.acceleration.stage(j).distance_squared(mean + rise * from_middle[j])
         });
-        let (position, velocity) = (leg.state.position.value(), leg.state.velocity.value());
+        let (position, velocity) = (segment.state.position.value(), segment.state.velocity.value());
         let first = mean - rise * 0.5;
         // The velocity stays inside the triangle of its Bézier points.
         let points = [velocity, velocity + first * (seconds / 2.0), velocity + mean * seconds];
         let speed = points.into_iter().map(DVec3::length).fold(0.0, f64::max);
         Self {
-            of: Some((facts.id, leg.start)),
+            of: Some((properties.id, segment.start)),
             start,
             end: start + seconds,
             cubic: [position, velocity, first * 0.5, rise / (6.0 * seconds)],
             speed,
-            reach: facts.radius
+            reach: properties.radius
                 + MISS * seconds * seconds * tables::dot(&weights, &missed).sqrt()
                 + ROUNDING * (position.length() + speed * (start + seconds)),
         }
@@ -109,8 +111,10 @@ impl Engine {
     pub(in crate::engine) fn may_touch(&self, first: usize, second: usize) -> bool {
         // After a spawn or a despawn some are missing, until their next steps.
         let outline = |index: usize| {
-            let Body { facts, leg, .. } = &self.state.bodies[index];
-            self.outlines.get(index).filter(|outline| outline.of == Some((facts.id, leg.start)))
+            let Body { properties, segment, .. } = &self.state.bodies[index];
+            self.outlines
+                .get(index)
+                .filter(|outline| outline.of == Some((properties.id, segment.start)))
         };
         let (Some(first), Some(second)) = (outline(first), outline(second)) else { return true };
         dispatch!(self.simd, simd => first.may_touch(simd, second))

@@ -7,7 +7,8 @@ use bevy::math::DVec3;
 
 use crate::{
     engine::{
-        BodyId, EditError, Engine, Leg, Trouble, lanes::Stages, leg::Step, record::Drive, tables,
+        BodyId, EditError, Engine, Segment, Trouble, lanes::Stages, record::Drive, segment::Step,
+        tables,
     },
     orbit::{
         ElementSet, ElementSetError, StateVector,
@@ -16,7 +17,7 @@ use crate::{
     units::{Epoch, WorldTime},
 };
 
-/// The Chebyshev–Lobatto points of [0, 1]: as many as a leg has degrees of freedom.
+/// The Chebyshev–Lobatto points of [0, 1]: as many as a segment has degrees of freedom.
 const SAMPLES: [f64; 10] = [
     0.0,
     0.030_153_689_607_045_8,
@@ -112,15 +113,15 @@ impl Stretch {
         [value, slope / self.seconds, bend / (self.seconds * self.seconds)]
     }
 
-    /// Sets a leg running along the first part of the stretch, with `km` world units to the km.
-    fn run(&self, leg: &mut Leg, length: WorldTime, km: f64) {
+    /// Sets a segment running along the first part of the stretch, with `km` world units to the km.
+    fn run(&self, segment: &mut Segment, length: WorldTime, km: f64) {
         let ([position, velocity, _], seconds) = (self.at(0.0), length.span_secs());
         let mut acceleration = Stages::default();
         for (stage, node) in tables::NODES.into_iter().enumerate() {
             acceleration.set_stage(stage, self.at(node * seconds / self.seconds)[2] * km);
         }
-        leg.state = StateVector::new(position * km, velocity * km).into();
-        leg.run(Step::Running { length, next: self.seconds }, seconds, &acceleration);
+        segment.state = StateVector::new(position * km, velocity * km).into();
+        segment.run(Step::Running { length, next: self.seconds }, seconds, &acceleration);
     }
 }
 
@@ -136,13 +137,13 @@ impl Engine {
         parent: BodyId,
         set: ElementSet,
     ) -> Result<(), EditError> {
-        let (now, facts) = (self.state.now, self.facts(index));
+        let (now, properties) = (self.state.now, self.properties(index));
         let earth = self.state.body(parent).ok_or(EditError::UnknownBody(parent))?;
         let require = |holds: bool, why| holds.then_some(()).ok_or(EditError::NotPossible(why));
-        require(!facts.attracts, "only a craft can follow SGP4")?;
-        require(facts.controls.burn.is_none(), "a craft cannot follow SGP4 during a burn")?;
+        require(!properties.attracts, "only a craft can follow SGP4")?;
+        require(properties.controls.burn.is_none(), "a craft cannot follow SGP4 during a burn")?;
         require(
-            earth.facts.is_attractor(),
+            earth.properties.is_attractor(),
             "SGP4 needs an Earth that attracts and is not attached",
         )?;
         let (date, km) = (self.calendar(now))
@@ -151,25 +152,25 @@ impl Engine {
         self.detach(index);
         self.cut(index);
         let body = &mut self.state.bodies[index];
-        body.facts.drive = Drive::Sgp4 { parent, set };
-        body.leg =
-            Leg::new(now, Some(parent), StateVector::new(position * km, velocity * km).into());
+        body.properties.drive = Drive::Sgp4 { parent, set };
+        body.segment =
+            Segment::new(now, Some(parent), StateVector::new(position * km, velocity * km).into());
         Ok(())
     }
 
     /// Makes a craft of a body that follows SGP4.
     pub(in crate::engine) fn leave_sgp4(&mut self, index: usize) {
-        if self.facts(index).element_set().is_some() {
+        if self.properties(index).element_set().is_some() {
             self.cut(index);
             self.set_anchor(index, None);
-            self.state.bodies[index].facts.drive = Drive::Forces;
+            self.state.bodies[index].properties.drive = Drive::Forces;
         }
     }
 
     /// Begins the step of a body that follows SGP4, and returns whether it does. One whose orbit
     /// has ended becomes a craft here.
     pub(super) fn begin_sgp4_step(&mut self, index: usize) -> bool {
-        let Some(set) = self.facts(index).element_set() else { return false };
+        let Some(set) = self.properties(index).element_set() else { return false };
         let (time, room) = (self.state.now, self.room(index));
         let Some((date, km)) = self.calendar(time) else { return false };
         self.work.add(sgp4_work(&set, date));
@@ -177,15 +178,15 @@ impl Engine {
         match Stretch::find(&set, date) {
             Ok(stretch) => {
                 stretch.run(
-                    &mut body.leg,
+                    &mut body.segment,
                     room.min(WorldTime::from_span_secs(stretch.seconds)),
                     km,
                 );
                 true
             }
             Err(error) => {
-                body.facts.drive = Drive::Forces;
-                let (body, label) = (body.facts.id, body.facts.label());
+                body.properties.drive = Drive::Forces;
+                let (body, label) = (body.properties.id, body.properties.label());
                 self.troubles.push(Trouble::Decayed { time, body, label, error });
                 false
             }
@@ -199,12 +200,12 @@ impl Engine {
         set: &ElementSet,
         length: WorldTime,
     ) -> bool {
-        let Some((date, km)) = self.calendar(self.state.bodies[index].leg.start) else {
+        let Some((date, km)) = self.calendar(self.state.bodies[index].segment.start) else {
             return false;
         };
         let stretch = Stretch::find(set, date).ok();
         let stretch = stretch.filter(|it| length <= WorldTime::from_span_secs(it.seconds));
-        stretch.map(|it| it.run(&mut self.state.bodies[index].leg, length, km)).is_some()
+        stretch.map(|it| it.run(&mut self.state.bodies[index].segment, length, km)).is_some()
     }
 }
 

@@ -21,11 +21,11 @@ impl Engine {
             return;
         }
         let rank = |index: usize| {
-            let facts = self.facts(index);
-            (facts.attracts, self.mass(index), facts.radius, usize::MAX - index)
+            let properties = self.properties(index);
+            (properties.attracts, self.mass(index), properties.radius, usize::MAX - index)
         };
         let (light, heavy) = if rank(a) < rank(b) { (a, b) } else { (b, a) };
-        let gap = self.state_around(light, Some(self.facts(heavy).id));
+        let gap = self.state_around(light, Some(self.properties(heavy).id));
         let normal = gap.position.normalize_or(DVec3::X);
         match self.state.collisions {
             // Another impact at this instant has already parted them.
@@ -52,7 +52,7 @@ impl Engine {
         let to_centre = if carrier == heavy { gap.position * share } else { DVec3::ZERO };
         self.nudge(carrier, StateVector::new(to_centre, gap.velocity * share));
 
-        let (lost, kept) = (self.facts(light), self.facts(heavy));
+        let (lost, kept) = (self.properties(light), self.properties(heavy));
         let mass = match kept.mass {
             // A ship adds nothing that a planet's mass could hold, and so must not cut its step.
             _ if own + added == own => None,
@@ -66,15 +66,15 @@ impl Engine {
         // Nor does such a ship swell the planet, whose bulge and air follow its radius.
         let same_size = volume == cube(kept.radius) || (mass.is_none() && kept.attracts);
         let radius = if same_size { kept.radius } else { libm::cbrt(volume) };
-        let mut facts = kept.clone();
+        let mut properties = kept.clone();
         if let Some(mass) = mass {
-            facts.settle_mass(self.state.now, units);
+            properties.settle_mass(self.state.now, units);
             // The wreck is no fuel.
-            facts.controls.dry_mass += added;
-            facts.mass = mass;
+            properties.controls.dry_mass += added;
+            properties.mass = mass;
         }
-        facts.radius = radius;
-        self.replace_facts(heavy, facts);
+        properties.radius = radius;
+        self.replace_properties(heavy, properties);
         self.despawn(light);
     }
 
@@ -89,9 +89,11 @@ impl Engine {
         let (first, second) = (self.root(light), self.root(heavy));
         // The second is the one that yields less, and carries the other if they settle.
         let (first, second, normal) =
-            match [first, second].map(|index| self.facts(index).is_movable()) {
+            match [first, second].map(|index| self.properties(index).is_movable()) {
                 [false, false] => return,
-                [true, true] if self.facts(first).attracts && !self.facts(second).attracts => {
+                [true, true]
+                    if self.properties(first).attracts && !self.properties(second).attracts =>
+                {
                     (second, first, -normal)
                 }
                 [false, true] => (second, first, -normal),
@@ -112,15 +114,15 @@ impl Engine {
             let change = normal * (closing + rebound);
             self.nudge(second, StateVector::new(DVec3::ZERO, change * -share));
             self.nudge(first, StateVector::new(DVec3::ZERO, change * (1.0 - share)));
-        } else if self.facts(second).attracts || !self.facts(first).attracts {
+        } else if self.properties(second).attracts || !self.properties(first).attracts {
             self.dock(first, second);
         } else {
             // A body that attracts cannot ride on one that does not, so it takes that one's motion.
-            let velocity = self.state_around(second, Some(self.facts(first).id)).velocity;
+            let velocity = self.state_around(second, Some(self.properties(first).id)).velocity;
             self.nudge(first, StateVector::new(DVec3::ZERO, velocity));
-            let mut facts = self.facts(first).clone();
-            facts.drive = Drive::Kinematic { goal: None };
-            self.replace_facts(first, facts);
+            let mut properties = self.properties(first).clone();
+            properties.drive = Drive::Kinematic { goal: None };
+            self.replace_properties(first, properties);
         }
     }
 }

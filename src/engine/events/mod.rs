@@ -145,14 +145,15 @@ impl Engine {
 
     /// Reports something that a craft did, relative to its primary.
     pub(super) fn report_flight(&mut self, index: usize, kind: EventKind) {
-        if !self.facts(index).attracts {
-            let primary = self.primary(self.facts(index).id).and_then(|id| self.state.index(id));
+        if !self.properties(index).attracts {
+            let primary =
+                self.primary(self.properties(index).id).and_then(|id| self.state.index(id));
             self.report(kind, index, primary);
         }
     }
 
     fn report(&mut self, kind: EventKind, index: usize, other: Option<usize>) {
-        let named = |index| (self.facts(index).id, self.facts(index).name.clone());
+        let named = |index| (self.properties(index).id, self.properties(index).name.clone());
         let (body, other) = (named(index), other.map(named));
         let state = self.state_around(index, other.as_ref().map(|other| other.0));
         self.events.push(Event { time: self.state.now, kind, body, other, state });

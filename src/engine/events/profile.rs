@@ -5,9 +5,9 @@ use fearless_simd::{f64x8, prelude::*};
 
 use crate::{
     engine::{
-        Engine, Leg, SplitState,
+        CompensatedState, Engine, Segment,
         lanes::{self, Lanes},
-        leg::Moment,
+        segment::Moment,
         tables::{self, Row},
     },
     orbit::StateVector,
@@ -22,14 +22,14 @@ const LEVEL: f64 = 1e-10;
 /// Below this share it is rounding, and the search for a turning point can get no closer.
 const ROUNDING: f64 = 4e-16;
 
-/// The most legs in a difference of positions: a rider, its craft and their planet, twice.
+/// The most segments in a difference of positions: a rider, its craft and their planet, twice.
 const MOST_TERMS: usize = 6;
 
 #[derive(Clone, Copy)]
 struct Term<'a> {
-    leg: &'a Leg,
+    segment: &'a Segment,
     subtracted: bool,
-    /// Seconds from the start of the leg to that of the window.
+    /// Seconds from the start of the segment to that of the window.
     since: f64,
     length: f64,
 }
@@ -38,7 +38,7 @@ struct Term<'a> {
 #[derive(Clone, Copy)]
 pub(super) struct Path<'a>([Option<Term<'a>>; MOST_TERMS]);
 
-/// The time in which the legs of two bodies both run.
+/// The time in which the segments of two bodies both run.
 #[derive(Clone, Copy)]
 pub(super) struct Window {
     pub start: WorldTime,
@@ -46,7 +46,7 @@ pub(super) struct Window {
 }
 
 impl Window {
-    pub fn of(a: &Leg, b: &Leg) -> Self {
+    pub fn of(a: &Segment, b: &Segment) -> Self {
         Self { start: a.start.max(b.start), end: a.end().min(b.end()) }
     }
 
@@ -62,31 +62,32 @@ impl Window {
 }
 
 impl<'a> Path<'a> {
-    /// The legs that lead from `origin` to `body`. Those above their common anchor cancel.
+    /// The segments that lead from `origin` to `body`. Those above their common anchor cancel.
     pub fn new(engine: &'a Engine, body: usize, origin: usize, start: WorldTime) -> Self {
-        Self::on(engine, body, &engine.state.bodies[body].leg, origin, start)
+        Self::on(engine, body, &engine.state.bodies[body].segment, origin, start)
     }
 
-    /// The same with `body` on a leg of its own, which has the anchor of its present one.
+    /// The same with `body` on a segment of its own, which has the anchor of its present one.
     pub fn on(
         engine: &'a Engine,
         body: usize,
-        own_leg: &'a Leg,
+        own_segment: &'a Segment,
         origin: usize,
         start: WorldTime,
     ) -> Self {
         let state = &engine.state;
         let chain = |index| {
             core::iter::successors(Some(index), |&index: &usize| {
-                state.index(state.bodies[index].leg.anchor?)
+                state.index(state.bodies[index].segment.anchor?)
             })
         };
         let side = |own, other, subtracted| {
             chain(own).take_while(move |&index| chain(other).all(|shared| shared != index)).map(
                 move |index| {
-                    let leg = if index == body { own_leg } else { &state.bodies[index].leg };
-                    let length = leg.length().unwrap_or_default().span_secs();
-                    Term { leg, subtracted, since: (start - leg.start).span_secs(), length }
+                    let segment =
+                        if index == body { own_segment } else { &state.bodies[index].segment };
+                    let length = segment.length().unwrap_or_default().span_secs();
+                    Term { segment, subtracted, since: (start - segment.start).span_secs(), length }
                 },
             )
         };
@@ -96,23 +97,23 @@ impl<'a> Path<'a> {
 
     pub fn at(&self, seconds: f64) -> StateVector {
         // A body around its anchor: nothing cancels, so plain precision is enough.
-        if let [Some(Term { leg, subtracted: false, since, length }), None, ..] = self.0
+        if let [Some(Term { segment, subtracted: false, since, length }), None, ..] = self.0
             && since + seconds != 0.0
         {
-            return leg.read_plain(&Moment::new(since + seconds, length));
+            return segment.read_plain(&Moment::new(since + seconds, length));
         }
         let mut sum = None;
         for term in self.0.iter().flatten() {
             let seconds = term.since + seconds;
             let state = if seconds == 0.0 {
-                term.leg.state
+                term.segment.state
             } else {
-                term.leg.read(&Moment::new(seconds, term.length))
+                term.segment.read(&Moment::new(seconds, term.length))
             };
             sum = Some(match (sum, term.subtracted) {
                 (None, false) => state,
                 (Some(sum), false) => sum + state,
-                (sum, true) => sum.unwrap_or(SplitState::default()) - state,
+                (sum, true) => sum.unwrap_or(CompensatedState::default()) - state,
             });
         }
         sum.map(|sum| sum.value()).unwrap_or_default()
@@ -120,24 +121,29 @@ impl<'a> Path<'a> {
 
     /// A bound on the acceleration along it.
     pub fn strongest(&self) -> f64 {
-        self.0.iter().flatten().map(|term| term.leg.bounds.acceleration).sum()
+        self.0.iter().flatten().map(|term| term.segment.bounds.acceleration).sum()
     }
 }
 
 /// The ends of the [`PARTS`] of a step, and their middles.
 const EIGHTHS: Row = [0.125, 0.25, 0.375, 0.5, 0.625, 0.75, 0.875, 1.0];
 
-/// Whether a leg of `seconds` clearly only rises or only falls from its anchor, and stays above
+/// Whether a segment of `seconds` clearly only rises or only falls from its anchor, and stays above
 /// `radius`. Its [`Profile`] would then show nothing, at several times the cost.
 #[inline(always)]
-pub(super) fn is_uneventful<S: Simd>(simd: S, leg: &Leg, seconds: f64, radius: f64) -> bool {
-    let (start, theta) = (leg.state.value(), lanes::row(simd, &EIGHTHS));
+pub(super) fn is_uneventful<S: Simd>(
+    simd: S,
+    segment: &Segment,
+    seconds: f64,
+    radius: f64,
+) -> bool {
+    let (start, theta) = (segment.state.value(), lanes::row(simd, &EIGHTHS));
     let times = theta * seconds;
     let bending = lanes::dense(simd, &tables::DENSE_POSITION, theta, times * times);
     let gaining = lanes::dense(simd, &tables::DENSE_VELOCITY, theta, times);
-    let position =
-        Lanes::line(start.position, start.velocity, times) + leg.acceleration.weigh_lanes(&bending);
-    let velocity = Lanes::splat(simd, start.velocity) + leg.acceleration.weigh_lanes(&gaining);
+    let position = Lanes::line(start.position, start.velocity, times)
+        + segment.acceleration.weigh_lanes(&bending);
+    let velocity = Lanes::splat(simd, start.velocity) + segment.acceleration.weigh_lanes(&gaining);
 
     // The margins are far above rounding, so that this never disagrees with the profile.
     let (level, floor) = (4.0 * LEVEL * LEVEL, radius * radius * (1.0 + LEVEL));

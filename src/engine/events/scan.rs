@@ -11,7 +11,7 @@ use super::{
     profile::{Path, Profile, Turn, Window, is_uneventful},
 };
 use crate::{
-    engine::{Engine, Leg, record::Drive},
+    engine::{Engine, Segment, record::Drive},
     orbit::StateVector,
     units::WorldTime,
 };
@@ -28,23 +28,29 @@ fn travel(gap: &StateVector, acceleration: f64, seconds: f64) -> f64 {
 struct Pair<'a> {
     engine: &'a Engine,
     body: usize,
-    leg: &'a Leg,
+    segment: &'a Segment,
     other: usize,
     window: Window,
 }
 
 impl<'a> Pair<'a> {
     fn new(engine: &'a Engine, body: usize, other: usize) -> Self {
-        Self::on(engine, body, &engine.state.bodies[body].leg, other)
+        Self::on(engine, body, &engine.state.bodies[body].segment, other)
     }
 
-    /// With the body on its present leg, or on a later one that has the same anchor.
-    fn on(engine: &'a Engine, body: usize, leg: &'a Leg, other: usize) -> Self {
-        Self { engine, body, leg, other, window: Window::of(leg, &engine.state.bodies[other].leg) }
+    /// With the body on its present segment, or on a later one that has the same anchor.
+    fn on(engine: &'a Engine, body: usize, segment: &'a Segment, other: usize) -> Self {
+        Self {
+            engine,
+            body,
+            segment,
+            other,
+            window: Window::of(segment, &engine.state.bodies[other].segment),
+        }
     }
 
     fn path(&self) -> Path<'a> {
-        Path::on(self.engine, self.body, self.leg, self.other, self.window.start)
+        Path::on(self.engine, self.body, self.segment, self.other, self.window.start)
     }
 
     fn profile(&self) -> Profile<'a> {
@@ -54,8 +60,8 @@ impl<'a> Pair<'a> {
     fn finding(&self, kind: EventKind) -> Finding {
         Finding {
             kind,
-            body: self.engine.facts(self.body).id,
-            other: self.engine.facts(self.other).id,
+            body: self.engine.properties(self.body).id,
+            other: self.engine.properties(self.other).id,
         }
     }
 
@@ -91,7 +97,7 @@ impl<'a> Pair<'a> {
     /// The sum of the radii, if the two can collide at all.
     fn reach(&self) -> Option<f64> {
         let engine = self.engine;
-        let reach = engine.facts(self.body).radius + engine.facts(self.other).radius;
+        let reach = engine.properties(self.body).radius + engine.properties(self.other).radius;
         let apart = || engine.root(self.body) != engine.root(self.other);
         (engine.state.collisions != CollisionRule::Ignore && reach > 0.0 && apart())
             .then_some(reach)
@@ -99,7 +105,7 @@ impl<'a> Pair<'a> {
 
     fn impacts(&self, profile: &Profile, found: &mut Findings) {
         let (engine, Some(reach)) = (self.engine, self.reach()) else { return };
-        let movable = |index| engine.facts(engine.root(index)).is_movable();
+        let movable = |index| engine.properties(engine.root(index)).is_movable();
         match engine.state.collisions {
             CollisionRule::Merge if profile.starts_inside(reach) => {
                 self.note(EventKind::Impact, 0.0, found)
@@ -135,9 +141,9 @@ impl<'a> Pair<'a> {
     }
 
     fn altitudes(&self, profile: &Profile, found: &mut Findings) {
-        for watch in &self.engine.facts(self.body).watches {
+        for watch in &self.engine.properties(self.body).watches {
             if let Watch::Altitude(height) = watch {
-                let radius = (self.engine.facts(self.other).radius + height).max(0.0);
+                let radius = (self.engine.properties(self.other).radius + height).max(0.0);
                 self.crossings(
                     profile,
                     radius,
@@ -165,13 +171,16 @@ impl Engine {
                 Pair::new(self, second, first).impacts_if_near(found);
             }
         }
-        for &watcher in roster.watchers.iter().filter(|&&index| self.facts(index).is_attractor()) {
-            for target in self.targets(watcher).filter(|&target| self.facts(target).is_attractor())
+        for &watcher in
+            roster.watchers.iter().filter(|&&index| self.properties(index).is_attractor())
+        {
+            for target in
+                self.targets(watcher).filter(|&target| self.properties(target).is_attractor())
             {
                 Pair::new(self, watcher, target).approaches(found);
             }
             if let Some(primary) =
-                self.primary(self.facts(watcher).id).and_then(|id| self.state.index(id))
+                self.primary(self.properties(watcher).id).and_then(|id| self.state.index(id))
             {
                 let pair = Pair::new(self, watcher, primary);
                 pair.altitudes(&pair.profile(), found);
@@ -180,7 +189,7 @@ impl Engine {
     }
 
     fn targets(&self, index: usize) -> impl Iterator<Item = usize> {
-        self.facts(index).watches.iter().filter_map(|watch| match watch {
+        self.properties(index).watches.iter().filter_map(|watch| match watch {
             Watch::Approach(target) => self.state.index(*target),
             Watch::Altitude(_) => None,
         })
@@ -191,19 +200,21 @@ impl Engine {
     pub(in crate::engine) fn scan_sky(
         &self,
         index: usize,
-        leg: &Leg,
+        segment: &Segment,
         gaps: &[StateVector],
         found: &mut Findings,
     ) -> bool {
         let (attractors, bodies) = (&self.roster().attractors, &self.state.bodies);
-        let facts = &bodies[index].facts;
-        let mut keeps_primary = facts.drive == Drive::Forces;
-        let seconds = leg.length().unwrap_or_default().span_secs();
-        let anchors =
-            core::iter::successors(Some(leg), |leg| Some(&self.state.body(leg.anchor?)?.leg));
-        let own_bound: f64 = anchors.map(|leg| leg.bounds.acceleration).sum();
-        let bound = |slot: usize| bodies[attractors[slot].index].leg.bounds.acceleration;
-        let flies = matches!(facts.drive, Drive::Forces | Drive::Rails { .. } | Drive::Sgp4 { .. });
+        let properties = &bodies[index].properties;
+        let mut keeps_primary = properties.drive == Drive::Forces;
+        let seconds = segment.length().unwrap_or_default().span_secs();
+        let anchors = core::iter::successors(Some(segment), |segment| {
+            Some(&self.state.body(segment.anchor?)?.segment)
+        });
+        let own_bound: f64 = anchors.map(|segment| segment.bounds.acceleration).sum();
+        let bound = |slot: usize| bodies[attractors[slot].index].segment.bounds.acceleration;
+        let flies =
+            matches!(properties.drive, Drive::Forces | Drive::Rails { .. } | Drive::Sgp4 { .. });
         // The slots that may become its primary inside the step. On rails that would cut it.
         let mut next_primaries = Vec::new();
 
@@ -211,19 +222,19 @@ impl Engine {
             let (gap, other) = (&gaps[sphere.slot], attractors[sphere.slot].index);
             let (distance, change) =
                 (gap.position.length(), travel(gap, own_bound + bound(sphere.slot), seconds));
-            if flies && leg.anchor == Some(bodies[other].facts.id) {
-                let reach = facts.radius + bodies[other].facts.radius;
-                let is_dull = facts.watches.is_empty()
-                    && dispatch!(self.simd, simd => is_uneventful(simd, leg, seconds, reach));
+            if flies && segment.anchor == Some(bodies[other].properties.id) {
+                let reach = properties.radius + bodies[other].properties.radius;
+                let is_dull = properties.watches.is_empty()
+                    && dispatch!(self.simd, simd => is_uneventful(simd, segment, seconds, reach));
                 if !is_dull {
-                    let pair = Pair::on(self, index, leg, other);
+                    let pair = Pair::on(self, index, segment, other);
                     let profile = pair.profile();
                     pair.apsides(&profile, found);
                     pair.altitudes(&profile, found);
                     pair.impacts(&profile, found);
                 }
-            } else if distance - change <= facts.radius + bodies[other].facts.radius {
-                Pair::on(self, index, leg, other).impacts_if_near(found);
+            } else if distance - change <= properties.radius + bodies[other].properties.radius {
+                Pair::on(self, index, segment, other).impacts_if_near(found);
             }
 
             let Some((heavier, share)) = sphere.edge.filter(|_| flies) else { continue };
@@ -231,7 +242,7 @@ impl Engine {
             let growth = share * travel(&span, bound(sphere.slot) + bound(heavier), seconds);
             if (distance - share * span.position.length()).abs() <= change + growth {
                 keeps_primary = false;
-                let pair = Pair::on(self, index, leg, other);
+                let pair = Pair::on(self, index, segment, other);
                 let edge = Path::new(self, attractors[heavier].index, other, pair.window.start);
                 let profile = Profile::new(pair.path(), Some((edge, share)), seconds);
                 pair.crossings(
@@ -240,7 +251,7 @@ impl Engine {
                     [Some(EventKind::SoiExit), Some(EventKind::SoiEnter)],
                     found,
                 );
-                if facts.drive == Drive::Forces {
+                if properties.drive == Drive::Forces {
                     next_primaries.extend(sphere.parent.into_iter().chain([sphere.slot]));
                 }
             }
@@ -249,8 +260,8 @@ impl Engine {
         next_primaries.sort_unstable();
         next_primaries.dedup();
         for other in next_primaries.into_iter().map(|slot| attractors[slot].index) {
-            if leg.anchor != Some(bodies[other].facts.id) {
-                let pair = Pair::on(self, index, leg, other);
+            if segment.anchor != Some(bodies[other].properties.id) {
+                let pair = Pair::on(self, index, segment, other);
                 let profile = pair.profile();
                 pair.apsides(&profile, found);
                 pair.altitudes(&profile, found);
@@ -259,12 +270,13 @@ impl Engine {
         keeps_primary
     }
 
-    /// The centre and the radius of a sphere in world space that holds a running leg.
-    fn bounds_in_world(&self, leg: &Leg) -> (DVec3, f64) {
-        let legs =
-            core::iter::successors(Some(leg), |leg| Some(&self.state.body(leg.anchor?)?.leg));
-        let (centre, radius) = legs.fold((DVec3::ZERO, 0.0), |(centre, radius), leg| {
-            (centre + leg.bounds.centre, radius + leg.bounds.radius)
+    /// The centre and the radius of a sphere in world space that holds a running segment.
+    fn bounds_in_world(&self, segment: &Segment) -> (DVec3, f64) {
+        let segments = core::iter::successors(Some(segment), |segment| {
+            Some(&self.state.body(segment.anchor?)?.segment)
+        });
+        let (centre, radius) = segments.fold((DVec3::ZERO, 0.0), |(centre, radius), segment| {
+            (centre + segment.bounds.centre, radius + segment.bounds.radius)
         });
         // The centres are rounded.
         (centre, radius + 1e-15 * centre.length())
@@ -274,10 +286,10 @@ impl Engine {
     /// it looked at.
     pub(in crate::engine) fn scan_peers(&self, index: usize, found: &mut Findings) -> usize {
         let (roster, bodies) = (self.roster(), &self.state.bodies);
-        let leg = &bodies[index].leg;
+        let segment = &bodies[index].segment;
         let earlier = |other: usize| {
-            bodies[other].facts.is_attractor()
-                || (bodies[other].leg.start, other) < (leg.start, index)
+            bodies[other].properties.is_attractor()
+                || (bodies[other].segment.start, other) < (segment.start, index)
         };
         for target in self.targets(index).filter(|&target| earlier(target)) {
             Pair::new(self, index, target).approaches(found);
@@ -288,27 +300,27 @@ impl Engine {
             }
         }
 
-        let radius = bodies[index].facts.radius;
+        let radius = bodies[index].properties.radius;
         let others = if radius > 0.0 { &roster.followers } else { &roster.solids };
         if self.state.collisions == CollisionRule::Ignore {
             return roster.watchers.len();
         }
         let in_world =
-            if others.is_empty() { Default::default() } else { self.bounds_in_world(leg) };
+            if others.is_empty() { Default::default() } else { self.bounds_in_world(segment) };
         for &other in others {
-            let theirs = &bodies[other].leg;
-            let (own, other_own) = match theirs.anchor == leg.anchor {
+            let theirs = &bodies[other].segment;
+            let (own, other_own) = match theirs.anchor == segment.anchor {
                 true => (
-                    (leg.bounds.centre, leg.bounds.radius),
+                    (segment.bounds.centre, segment.bounds.radius),
                     (theirs.bounds.centre, theirs.bounds.radius),
                 ),
                 false => (in_world, self.bounds_in_world(theirs)),
             };
-            let reach = radius + bodies[other].facts.radius + own.1 + other_own.1;
+            let reach = radius + bodies[other].properties.radius + own.1 + other_own.1;
             let apart = own.0.distance_squared(other_own.0) > reach * reach;
             if !apart
                 && earlier(other)
-                && (theirs.anchor != leg.anchor || self.may_touch(index, other))
+                && (theirs.anchor != segment.anchor || self.may_touch(index, other))
             {
                 Pair::new(self, index, other).impacts_if_near(found);
             }

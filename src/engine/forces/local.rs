@@ -93,31 +93,38 @@ pub(in crate::engine) fn stage_states(
 }
 
 impl Engine {
-    /// The local forces on a body in the step that its leg is on, if there are any.
+    /// The local forces on a body in the step that its segment is on, if there are any.
     #[inline]
     pub(in crate::engine) fn local_forces(&self, index: usize) -> Option<Local> {
-        let Body { facts, attitude, leg } = &self.state.bodies[index];
-        let free = facts.drive == Drive::Forces;
-        let primary =
-            leg.anchor.filter(|_| free && facts.drag_area > 0.0).and_then(|id| self.state.body(id));
+        let Body { properties, attitude, segment } = &self.state.bodies[index];
+        let free = properties.drive == Drive::Forces;
+        let primary = segment
+            .anchor
+            .filter(|_| free && properties.drag_area > 0.0)
+            .and_then(|id| self.state.body(id));
         let drag = primary.and_then(|primary| {
-            let (atmosphere, radius) = (primary.facts.atmosphere?, primary.facts.radius);
-            Some(Drag { atmosphere, radius, spin: primary.attitude.spin, area: facts.drag_area })
+            let (atmosphere, radius) = (primary.properties.atmosphere?, primary.properties.radius);
+            Some(Drag {
+                atmosphere,
+                radius,
+                spin: primary.attitude.spin,
+                area: properties.drag_area,
+            })
         });
-        let burn = facts.controls.burn.filter(|_| facts.is_movable());
-        if burn.is_none() && drag.is_none() && (facts.forces.is_empty() || !free) {
+        let burn = properties.controls.burn.filter(|_| properties.is_movable());
+        if burn.is_none() && drag.is_none() && (properties.forces.is_empty() || !free) {
             return None;
         }
         Some(Local {
-            start: leg.start,
-            mass: self.laden_mass(index, leg.start),
+            start: segment.start,
+            mass: self.laden_mass(index, segment.start),
             flow: burn.map_or(0.0, |burn| burn.thrust.mass_flow(self.state.units)),
             thrust: burn.map(|burn| {
                 (burn.thrust.force(), burn.held.map_or(burn.thrust.direction(), Aim::Inertial))
             }),
             attitude: *attitude,
             drag,
-            forces: facts
+            forces: properties
                 .forces
                 .iter()
                 .filter(|_| free)

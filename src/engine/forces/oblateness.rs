@@ -2,7 +2,7 @@ use bevy::{math::DVec3, reflect::Reflect};
 use fearless_simd::{f64x8, prelude::*};
 use serde::{Deserialize, Serialize};
 
-use crate::engine::{Facts, lanes::Lanes};
+use crate::engine::{Properties, lanes::Lanes};
 
 /// The equatorial bulge of a body, which turns the orbits around it.
 #[derive(Clone, Copy, Debug, PartialEq, Reflect, Serialize, Deserialize)]
@@ -37,9 +37,12 @@ pub(in crate::engine) struct Figure {
 }
 
 impl Figure {
-    pub fn of(facts: &Facts) -> Option<Self> {
-        let Oblateness { j2, pole } = facts.oblateness?;
-        Some(Self { strength: 1.5 * j2 * facts.radius * facts.radius, pole: pole.normalize() })
+    pub fn of(properties: &Properties) -> Option<Self> {
+        let Oblateness { j2, pole } = properties.oblateness?;
+        Some(Self {
+            strength: 1.5 * j2 * properties.radius * properties.radius,
+            pole: pole.normalize(),
+        })
     }
 
     /// What the bulge adds to the potential of a unit `GM` at this offset.

@@ -92,7 +92,7 @@ impl State {
 
     /// What restoring it costs, in pairs of bodies in a Gauss–Legendre step.
     pub fn pairs(&self) -> u64 {
-        let attractors = self.bodies.iter().filter(|body| body.facts.is_attractor()).count();
+        let attractors = self.bodies.iter().filter(|body| body.properties.is_attractor()).count();
         let (own, others) = (attractors as u64, (self.bodies.len() - attractors) as u64);
         others * own + self.plan(attractors).map_or(own * own, |plan| plan.work(attractors))
     }

@@ -9,7 +9,7 @@ use std::sync::{Arc, Mutex};
 use bevy::{math::DVec3, platform::time::Instant};
 
 use crate::engine::{
-    Ahead, Split,
+    Ahead, Compensated,
     crowd::{Method, Solver},
 };
 
@@ -31,9 +31,9 @@ impl Default for Question {
 }
 
 impl Question {
-    pub fn place(&mut self, positions: impl Iterator<Item = Split>) {
+    pub fn place(&mut self, positions: impl Iterator<Item = Compensated>) {
         self.positions.clear();
-        self.positions.extend(positions.map(Split::value));
+        self.positions.extend(positions.map(Compensated::value));
     }
 
     pub fn is_slow(&self) -> bool {

@@ -17,8 +17,8 @@ pub(super) use choice::{MOST_FOR_GAUSS, Plan};
 
 use self::forecast::{Forecast, Question};
 use super::{
-    BodyId, CollisionRule, Engine, Split, SplitState, apply::limits::LARGEST, lanes::Stages,
-    leg::Step, record::Drive, tables::NODES,
+    BodyId, CollisionRule, Compensated, CompensatedState, Engine, apply::limits::LARGEST,
+    lanes::Stages, record::Drive, segment::Step, tables::NODES,
 };
 use crate::units::WorldTime;
 
@@ -30,7 +30,7 @@ pub(super) struct Workspace {
     /// The accelerations at the start of the step, and at its end.
     first: Vec<DVec3>,
     last: Vec<DVec3>,
-    ends: Vec<SplitState>,
+    ends: Vec<CompensatedState>,
     /// The length of the last step begun.
     seconds: f64,
     broad: broad::Tree,
@@ -38,7 +38,7 @@ pub(super) struct Workspace {
     warned: Vec<Option<BodyId>>,
 }
 
-fn drift(state: &SplitState, acceleration: DVec3, seconds: f64) -> Split {
+fn drift(state: &CompensatedState, acceleration: DVec3, seconds: f64) -> Compensated {
     state
         .position
         .plus((state.velocity.value() + acceleration * (seconds / 2.0)) * seconds, DVec3::ZERO)
@@ -55,7 +55,7 @@ fn drop_singular(pulls: &mut [DVec3], seconds: f64) {
 }
 
 /// The stages of the cubic that joins two states.
-fn hermite(start: &SplitState, end: &SplitState, seconds: f64) -> Stages {
+fn hermite(start: &CompensatedState, end: &CompensatedState, seconds: f64) -> Stages {
     let change = end.relative_to(start);
     let bend = (change.position / seconds - start.velocity.value()) / seconds;
     let mean = change.velocity / seconds;
@@ -76,7 +76,7 @@ impl Engine {
     pub(super) fn begin_leap(&mut self, plan: Plan) {
         self.work.add(plan.work(self.roster().attractors.len()) as usize);
         if !self.is_overworked() {
-            if self.shared_leg().is_some_and(|leg| leg.length().is_none()) {
+            if self.shared_segment().is_some_and(|segment| segment.length().is_none()) {
                 self.leap(plan, true);
             }
             self.find_near_in_leap();
@@ -86,7 +86,7 @@ impl Engine {
     /// Begins the shared step, or computes again the one that runs. If it is not `patient` and the
     /// forces are still being worked on, it changes nothing and returns false.
     pub(super) fn leap(&mut self, plan: Plan, patient: bool) -> bool {
-        let Some(&shared) = self.shared_leg() else { return true };
+        let Some(&shared) = self.shared_segment() else { return true };
         let mut space = take(&mut self.leapfrog);
         let step = self.solve_leap(&mut space, plan, shared.start, shared.step, patient);
         if let Some((length, next)) = step {
@@ -98,8 +98,8 @@ impl Engine {
             space.seconds = seconds;
             for (slot, end) in space.ends.iter().enumerate() {
                 let index = self.roster().attractors[slot].index;
-                let leg = &mut self.state.bodies[index].leg;
-                leg.run(step, seconds, &hermite(&leg.state, end, seconds));
+                let segment = &mut self.state.bodies[index].segment;
+                segment.run(step, seconds, &hermite(&segment.state, end, seconds));
             }
             self.ask_ahead(&mut space, shared.start + length, length);
         }
@@ -123,7 +123,7 @@ impl Engine {
         question.gm.clear();
         question.gm.extend(attractors.iter().map(|attractor| attractor.gm));
         ends.clear();
-        ends.extend(bodies().map(|body| body.leg.state));
+        ends.extend(bodies().map(|body| body.segment.state));
         question.place(ends.iter().map(|state| state.position));
         forecast.answer(question, first, patient)?;
 
@@ -144,7 +144,7 @@ impl Engine {
         forecast.answer(question, last, patient)?;
         drop_singular(last, seconds);
         for (slot, body) in bodies().enumerate() {
-            if body.facts.drive == Drive::Forces {
+            if body.properties.drive == Drive::Forces {
                 let kick = (first[slot] + last[slot]) * (seconds / 2.0);
                 ends[slot].velocity = ends[slot].velocity.plus(kick, DVec3::ZERO);
             }
@@ -154,21 +154,27 @@ impl Engine {
     }
 
     /// Moves the positions of `states` on to the end of a step.
-    fn drift_all(&self, states: &mut [SplitState], pulls: &[DVec3], end: WorldTime, seconds: f64) {
+    fn drift_all(
+        &self,
+        states: &mut [CompensatedState],
+        pulls: &[DVec3],
+        end: WorldTime,
+        seconds: f64,
+    ) {
         for ((state, &pull), attractor) in
             states.iter_mut().zip(pulls).zip(&self.roster().attractors)
         {
-            let free = self.facts(attractor.index).drive == Drive::Forces;
+            let free = self.properties(attractor.index).drive == Drive::Forces;
             state.position = drift(state, if free { pull } else { DVec3::ZERO }, seconds);
         }
         self.follow_rails(states, end);
     }
 
-    fn follow_rails(&self, states: &mut [SplitState], time: WorldTime) {
+    fn follow_rails(&self, states: &mut [CompensatedState], time: WorldTime) {
         let roster = self.roster();
         for &[slot, parent] in &roster.rails {
             if let Drive::Rails { conic, since, .. } =
-                self.facts(roster.attractors[slot].index).drive
+                self.properties(roster.attractors[slot].index).drive
             {
                 states[slot] = states[parent] + conic.state_after((time - since).as_secs()).into();
             }
@@ -189,7 +195,7 @@ impl Engine {
     pub(super) fn land_leap(&mut self) {
         for slot in 0..self.leapfrog.ends.len().min(self.roster().attractors.len()) {
             let index = self.roster().attractors[slot].index;
-            self.state.bodies[index].leg.state = self.leapfrog.ends[slot];
+            self.state.bodies[index].segment.state = self.leapfrog.ends[slot];
         }
     }
 
@@ -197,18 +203,24 @@ impl Engine {
     pub(super) fn find_near_in_leap(&mut self) {
         let (mut tree, mut near) = (take(&mut self.leapfrog.broad), take(&mut self.massive.near));
         let bodies = || self.roster().attractors.iter().map(|a| &self.state.bodies[a.index]);
-        let seconds =
-            self.shared_leg().and_then(|leg| leg.length()).unwrap_or_default().span_secs();
+        let seconds = self
+            .shared_segment()
+            .and_then(|segment| segment.length())
+            .unwrap_or_default()
+            .span_secs();
         near.clear();
         let collide = self.state.collisions != CollisionRule::Ignore;
-        if collide && bodies().any(|body| body.facts.radius > 0.0) {
+        if collide && bodies().any(|body| body.properties.radius > 0.0) {
             // A motion that all share brings none closer.
-            let sum: DVec3 = bodies().map(|body| body.leg.state.velocity.value()).sum();
+            let sum: DVec3 = bodies().map(|body| body.segment.state.velocity.value()).sum();
             let common = sum / bodies().len() as f64;
             let spheres = bodies().map(|body| {
-                let drift = (body.leg.state.velocity.value() - common) * (seconds / 2.0);
-                let bend = body.leg.bounds.acceleration * seconds * seconds / 2.0;
-                (body.leg.state.position.value() + drift, drift.length() + bend + body.facts.radius)
+                let drift = (body.segment.state.velocity.value() - common) * (seconds / 2.0);
+                let bend = body.segment.bounds.acceleration * seconds * seconds / 2.0;
+                (
+                    body.segment.state.position.value() + drift,
+                    drift.length() + bend + body.properties.radius,
+                )
             });
             tree.overlaps(spheres, self.work_left(), &mut near);
         }

@@ -41,13 +41,13 @@ impl Engine {
         }
         let body = |slot: usize| &self.state.bodies[attractors[slot].index];
         let mut quickest: Option<(usize, usize, f64)> = None;
-        for slot in slots.filter(|&slot| body(slot).facts.drive == Drive::Forces) {
+        for slot in slots.filter(|&slot| body(slot).properties.drive == Drive::Forces) {
             let least = attractors[slot].gm * if is_crowd { OUTWEIGHS } else { 1.0 };
             let holds = |centre: usize| {
-                attractors[centre].gm >= least || body(centre).facts.drive != Drive::Forces
+                attractors[centre].gm >= least || body(centre).properties.drive != Drive::Forces
             };
             for &centre in centres.iter().filter(|&&centre| centre != slot && holds(centre)) {
-                let gap = body(slot).leg.state.relative_to(&body(centre).leg.state);
+                let gap = body(slot).segment.state.relative_to(&body(centre).segment.state);
                 let gm = attractors[slot].gm + attractors[centre].gm;
                 let distance = (gap.position.length_squared() + softening * softening).sqrt();
                 let seconds = distance * (distance / gm).sqrt();
@@ -64,7 +64,7 @@ impl Engine {
     pub(super) fn automatic_step(&self, accelerations: &[DVec3]) -> f64 {
         let attractors = &self.roster().attractors;
         let places =
-            || attractors.iter().map(|a| self.state.bodies[a.index].leg.state.position.value());
+            || attractors.iter().map(|a| self.state.bodies[a.index].segment.state.position.value());
         let centre = DVec3::from_array(
             [0, 1, 2].map(|axis| median(places().map(|place| place[axis]).collect())),
         );
@@ -80,8 +80,9 @@ impl Engine {
     /// Warns of forces that are left out, and of an orbit that a step of `seconds` cannot follow.
     pub(super) fn warn_of_leap(&mut self, space: &mut Workspace, seconds: f64, fresh: bool) {
         let attractors = &self.roster().attractors;
-        let facts = |slot: usize| self.facts(attractors[slot].index);
-        let has_more = |slot| facts(slot).oblateness.is_some() || !facts(slot).forces.is_empty();
+        let properties = |slot: usize| self.properties(attractors[slot].index);
+        let has_more =
+            |slot| properties(slot).oblateness.is_some() || !properties(slot).forces.is_empty();
         let left_out = fresh
             && !space.warned.contains(&None)
             && (self.state.relativity || (0..attractors.len()).any(has_more));
@@ -89,13 +90,14 @@ impl Engine {
         let is_suspect = |&slot: &usize| {
             let (first, last) = (space.first[slot], space.last[slot]);
             (fresh || first.distance_squared(last) > SAFE_TURN * first.length_squared())
-                && !space.warned.contains(&Some(facts(slot).id))
+                && !space.warned.contains(&Some(properties(slot).id))
         };
         let slots = 0..if space.warned.len() < MOST_WARNINGS { attractors.len() } else { 0 };
         let orbit = self.quickest_orbit(slots.filter(is_suspect));
         if let Some((slot, centre, radian)) = orbit.filter(|orbit| seconds > UNSAFE_TURN * orbit.2)
         {
-            let (body, labels) = (facts(slot).id, [slot, centre].map(|slot| facts(slot).label()));
+            let (body, labels) =
+                (properties(slot).id, [slot, centre].map(|slot| properties(slot).label()));
             let safe = SAFE_TURN * radian;
             space.warned.push(Some(body));
             self.troubles.push(Trouble::StepTooLong {

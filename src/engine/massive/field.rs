@@ -5,7 +5,7 @@ use fearless_simd::{f64x8, prelude::*};
 use super::solve::{Link, Track};
 use crate::{
     engine::{
-        SplitState,
+        CompensatedState,
         crowd::cube,
         forces::{
             Figure, Local,
@@ -52,7 +52,7 @@ pub(super) struct Pairs {
 
 #[derive(Clone, Copy)]
 pub(super) struct Member {
-    pub start: SplitState,
+    pub start: CompensatedState,
     /// The start relative to the first member's, which is precise enough for all but close pairs.
     pub rough: StateVector,
     /// The square of the distance below which it is not.
@@ -95,8 +95,8 @@ pub(super) struct Pushed {
 impl Member {
     #[inline]
     pub fn new(
-        start: SplitState,
-        origin: &SplitState,
+        start: CompensatedState,
+        origin: &CompensatedState,
         attractor: &Attractor,
         radius: f64,
         script: Script,

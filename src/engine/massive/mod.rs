@@ -10,8 +10,8 @@ use super::{
     Engine,
     forces::relativity,
     gauss::{self, Cap, Particle},
-    leg::Step,
     record::Drive,
+    segment::Step,
     tables,
 };
 use crate::units::WorldTime;
@@ -100,29 +100,29 @@ impl Engine {
         let slot = |id| roster.slot(self.state.index(id)?);
         pairs.members.clear();
         pairs.pushed.clear();
-        let origin = self.shared_leg().map(|leg| leg.state).unwrap_or_default();
+        let origin = self.shared_segment().map(|segment| segment.state).unwrap_or_default();
         for (own, attractor) in roster.attractors.iter().enumerate() {
             let body = &self.state.bodies[attractor.index];
-            let script = match body.facts.drive {
+            let script = match body.properties.drive {
                 Drive::Forces => Script::Free,
                 Drive::Rails { parent, conic, .. } => slot(parent)
                     .map_or(Script::Straight, |parent| Script::Rails { parent, gm: conic.gm() }),
                 _ => Script::Straight,
             };
             pairs.members.push(Member::new(
-                body.leg.state,
+                body.segment.state,
                 &origin,
                 attractor,
-                body.facts.radius,
+                body.properties.radius,
                 script,
             ));
-            if !body.facts.forces.is_empty()
+            if !body.properties.forces.is_empty()
                 && let Some(local) = self.local_forces(attractor.index)
             {
                 pairs.members[own].falls = false;
                 pairs.pushed.push(Pushed {
                     slot: own,
-                    primary: self.primary(body.facts.id).and_then(slot),
+                    primary: self.primary(body.properties.id).and_then(slot),
                     local,
                 });
             }
@@ -167,7 +167,7 @@ impl Engine {
         let seconds = length.span_secs();
         for slot in 0..self.massive.particles.len() {
             let index = self.roster().attractors[slot].index;
-            self.state.bodies[index].leg.run(
+            self.state.bodies[index].segment.run(
                 step,
                 seconds,
                 &self.massive.particles[slot].acceleration,
@@ -180,7 +180,7 @@ impl Engine {
         if let Some(plan) = self.leap_plan() {
             return self.begin_leap(plan);
         }
-        while let Some(step) = self.shared_leg().map(|leg| leg.step)
+        while let Some(step) = self.shared_segment().map(|segment| segment.step)
             && self.afford_pairs()
         {
             let fresh = step == Step::Fresh;

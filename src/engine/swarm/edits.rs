@@ -134,7 +134,7 @@ impl Engine {
 
     /// Frees the swarms of a body that is about to go. Those on rails go with it.
     pub(in crate::engine) fn release_swarms(&mut self, index: usize) {
-        let id = Some(self.facts(index).id);
+        let id = Some(self.properties(index).id);
         let (now, parent) = (self.state.now, self.absolute(&self.state.bodies[index]).value());
         self.state.swarms.retain(|swarm| swarm.recipe.spec.parent != id || swarm.step().is_some());
         for swarm in self.state.swarms.iter_mut().filter(|swarm| swarm.recipe.spec.parent == id) {

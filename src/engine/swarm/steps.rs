@@ -11,7 +11,7 @@ use super::{
     verlet::{self, Field, Source},
 };
 use crate::{
-    engine::{BodyId, Engine, Split, Trouble, record::Drive},
+    engine::{BodyId, Compensated, Engine, Trouble, record::Drive},
     units::WorldTime,
 };
 
@@ -110,11 +110,12 @@ impl Engine {
     fn survey_field(&self, swarm: &Swarm, field: &mut Field) {
         let spec = &swarm.recipe.spec;
         let parent = spec.parent.and_then(|id| self.state.body(id));
-        let origin = parent.map_or(Split::default(), |parent| self.absolute(parent).position);
+        let origin = parent.map_or(Compensated::default(), |parent| self.absolute(parent).position);
         field.sources.clear();
         field.sources.extend(self.roster().attractors.iter().map(|attractor| {
             let body = &self.state.bodies[attractor.index];
-            let (position, radius) = (self.absolute(body).position, body.facts.radius.max(1e-30));
+            let (position, radius) =
+                (self.absolute(body).position, body.properties.radius.max(1e-30));
             Source {
                 position: position.offset_from(origin),
                 gm: attractor.gm,
@@ -123,7 +124,7 @@ impl Engine {
         }));
         // A parent on rails counts as falling freely, so that its swarm feels only tides.
         let falls = parent.is_some_and(|parent| {
-            !matches!(parent.facts.drive, Drive::Fixed | Drive::Kinematic { .. })
+            !matches!(parent.properties.drive, Drive::Fixed | Drive::Kinematic { .. })
         });
         (field.fall, field.softening) = (DVec3::ZERO, self.state.softening * self.state.softening);
         if falls {

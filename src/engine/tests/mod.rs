@@ -68,7 +68,7 @@ impl Engine {
     }
 
     fn motion_of(&self, id: BodyId) -> Motion {
-        self.state.body(id).unwrap().facts.motion()
+        self.state.body(id).unwrap().properties.motion()
     }
 
     fn all(&self, kind: EventKind) -> Vec<&Event> {
@@ -93,11 +93,11 @@ impl Engine {
         let (bodies, units) = (&self.state.bodies, self.state.units);
         let mut energy = 0.0;
         for (index, body) in bodies.iter().enumerate() {
-            let (id, gm) = (body.facts.id, body.facts.pull(units));
+            let (id, gm) = (body.properties.id, body.properties.pull(units));
             energy += gm * self.of(id).velocity.length_squared() / 2.0;
             for other in &bodies[..index] {
-                let distance = self.relative(id, other.facts.id).unwrap().position.length();
-                energy -= gm * other.facts.pull(units) / distance;
+                let distance = self.relative(id, other.properties.id).unwrap().position.length();
+                energy -= gm * other.properties.pull(units) / distance;
             }
         }
         energy

@@ -119,7 +119,7 @@ proptest! {
             }
             prop_assert_eq!(&stored.events, &straight.events);
             prop_assert_eq!(hash(&stored.state), hash(&straight.state));
-            prop_assert!(straight.state.bodies.iter().all(|body| straight.of(body.facts.id).is_finite()));
+            prop_assert!(straight.state.bodies.iter().all(|body| straight.of(body.properties.id).is_finite()));
         }
     }
 }

@@ -41,13 +41,13 @@ impl Mirrored {
         let state = engine.absolute(body).value();
         Self {
             body: Body::new(
-                body.facts.motion(),
-                body.facts.mass_at(engine.now(), engine.state().units),
+                body.properties.motion(),
+                body.properties.mass_at(engine.now(), engine.state().units),
             ),
             // A game that adds to the position in each frame must find its last write there.
-            position: body.facts.goal().map_or(state.position, |goal| goal.1),
+            position: body.properties.goal().map_or(state.position, |goal| goal.1),
             velocity: state.velocity,
-            radius: body.facts.radius,
+            radius: body.properties.radius,
             orientation: body.attitude.at(engine.now()),
             spin: body.attitude.spin,
         }
@@ -167,7 +167,8 @@ pub(in crate::gravity) fn bundle(
     body: &engine::Body,
     entity: Entity,
 ) -> impl FnOnce(&mut World) + Send + use<> {
-    let (now, id, name) = (Mirrored::of(engine, body), body.facts.id, body.facts.name.clone());
+    let (now, id, name) =
+        (Mirrored::of(engine, body), body.properties.id, body.properties.name.clone());
     move |world| {
         let Ok(mut entity) = world.get_entity_mut(entity) else { return };
         if !name.is_empty() {

@@ -148,7 +148,7 @@ impl Bridge<'_, '_> {
     fn provide_entities(&mut self) {
         let OrbitalGravity { engine, bindings, .. } = &mut *self.gravity;
         let bodies = &engine.state().bodies;
-        if bindings.iter().map(|(id, _)| id).eq(bodies.iter().map(|body| body.facts.id)) {
+        if bindings.iter().map(|(id, _)| id).eq(bodies.iter().map(|body| body.properties.id)) {
             return;
         }
         let gone: Vec<_> =
@@ -159,10 +159,10 @@ impl Bridge<'_, '_> {
         }
         let mut appeared = Vec::new();
         for body in bodies {
-            if bindings.entity(body.facts.id).is_none() {
+            if bindings.entity(body.properties.id).is_none() {
                 let entity = self.commands.spawn_empty().id();
                 self.commands.queue(bundle(engine, body, entity));
-                bindings.bind(body.facts.id, entity);
+                bindings.bind(body.properties.id, entity);
                 appeared.push(entity);
             }
         }

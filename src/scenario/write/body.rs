@@ -8,7 +8,7 @@ use super::{
     pen::{Pen, Record, color, number, quoted},
 };
 use crate::{
-    engine::{Body, BodyMass, Engine, Facts, Motion},
+    engine::{Body, BodyMass, Engine, Motion, Properties},
     scenario::{Looks, sgp4},
     units::WorldTime,
 };
@@ -20,26 +20,26 @@ pub(super) fn record(
     body: &Body,
     looks: Option<&Looks>,
 ) -> Record {
-    let (facts, now, units) = (&body.facts, engine.now(), engine.state().units);
-    let name = names.get(facts.id).unwrap_or_default();
+    let (properties, now, units) = (&body.properties, engine.now(), engine.state().units);
+    let name = names.get(properties.id).unwrap_or_default();
     let mut record = Record::default();
     record.put("name", quoted(name));
 
-    let mass = facts.mass_at(now, units);
+    let mass = properties.mass_at(now, units);
     let has_mass = mass.mass(units) > 0.0;
     match mass {
         BodyMass::Mass(mass) => record.put_if(has_mass, "mass", || number(mass)),
         BodyMass::Gm(gm) => record.put_if(has_mass, "gm", || pen.with_lengths(gm, 3)),
     }
-    motion(&mut record, facts, has_mass);
-    record.put_if(facts.radius != 0.0, "radius", || pen.length(facts.radius));
+    motion(&mut record, properties, has_mass);
+    record.put_if(properties.radius != 0.0, "radius", || pen.length(properties.radius));
     place(&mut record, pen, engine, names, body);
-    if facts.goal().is_some() {
+    if properties.goal().is_some() {
         pen.caveat(Some(name), "it keeps its velocity, and does not stop at the end of its glide");
     }
 
-    let bulge = forces(&mut record, pen, name, facts);
-    let spin = if facts.is_rider() { DVec3::ZERO } else { body.attitude.spin };
+    let bulge = forces(&mut record, pen, name, properties);
+    let spin = if properties.is_rider() { DVec3::ZERO } else { body.attitude.spin };
     attitude::put(&mut record, pen, name, body.attitude.at(now), spin, bulge);
     if let Some(srgb) = looks.filter(|&looks| *looks != Looks::default()).map(Looks::srgb) {
         if !srgb.iter().all(|part| (0.0..=1.0).contains(part)) {
@@ -47,54 +47,59 @@ pub(super) fn record(
         }
         record.put("color", color(srgb));
     }
-    own_forces(&mut record, pen, name, engine, facts);
-    flight::put_plan(&mut record, pen, name, facts, now, mass.mass(units));
-    flight::put_watches(&mut record, pen, names, facts);
+    own_forces(&mut record, pen, name, engine, properties);
+    flight::put_plan(&mut record, pen, name, properties, now, mass.mass(units));
+    flight::put_watches(&mut record, pen, names, properties);
     record
 }
 
 /// Writes only what the reader would not take for granted.
-fn motion(record: &mut Record, facts: &Facts, has_mass: bool) {
-    let motion = facts.motion();
+fn motion(record: &mut Record, properties: &Properties, has_mass: bool) {
+    let motion = properties.motion();
     let usual = if has_mass { Motion::Massive } else { Motion::Craft };
     record.put_if(motion != usual, "motion", || format!("{motion:?}"));
     let attracts = match motion {
-        Motion::Massive | Motion::Craft => facts.attracts,
+        Motion::Massive | Motion::Craft => properties.attracts,
         Motion::Attached | Motion::Sgp4 => false,
         Motion::Rails | Motion::Fixed | Motion::Kinematic => has_mass,
     };
-    record.put_if(facts.attracts != attracts, "attracts", || facts.attracts.to_string());
+    record.put_if(properties.attracts != attracts, "attracts", || properties.attracts.to_string());
 }
 
 /// The state is relative to what the engine keeps it relative to, so that no digit is lost.
 fn place(record: &mut Record, pen: &Pen, engine: &Engine, names: &Names, body: &Body) {
-    let parent = body.facts.rails_parent().or(body.leg.anchor);
-    let relative = parent.and_then(|id| names.get(id).zip(engine.relative(body.facts.id, id)));
+    let parent = body.properties.rails_parent().or(body.segment.anchor);
+    let relative = parent.and_then(|id| names.get(id).zip(engine.relative(body.properties.id, id)));
     if let Some((parent, _)) = relative {
         record.put("parent", quoted(parent));
     }
-    if let Some(set) = body.facts.element_set() {
+    if let Some(set) = body.properties.element_set() {
         return record.put("sgp4", sgp4::write(&set));
     }
     let state = relative.map_or_else(|| engine.absolute(body).value(), |(_, state)| state);
     record.put_if(state.position != DVec3::ZERO, "position", || pen.vector(state.position));
-    let moves = state.velocity != DVec3::ZERO && !body.facts.is_rider();
+    let moves = state.velocity != DVec3::ZERO && !body.properties.is_rider();
     record.put_if(moves, "velocity", || pen.vector(state.velocity));
 }
 
 /// Writes the bulge, the air and the drag area, and returns the pole of the bulge.
-fn forces(record: &mut Record, pen: &mut Pen, name: &str, facts: &Facts) -> Option<DVec3> {
+fn forces(
+    record: &mut Record,
+    pen: &mut Pen,
+    name: &str,
+    properties: &Properties,
+) -> Option<DVec3> {
     let mut pole = None;
-    match facts.oblateness.filter(|bulge| bulge.j2() != 0.0) {
-        Some(bulge) if facts.attracts && facts.radius > 0.0 => {
+    match properties.oblateness.filter(|bulge| bulge.j2() != 0.0) {
+        Some(bulge) if properties.attracts && properties.radius > 0.0 => {
             record.put("j2", number(bulge.j2()));
             pole = Some(bulge.pole());
         }
         Some(_) => pen.caveat(Some(name), "its bulge is left out, for want of a pull or a radius"),
         None => {}
     }
-    match facts.atmosphere {
-        Some(air) if facts.attracts => {
+    match properties.atmosphere {
+        Some(air) if properties.attracts => {
             let density = pen.with_lengths(air.density(0.0), -3);
             let height = pen.length(air.scale_height());
             record.put("atmosphere", format!("(density: {density}, scale_height: {height})"));
@@ -102,21 +107,27 @@ fn forces(record: &mut Record, pen: &mut Pen, name: &str, facts: &Facts) -> Opti
         Some(_) => pen.caveat(Some(name), "its air is left out, since it does not attract"),
         None => {}
     }
-    if facts.drag_area != 0.0 {
-        if facts.attracts {
+    if properties.drag_area != 0.0 {
+        if properties.attracts {
             pen.caveat(Some(name), "its drag area is left out, since only a craft feels drag");
         } else {
-            record.put("drag_area", pen.with_lengths(facts.drag_area, 2));
+            record.put("drag_area", pen.with_lengths(properties.drag_area, 2));
         }
     }
     pole
 }
 
-fn own_forces(record: &mut Record, pen: &mut Pen, name: &str, engine: &Engine, facts: &Facts) {
-    let written: Vec<_> = (facts.forces.iter())
+fn own_forces(
+    record: &mut Record,
+    pen: &mut Pen,
+    name: &str,
+    engine: &Engine,
+    properties: &Properties,
+) {
+    let written: Vec<_> = (properties.forces.iter())
         .filter_map(|it| Some(format!("{}: {}", quoted(it.name()), engine.library.write(it)?)))
         .collect();
-    if written.len() < facts.forces.len() {
+    if written.len() < properties.forces.len() {
         pen.caveat(Some(name), "a force of the game's own is left out, since RON cannot hold it");
     }
     if written.is_empty() {

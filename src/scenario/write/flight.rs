@@ -7,7 +7,7 @@ use super::{
     pen::{Pen, Record, direction, list, number, quoted},
 };
 use crate::{
-    engine::{Facts, Motion, Watch},
+    engine::{Motion, Properties, Watch},
     orbit::{Aim, Maneuver},
     units::WorldTime,
 };
@@ -20,11 +20,11 @@ pub(super) fn put_plan(
     record: &mut Record,
     pen: &mut Pen,
     name: &str,
-    facts: &Facts,
+    properties: &Properties,
     now: WorldTime,
     mass: f64,
 ) {
-    let controls = &facts.controls;
+    let controls = &properties.controls;
     let mut by_default = controls.clone();
     by_default.follow_mass(mass);
     if controls.dry_mass_given || by_default.dry_mass != controls.dry_mass {
@@ -43,9 +43,10 @@ pub(super) fn put_plan(
         pen.caveat(Some(name), "its running burn no longer holds the direction that it had");
     }
 
-    let has_engine = !facts.attracts && mass > 0.0 && (facts.is_movable() || facts.is_rider());
+    let has_engine =
+        !properties.attracts && mass > 0.0 && (properties.is_movable() || properties.is_rider());
     let can_fly = |maneuver: &&Maneuver| match maneuver {
-        Maneuver::Impulse { .. } => facts.motion() != Motion::Fixed,
+        Maneuver::Impulse { .. } => properties.motion() != Motion::Fixed,
         Maneuver::Burn { .. } => has_engine,
     };
     let plan: Vec<_> =
@@ -87,12 +88,12 @@ fn aim(aim: Aim, write: impl FnOnce(DVec3) -> String) -> String {
     format!("{axes}{}", write(aim.components()))
 }
 
-pub(super) fn put_watches(record: &mut Record, pen: &Pen, names: &Names, facts: &Facts) {
+pub(super) fn put_watches(record: &mut Record, pen: &Pen, names: &Names, properties: &Properties) {
     // A watch for a body that is gone can never report.
     let watch = |watch: &Watch| match *watch {
         Watch::Approach(target) => Some(format!("Approach({})", quoted(names.get(target)?))),
         Watch::Altitude(height) => Some(format!("Altitude({})", pen.length(height))),
     };
-    let watches: Vec<_> = facts.watches.iter().filter_map(watch).collect();
+    let watches: Vec<_> = properties.watches.iter().filter_map(watch).collect();
     record.put_if(!watches.is_empty(), "watches", || format!("[{}]", watches.join(", ")));
 }

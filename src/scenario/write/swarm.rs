@@ -28,7 +28,7 @@ fn record(pen: &mut Pen, state: &State, names: &Names, swarm: &Swarm) -> Option<
         pen.caveat(Some(&name), "the swarm had no name");
     }
     let parent = spec.parent.and_then(|id| state.body(id));
-    if parent.is_some_and(|parent| !parent.facts.is_attractor()) {
+    if parent.is_some_and(|parent| !parent.properties.is_attractor()) {
         pen.caveat(Some(&name), "the swarm is left out, since its parent no longer attracts");
         return None;
     }

@@ -204,8 +204,8 @@ impl Node<'_, '_> {
     fn physical(&self, nodes: &[Node], known: &Scenario) -> (Option<f64>, Option<f64>) {
         let find = |name: &str| {
             let state = known.engine.state();
-            let body = state.bodies.iter().find(|body| &*body.facts.name == name)?;
-            Some((body.facts.pull(state.units), body.facts.radius))
+            let body = state.bodies.iter().find(|body| &*body.properties.name == name)?;
+            Some((body.properties.pull(state.units), body.properties.radius))
         };
         let usual = self.object.id.and_then(usual_name).and_then(find);
         let (gm, radius) = (usual.map(|it| it.0), usual.map(|it| it.1));

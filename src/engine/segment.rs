@@ -4,7 +4,7 @@ use bevy::math::DVec3;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    BodyId, SplitState,
+    BodyId, CompensatedState,
     gauss::larger,
     lanes::Stages,
     tables::{self, Row},
@@ -13,11 +13,11 @@ use crate::{orbit::StateVector, units::WorldTime};
 
 /// A body's state at the start of a step and, once the step runs, its polynomial.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub(crate) struct Leg {
+pub(crate) struct Segment {
     pub start: WorldTime,
-    /// The body that the leg is relative to.
+    /// The body that the segment is relative to.
     pub anchor: Option<BodyId>,
-    pub state: SplitState,
+    pub state: CompensatedState,
     pub step: Step,
     /// The accelerations at the stages. They follow from the rest, so files leave them out.
     #[serde(skip)]
@@ -26,11 +26,11 @@ pub(crate) struct Leg {
     pub bounds: Bounds,
 }
 
-/// What a running leg stays within, to rule out events without searching for them.
+/// What a running segment stays within, to rule out events without searching for them.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Bounds {
     pub acceleration: f64,
-    /// A sphere around the whole leg, relative to its anchor.
+    /// A sphere around the whole segment, relative to its anchor.
     pub centre: DVec3,
     pub radius: f64,
     /// Whether the search for events has shown that the anchor is the primary throughout.
@@ -58,7 +58,7 @@ impl Step {
     }
 }
 
-/// The weights that read one moment from any leg of one step.
+/// The weights that read one moment from any segment of one step.
 #[derive(Clone, Copy)]
 pub(super) struct Moment {
     seconds: f64,
@@ -90,8 +90,8 @@ impl Moment {
     }
 }
 
-impl Leg {
-    pub fn new(start: WorldTime, anchor: Option<BodyId>, state: SplitState) -> Self {
+impl Segment {
+    pub fn new(start: WorldTime, anchor: Option<BodyId>, state: CompensatedState) -> Self {
         Self {
             start,
             anchor,
@@ -118,7 +118,7 @@ impl Leg {
         };
     }
 
-    /// The acceleration relative to the anchor, at a moment of this leg or at the end of the last.
+    /// The acceleration relative to the anchor, at a moment of this segment or at the end of the last.
     pub(super) fn acceleration_at(&self, time: WorldTime) -> DVec3 {
         let theta = self
             .length()
@@ -134,13 +134,13 @@ impl Leg {
         }
     }
 
-    /// The last moment that can be read from this leg.
+    /// The last moment that can be read from this segment.
     pub fn end(&self) -> WorldTime {
         self.start + self.length().unwrap_or_default()
     }
 
-    /// The state relative to the anchor, at the moment of this leg that is nearest to `time`.
-    pub fn at(&self, time: WorldTime) -> SplitState {
+    /// The state relative to the anchor, at the moment of this segment that is nearest to `time`.
+    pub fn at(&self, time: WorldTime) -> CompensatedState {
         match self.length() {
             Some(length) if time > self.start => {
                 let seconds = (time - self.start).min(length).span_secs();
@@ -151,12 +151,12 @@ impl Leg {
     }
 
     #[inline(always)]
-    pub(super) fn read(&self, moment: &Moment) -> SplitState {
-        let SplitState { position, velocity } = self.state;
+    pub(super) fn read(&self, moment: &Moment) -> CompensatedState {
+        let CompensatedState { position, velocity } = self.state;
         let (bend, gained) = moment.bend(&self.acceleration);
         let (drift, lost) = exact_product(velocity.value(), moment.seconds);
         let rest = lost + velocity.low() * moment.seconds;
-        SplitState {
+        CompensatedState {
             position: position.plus(drift, rest).plus(bend, DVec3::ZERO),
             velocity: velocity.plus(gained, DVec3::ZERO),
         }
@@ -170,7 +170,7 @@ impl Leg {
         StateVector::new(start.position + moved, start.velocity + gained)
     }
 
-    /// Makes this the leg that follows it, given the [`Moment::end`] of its step.
+    /// Makes this the segment that follows it, given the [`Moment::end`] of its step.
     #[inline(always)]
     pub(super) fn finish(&mut self, end: &Moment) {
         if let Step::Running { length, next } = self.step {

@@ -11,7 +11,7 @@ use crate::orbit::StateVector;
 ///
 /// The lost part is single precision, which makes snapshots a quarter smaller.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Split {
+pub(crate) struct Compensated {
     high: DVec3,
     low: Vec3,
 }
@@ -24,7 +24,7 @@ fn two_sum(a: DVec3, b: DVec3) -> (DVec3, DVec3) {
     (sum, (a - (sum - from_b)) + (b - from_b))
 }
 
-impl Split {
+impl Compensated {
     /// The nearest plain vector.
     #[inline(always)]
     pub fn value(self) -> DVec3 {
@@ -51,13 +51,13 @@ impl Split {
     }
 }
 
-impl From<DVec3> for Split {
+impl From<DVec3> for Compensated {
     fn from(high: DVec3) -> Self {
         Self { high, low: Vec3::ZERO }
     }
 }
 
-impl ops::Add for Split {
+impl ops::Add for Compensated {
     type Output = Self;
 
     fn add(self, other: Self) -> Self {
@@ -65,7 +65,7 @@ impl ops::Add for Split {
     }
 }
 
-impl ops::Sub for Split {
+impl ops::Sub for Compensated {
     type Output = Self;
 
     fn sub(self, other: Self) -> Self {
@@ -75,12 +75,12 @@ impl ops::Sub for Split {
 
 /// A position and a velocity in extended precision.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub(crate) struct SplitState {
-    pub position: Split,
-    pub velocity: Split,
+pub(crate) struct CompensatedState {
+    pub position: Compensated,
+    pub velocity: Compensated,
 }
 
-impl SplitState {
+impl CompensatedState {
     pub fn value(&self) -> StateVector {
         StateVector::new(self.position.value(), self.velocity.value())
     }
@@ -94,13 +94,13 @@ impl SplitState {
     }
 }
 
-impl From<StateVector> for SplitState {
+impl From<StateVector> for CompensatedState {
     fn from(state: StateVector) -> Self {
         Self { position: state.position.into(), velocity: state.velocity.into() }
     }
 }
 
-impl ops::Add for SplitState {
+impl ops::Add for CompensatedState {
     type Output = Self;
 
     fn add(self, other: Self) -> Self {
@@ -108,7 +108,7 @@ impl ops::Add for SplitState {
     }
 }
 
-impl ops::Sub for SplitState {
+impl ops::Sub for CompensatedState {
     type Output = Self;
 
     fn sub(self, other: Self) -> Self {

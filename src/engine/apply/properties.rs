@@ -2,7 +2,7 @@
 
 use super::limits;
 use crate::{
-    engine::{Edit, EditError, Engine, Facts, Motion, Watch, record::Drive},
+    engine::{Edit, EditError, Engine, Motion, Properties, Watch, record::Drive},
     orbit::Maneuver,
     units::WorldTime,
 };
@@ -20,117 +20,125 @@ fn check_timely(maneuver: &Maneuver, now: WorldTime) -> Result<(), EditError> {
 }
 
 impl Engine {
-    pub(super) fn edit_facts(&mut self, index: usize, edit: &Edit) -> Result<(), EditError> {
+    pub(super) fn edit_properties(&mut self, index: usize, edit: &Edit) -> Result<(), EditError> {
         let (now, units) = (self.state.now, self.state.units);
-        let mut facts = self.facts(index).clone();
-        self.work.add(facts.controls.plan.len() / 4);
+        let mut properties = self.properties(index).clone();
+        self.work.add(properties.controls.plan.len() / 4);
         match *edit {
             Edit::SetMass(_, mass) => {
                 limits::mass(mass)?;
-                facts.settle_mass(now, units);
-                facts.mass = mass;
-                facts.controls.follow_mass(mass.mass(units));
+                properties.settle_mass(now, units);
+                properties.mass = mass;
+                properties.controls.follow_mass(mass.mass(units));
             }
             Edit::SetRadius(_, radius) => {
                 limits::size("radius", radius)?;
-                facts.radius = radius;
+                properties.radius = radius;
             }
-            Edit::SetMotion(_, motion) => self.set_motion(index, &mut facts, motion)?,
+            Edit::SetMotion(_, motion) => self.set_motion(index, &mut properties, motion)?,
             Edit::PutOnRails(_, parent) => {
                 self.can_be_parent(index, parent)?;
-                facts.drive = self.rails_from(
+                properties.drive = self.rails_from(
                     self.state_around(index, Some(parent)),
                     parent,
-                    facts.pull(units),
+                    properties.pull(units),
                 )?;
             }
             Edit::SetDryMass(_, mass) => {
                 limits::dry_mass(mass, self.mass(index))?;
-                (facts.controls.dry_mass, facts.controls.dry_mass_given) = (mass, true);
+                (properties.controls.dry_mass, properties.controls.dry_mass_given) = (mass, true);
             }
-            Edit::SetThrust(_, thrust) => facts.controls.manual = thrust,
+            Edit::SetThrust(_, thrust) => properties.controls.manual = thrust,
             Edit::Plan(_, maneuver) => {
                 check_timely(&maneuver, now)?;
-                let plan = &mut facts.controls.plan;
+                let plan = &mut properties.controls.plan;
                 plan.insert(
                     plan.partition_point(|other| other.start() <= maneuver.start()),
                     maneuver,
                 );
             }
             Edit::Cancel(_, maneuver) => {
-                let at = facts.controls.plan.iter().position(|other| *other == maneuver);
-                facts
+                let at = properties.controls.plan.iter().position(|other| *other == maneuver);
+                properties
                     .controls
                     .plan
                     .remove(at.ok_or(EditError::NotPossible("that manoeuvre is not in its plan"))?);
             }
             Edit::SetPlan(_, ref plan) => {
                 plan.iter().try_for_each(|maneuver| check_timely(maneuver, now))?;
-                facts.controls.plan.clone_from(plan);
-                facts.controls.plan.sort_by_key(Maneuver::start);
+                properties.controls.plan.clone_from(plan);
+                properties.controls.plan.sort_by_key(Maneuver::start);
             }
-            Edit::Watch(id, watch) if !facts.watches.contains(&watch) => {
+            Edit::Watch(id, watch) if !properties.watches.contains(&watch) => {
                 if let Watch::Approach(target) = watch
                     && self.find(target)? == self.find(id)?
                 {
                     return Err(EditError::NotPossible("a body cannot approach itself"));
                 }
-                facts.watches.retain(
+                properties.watches.retain(
                     |old| !matches!(old, Watch::Approach(gone) if self.find(*gone).is_err()),
                 );
-                facts.watches.push(watch);
+                properties.watches.push(watch);
             }
-            Edit::Unwatch(_, watch) => facts.watches.retain(|other| *other != watch),
-            Edit::SetOblateness(_, oblateness) => facts.oblateness = oblateness,
-            Edit::SetAtmosphere(_, atmosphere) => facts.atmosphere = atmosphere,
-            Edit::SetDragArea(_, area) => facts.drag_area = area,
+            Edit::Unwatch(_, watch) => properties.watches.retain(|other| *other != watch),
+            Edit::SetOblateness(_, oblateness) => properties.oblateness = oblateness,
+            Edit::SetAtmosphere(_, atmosphere) => properties.atmosphere = atmosphere,
+            Edit::SetDragArea(_, area) => properties.drag_area = area,
             Edit::SetForce(_, ref force) => {
                 let mut force = force.clone();
                 self.library.revive(&mut force)?;
-                match facts.forces.binary_search_by(|other| other.name().cmp(force.name())) {
-                    Ok(at) => facts.forces[at] = force,
-                    Err(at) => facts.forces.insert(at, force),
+                match properties.forces.binary_search_by(|other| other.name().cmp(force.name())) {
+                    Ok(at) => properties.forces[at] = force,
+                    Err(at) => properties.forces.insert(at, force),
                 }
             }
-            Edit::RemoveForce(_, ref name) => facts.forces.retain(|force| force.name() != name),
+            Edit::RemoveForce(_, ref name) => {
+                properties.forces.retain(|force| force.name() != name)
+            }
             _ => {}
         }
         let adds_burn = matches!(
             edit,
             Edit::SetThrust(_, Some(_)) | Edit::Plan(_, Maneuver::Burn { .. }) | Edit::SetPlan(..)
         );
-        if adds_burn && facts.controls.has_burns() {
-            if facts.attracts && facts.rails_parent().is_some() {
+        if adds_burn && properties.controls.has_burns() {
+            if properties.attracts && properties.rails_parent().is_some() {
                 return Err(EditError::NotPossible(
                     "only a craft has an engine; spawn it as one, and then put it on rails",
                 ));
-            } else if facts.attracts || !(facts.is_movable() || facts.is_rider()) {
+            } else if properties.attracts || !(properties.is_movable() || properties.is_rider()) {
                 return Err(EditError::NotPossible("only a craft has an engine"));
             } else if self.mass(index) == 0.0 {
                 return Err(EditError::NotPossible("a craft needs a mass for thrust to act on"));
             }
         }
-        limits::facts(&facts, units)?;
-        self.replace_facts(index, facts);
+        limits::properties(&properties, units)?;
+        self.replace_properties(index, properties);
         Ok(())
     }
 
     /// A body keeps attracting, or not, unless it becomes massive or a craft.
-    fn set_motion(&self, index: usize, facts: &mut Facts, motion: Motion) -> Result<(), EditError> {
+    fn set_motion(
+        &self,
+        index: usize,
+        properties: &mut Properties,
+        motion: Motion,
+    ) -> Result<(), EditError> {
         match motion {
-            _ if motion == facts.motion() => {}
+            _ if motion == properties.motion() => {}
             Motion::Massive => {
-                facts.settle_mass(self.state.now, self.state.units);
-                (facts.attracts, facts.drive) = (true, Drive::Forces);
+                properties.settle_mass(self.state.now, self.state.units);
+                (properties.attracts, properties.drive) = (true, Drive::Forces);
             }
-            Motion::Craft => (facts.attracts, facts.drive) = (false, Drive::Forces),
-            Motion::Fixed => facts.drive = Drive::Fixed,
-            Motion::Kinematic => facts.drive = Drive::Kinematic { goal: None },
+            Motion::Craft => (properties.attracts, properties.drive) = (false, Drive::Forces),
+            Motion::Fixed => properties.drive = Drive::Fixed,
+            Motion::Kinematic => properties.drive = Drive::Kinematic { goal: None },
             Motion::Rails => {
-                let parent = self.primary(facts.id).ok_or(NO_PRIMARY)?;
+                let parent = self.primary(properties.id).ok_or(NO_PRIMARY)?;
                 self.can_be_parent(index, parent)?;
                 let state = self.state_around(index, Some(parent));
-                facts.drive = self.rails_from(state, parent, facts.pull(self.state.units))?;
+                properties.drive =
+                    self.rails_from(state, parent, properties.pull(self.state.units))?;
             }
             Motion::Attached => return Err(NO_CARRIER),
             Motion::Sgp4 => return Err(NO_ELEMENT_SET),
@@ -138,9 +146,9 @@ impl Engine {
         Ok(())
     }
 
-    /// Puts new facts in place of a body's, and cuts just the steps that they bear on.
-    pub(in crate::engine) fn replace_facts(&mut self, index: usize, new: Facts) {
-        let (old, units) = (self.facts(index), self.state.units);
+    /// Puts new properties in place of a body's, and cuts just the steps that they bear on.
+    pub(in crate::engine) fn replace_properties(&mut self, index: usize, new: Properties) {
+        let (old, units) = (self.properties(index), self.state.units);
         let resized = new.radius != old.radius;
         let reweighed = (new.mass, new.controls.burn) != (old.mass, old.controls.burn);
         let redriven = (new.drive, new.attracts) != (old.drive, old.attracts);
@@ -167,29 +175,29 @@ impl Engine {
         }
         if redriven {
             self.detach(index);
-            if self.facts(index).attracts && !new.attracts {
+            if self.properties(index).attracts && !new.attracts {
                 self.release_dependants(index);
             }
             self.set_anchor(index, new.rails_parent().filter(|_| !new.attracts));
             if new.drive == Drive::Fixed {
-                self.state.bodies[index].leg.state.velocity = Default::default();
+                self.state.bodies[index].segment.state.velocity = Default::default();
             }
         }
         let id = new.id;
         let local_frame = new.local_frame.filter(|_| !redriven);
-        self.state.bodies[index].facts = Facts { local_frame, ..new };
+        self.state.bodies[index].properties = Properties { local_frame, ..new };
         if redriven || pull_changed || reshaped || events_changed {
             self.work.add(self.state.bodies.len() / 16);
             self.roster.take();
         }
         if pull_changed {
             for other in 0..self.state.bodies.len() {
-                if other == index || self.facts(other).rails_parent() == Some(id) {
+                if other == index || self.properties(other).rails_parent() == Some(id) {
                     self.renew_conic(other);
                 }
             }
         }
-        if redriven && self.facts(index).attracts {
+        if redriven && self.properties(index).attracts {
             self.place_rails(Some(index));
         }
         self.set_alarm(index);
