@@ -2,6 +2,14 @@
 
 mod bodies;
 mod craft;
+/// The one piece of the library's private numerics that its `nbody` module needs.
+#[path = "../../src/engine"]
+mod engine {
+    pub mod numeric {
+        #[expect(dead_code, reason = "only single precision is used")]
+        pub mod inverse_cube;
+    }
+}
 mod errors;
 mod forces;
 mod game;

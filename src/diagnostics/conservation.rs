@@ -10,7 +10,7 @@ impl OrbitalGravity {
     ///
     /// While it is on, each edit of an attracting body costs two sums over all their pairs.
     pub fn measure_conservation(&mut self, on: bool) {
-        self.engine.set_ledger(on);
+        self.engine.drift.switch(on);
     }
 
     /// How far the attracting bodies' energy and angular momentum have drifted since measuring

@@ -1,126 +1,219 @@
 //! Bodies, forces and the integrator, with no ECS in them.
 //!
-//! Games reach the engine through [`OrbitalGravity`](crate::gravity::OrbitalGravity). The types
-//! here are the values that pass in and out: edits, descriptions of bodies, and reports.
+//! Games reach the engine through [`OrbitalGravity`](crate::gravity::OrbitalGravity). The rest of
+//! the crate changes it with an [`Edit`] and reads it through a [`WorldView`].
 //!
 //! The integrator takes its own steps in world time, and each step leaves a polynomial from which
 //! any moment inside it is read. Bodies that attract share one step. Every other body takes its
-//! own steps, nested in that one and relative to its primary.
+//! own steps, nested in that one and relative to its primary. `docs/architecture.md` gives the
+//! order in which the folders use each other.
 
-mod advance;
-mod ahead;
-mod apply;
-mod body;
-mod compensated;
-mod conserved;
-mod controls;
-mod craft;
-mod crowd;
+mod conservation;
 mod edit;
 mod events;
 mod forces;
-mod gauss;
-mod guess;
-mod hierarchy;
 mod history;
-mod lanes;
-mod leapfrog;
-mod ledger;
-mod local_frame;
-mod massive;
-mod motion;
-mod read;
-mod record;
-mod restart;
-mod segment;
-mod state;
-pub(crate) mod swarm;
-mod tables;
+mod integrate;
+pub(crate) mod model;
+mod nbody;
+mod numeric;
+mod reports;
+mod schedule;
 #[cfg(test)]
 mod tests;
-mod trouble;
-mod work;
+mod topology;
+mod view;
 
-use std::{cmp::Reverse, collections::BinaryHeap};
+pub use conservation::{Conservation, Unmeasured};
+pub use edit::Edit;
+pub use model::{
+    Atmosphere, BodyId, BodyMass, BodySpec, CollisionRule, EditError, EventKind, Force, ForceInput,
+    Integrator, LocalState, Motion, NamedForce, Oblateness, Placement, Watch,
+    swarm::{Belt, Particles, SwarmSpec},
+};
+pub use reports::Trouble;
 
-use fearless_simd::Level;
-
-pub use body::{BodyId, BodyMass, BodySpec, Motion, Placement};
-pub use edit::{Edit, EditError};
-pub use events::{CollisionRule, EventKind, Watch};
-pub use forces::{Atmosphere, Force, ForceInput, NamedForce, Oblateness};
-pub use leapfrog::Integrator;
-pub use ledger::{Conservation, Unmeasured};
-pub use local_frame::LocalState;
-pub use swarm::{Belt, Particles, SwarmSpec};
-pub use trouble::Trouble;
-
-pub(crate) use advance::Progress;
-pub(crate) use ahead::Ahead;
-pub(crate) use compensated::{Compensated, CompensatedState};
-pub(crate) use events::Event;
-pub(crate) use forces::ForceLibrary;
-pub(crate) use lanes::Lanes;
-pub(crate) use local_frame::FrameAxes;
-pub(crate) use record::{Attitude, Body, Properties};
-pub(crate) use segment::Segment;
-pub(crate) use state::{State, StateError, hash};
-pub(crate) use swarm::{Projection, Shape, Swarm, SwarmMotion};
+use self::{
+    conservation::DriftMeter,
+    edit::{Alarms, Dirty, Editor},
+    history::History,
+    integrate::Solvers,
+    reports::Reports,
+    schedule::Scheduler,
+    topology::World,
+};
+pub(crate) use self::{
+    forces::ForceLibrary,
+    integrate::restore_cost,
+    model::{
+        FrameAxes, Properties, State, StateError,
+        swarm::{Projection, Shape, Swarm, SwarmMotion, limits::particles as check_particles},
+    },
+    numeric::{Background, Compensated, CompensatedState, Lanes, Work, hash},
+    reports::Event,
+    schedule::{Advance, Progress},
+    view::{ViewedBody, WorldView},
+};
+use crate::units::{Units, WorldTime};
 
 /// A [`State`] with everything derived from it that it takes to run on.
 #[derive(Clone)]
 pub(crate) struct Engine {
-    state: State,
+    world: World,
+    scheduler: Scheduler,
+    solvers: Solvers,
+    dirty: Dirty,
+    alarms: Alarms,
     pub library: ForceLibrary,
-    simd: Level,
-    roster: hierarchy::Roll,
-    spheres: hierarchy::Spheres,
-    /// The ends of the steps in progress, and the events found in them.
-    queue: BinaryHeap<Reverse<advance::Due>>,
-    alarms: controls::Alarms,
-    waiting: advance::Waiting,
-    massive: massive::Workspace,
-    leapfrog: leapfrog::Workspace,
-    /// Whether it stops short of a step that the background is still working on, instead of waiting.
-    pub hurried: bool,
-    /// Lent out while a step is computed.
-    craft: Option<Box<craft::Workspace>>,
-    swarms: swarm::Workspace,
-    foresight: craft::Foresight,
-    /// One for each body, by index, while any craft has a radius.
-    outlines: Vec<craft::Outline>,
-    history: history::History,
-    ledger: ledger::Ledger,
-    troubles: Vec<Trouble>,
-    events: Vec<Event>,
-    steps: u64,
-    work: work::Work,
+    pub history: History,
+    pub drift: DriftMeter,
+    pub reports: Reports,
+    pub work: Work,
 }
 
 impl Default for Engine {
     fn default() -> Self {
-        Self {
-            state: State::default(),
-            simd: Level::try_detect().unwrap_or(Level::baseline()),
-            roster: hierarchy::Roll::default(),
-            spheres: hierarchy::Spheres::default(),
-            queue: BinaryHeap::new(),
-            waiting: advance::Waiting::default(),
-            massive: massive::Workspace::default(),
-            leapfrog: leapfrog::Workspace::default(),
-            hurried: false,
-            craft: None,
-            swarms: swarm::Workspace::default(),
-            outlines: Vec::new(),
-            foresight: craft::Foresight::default(),
-            library: ForceLibrary::default(),
-            alarms: controls::Alarms::default(),
-            events: Vec::new(),
-            history: history::History::default(),
-            ledger: ledger::Ledger::default(),
-            troubles: Vec::new(),
-            steps: 0,
-            work: work::Work::default(),
+        Self::new(Units::default())
+    }
+}
+
+impl Engine {
+    pub fn new(units: Units) -> Self {
+        Self::around(State { units, ..State::default() }, ForceLibrary::default())
+    }
+
+    fn around(state: State, library: ForceLibrary) -> Self {
+        let (scheduler, solvers, dirty, alarms, history, drift, reports, work) = Default::default();
+        let world = World::new(state);
+        Self { world, scheduler, solvers, dirty, alarms, library, history, drift, reports, work }
+    }
+
+    /// An engine that goes on from `state`. The steps in progress are computed again, not cut.
+    pub fn from_state(mut state: State, library: &ForceLibrary) -> Result<Self, StateError> {
+        model::check(&state)?;
+        for properties in state.bodies.iter_mut().map(|body| &mut body.properties) {
+            let revived = properties.forces.iter_mut().try_for_each(|force| library.revive(force));
+            revived.map_err(|error| StateError::Body(properties.label(), error))?;
+        }
+        let mut engine = Self::around(state, library.clone());
+        Scheduler::resume(&mut engine.parts().0)?;
+        Ok(engine)
+    }
+
+    /// An engine at world time zero with the bodies as they are now. They must have no manoeuvres,
+    /// and there must be no swarms, since those are tied to the old times.
+    ///
+    /// With `reversed`, every velocity and spin is negated. Gravity, with its bulges and its first
+    /// relativistic terms, is the same both ways in time, so such a run retraces the past.
+    pub fn restarted(&self, reversed: bool) -> Result<Self, StateError> {
+        let mut engine = Self::from_state(self.world.restarted(reversed), &self.library)?;
+        let (editor, _) = &mut engine.parts();
+        (0..editor.world.bodies.len()).for_each(|index| edit::renew_conic(editor, index));
+        Ok(engine)
+    }
+
+    fn parts(&mut self) -> (Editor<'_>, &mut Scheduler) {
+        let Self {
+            world,
+            scheduler,
+            solvers,
+            dirty,
+            alarms,
+            library,
+            history,
+            drift,
+            reports,
+            work,
+        } = self;
+        (
+            Editor { world, library, dirty, alarms, solvers, history, drift, reports, work },
+            scheduler,
+        )
+    }
+
+    pub fn view(&self) -> WorldView<'_> {
+        WorldView::new(&self.world, &self.history)
+    }
+
+    pub fn now(&self) -> WorldTime {
+        self.world.now
+    }
+
+    /// Carries out an edit, or changes nothing and says why not.
+    pub fn apply(&mut self, edit: &Edit) -> Result<(), EditError> {
+        edit::apply(&mut self.parts().0, edit)
+    }
+
+    /// Whether an edit only repeats a setting, as a throttle that is sent in every tick does.
+    pub fn is_repeat(&self, edit: &Edit) -> bool {
+        edit::is_repeat(&self.world, edit)
+    }
+
+    /// The report of a refused edit.
+    pub fn refusal(&self, edit: &Edit, error: EditError) -> Trouble {
+        edit::refusal(&self.world, edit, error)
+    }
+
+    /// Makes edits to the bodies of an engine that has yet to step, with the roster and the spheres
+    /// as they were before the first. One by one, each edit would go over all bodies to renew them.
+    ///
+    /// So no edit may build on a role that another gives: none may spawn, or move or attach a body
+    /// that has had rails laid around it or riders put on it by an earlier one.
+    pub fn in_bulk<T>(&mut self, edit: impl FnOnce(&mut Self) -> T) -> T {
+        self.world.begin_bulk();
+        let outcome = edit(self);
+        self.world.end_bulk();
+        outcome
+    }
+
+    /// Runs up to a time, or to an earlier event or end of a step if `go_on` returns false there.
+    /// All that is due at the time reached has happened. Stopping cuts nothing.
+    pub fn advance<'a>(
+        &mut self,
+        run: impl Into<Advance<'a>>,
+        go_on: impl FnMut(Progress) -> bool,
+    ) {
+        let (mut editor, scheduler) = self.parts();
+        scheduler.advance(&mut editor, run.into(), go_on);
+    }
+
+    /// The world seconds that the background gets through in a real one, if it has steps to work on.
+    pub fn pace(&self) -> Option<f64> {
+        let Solvers { leapfrog, swarms, .. } = &self.solvers;
+        leapfrog.pace(&self.world).into_iter().chain(swarms.pace(&self.world)).reduce(f64::min)
+    }
+
+    /// Steps taken since the engine was made or restored, counting the shared step as one.
+    pub fn steps(&self) -> u64 {
+        self.solvers.steps
+    }
+
+    /// Keeps the present scale for good, if there is one.
+    pub fn settle_scale(&mut self) {
+        self.world.scale = self.view().scale();
+    }
+
+    /// Whether the drift can be measured, without the cost of measuring it.
+    pub fn check_conservation(&self) -> Result<(), Unmeasured> {
+        self.drift.check(&self.world)
+    }
+
+    pub fn conservation(&self) -> Result<Conservation, Unmeasured> {
+        self.drift.read(&self.world)
+    }
+
+    /// Takes over the steps that led to this state, from an engine that went on past it.
+    pub fn inherit_history(&mut self, mut history: History) {
+        history.rewind_to(&self.world);
+        self.history = history;
+    }
+
+    /// Takes over the orbits that another engine has made for the same swarms.
+    pub fn inherit_rails(&mut self, other: &Self) {
+        for swarm in &mut self.world.swarms {
+            if let Some(twin) = other.world.swarm(swarm.id()) {
+                swarm.inherit_ellipses(twin);
+            }
         }
     }
 }

@@ -7,7 +7,7 @@ use bevy::{
 
 use super::{BodyRef, OrbitalGravity};
 use crate::{
-    engine::{self, Atmosphere, BodyId, Motion, NamedForce, Oblateness, Watch},
+    engine::{Atmosphere, BodyId, Motion, NamedForce, Oblateness, ViewedBody, Watch},
     orbit::{Conic, Maneuver, StateVector, Thrust},
 };
 
@@ -15,7 +15,7 @@ use crate::{
 #[derive(Clone, Copy)]
 pub struct BodyView<'a> {
     pub(super) gravity: &'a OrbitalGravity,
-    pub(super) body: &'a engine::Body,
+    pub(super) body: ViewedBody<'a>,
 }
 
 impl fmt::Debug for BodyView<'_> {
@@ -59,8 +59,7 @@ impl<'a> BodyView<'a> {
 
     /// Its mass.
     pub fn mass(self) -> f64 {
-        let units = self.gravity.units();
-        self.body.properties.mass_at(self.gravity.time(), units).mass(units)
+        self.body.mass().mass(self.gravity.units())
     }
 
     /// The mass at which it has no more fuel.
@@ -120,30 +119,30 @@ impl<'a> BodyView<'a> {
 
     /// Its position and velocity in world space.
     pub fn state(self) -> StateVector {
-        self.gravity.engine.absolute(self.body).value()
+        self.body.absolute().value()
     }
 
     /// Its position and velocity relative to another body, at full precision however far out the
     /// two are. `None` if there is no such body.
     pub fn relative_to(self, origin: impl Into<BodyRef>) -> Option<StateVector> {
-        self.gravity.engine.relative(self.id(), self.gravity.bindings.id(origin)?)
+        self.gravity.engine.view().relative(self.id(), self.gravity.bindings.id(origin)?)
     }
 
     /// The rotation from its own axes to the world's.
     pub fn orientation(self) -> DQuat {
-        self.body.attitude.at(self.gravity.time())
+        self.body.orientation_at(self.gravity.time())
     }
 
     /// Its angular velocity, in radians a second about world axes.
     pub fn spin(self) -> DVec3 {
-        self.body.attitude.spin
+        self.body.spin()
     }
 
     /// The body that it is attached to or on rails around, or else the heavier one whose sphere
     /// of influence is the innermost around it. The heaviest body has none, nor have stars of like
     /// mass or what flies between them. A chain of primaries always ends.
     pub fn primary(self) -> Option<BodyView<'a>> {
-        self.gravity.body(self.gravity.engine.primary(self.id())?)
+        self.gravity.body(self.gravity.engine.view().primary(self.id())?)
     }
 
     /// The two-body orbit that it is on around its primary, which gives its elements and period.
@@ -153,6 +152,6 @@ impl<'a> BodyView<'a> {
 
     /// The two-body orbit that it is on around any body with mass.
     pub fn conic_around(self, parent: impl Into<BodyRef>) -> Option<Conic> {
-        self.gravity.engine.conic(self.id(), self.gravity.bindings.id(parent)?)
+        self.gravity.engine.view().conic(self.id(), self.gravity.bindings.id(parent)?)
     }
 }

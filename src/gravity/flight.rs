@@ -30,7 +30,7 @@ impl OrbitalGravity {
 
     /// Whether the first post-Newtonian terms are on.
     pub fn relativity(&self) -> bool {
-        self.engine.state().relativity
+        self.engine.view().relativity()
     }
 
     /// Queues turning the first post-Newtonian terms on or off.
@@ -40,7 +40,7 @@ impl OrbitalGravity {
 
     /// What happens when bodies touch.
     pub fn collisions(&self) -> CollisionRule {
-        self.engine.state().collisions
+        self.engine.view().collisions()
     }
 
     /// Queues a change of what happens when bodies touch.

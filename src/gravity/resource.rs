@@ -4,7 +4,7 @@ use bevy::{math::DVec3, prelude::*};
 
 use super::{BodyRef, BodyView, Journal, binding::Bindings, sync::Restless};
 use crate::{
-    engine::{self, Edit, Engine, EventKind, Integrator},
+    engine::{Edit, Engine, EventKind, Integrator},
     orbit::Aim,
     units::{Epoch, Units, WorldScale, WorldTime},
 };
@@ -52,7 +52,7 @@ impl OrbitalGravity {
 
     /// The units of every number that goes in or comes out.
     pub fn units(&self) -> Units {
-        self.engine.state().units
+        self.engine.view().units()
     }
 
     /// The world time that reads refer to.
@@ -62,7 +62,7 @@ impl OrbitalGravity {
 
     /// The date at world time zero, if there is one.
     pub fn epoch(&self) -> Option<Epoch> {
-        self.engine.state().epoch
+        self.engine.view().epoch()
     }
 
     /// The date now, if there is an epoch.
@@ -75,7 +75,7 @@ impl OrbitalGravity {
     /// Unless the game sets them, the first tick with mass chooses them for good: the heaviest
     /// body's mass, and the median distance of the others from it.
     pub fn scale(&self) -> Option<WorldScale> {
-        self.engine.scale()
+        self.engine.view().scale()
     }
 
     /// The world time in physics units, in which an orbit at the orbit scale takes 2π.
@@ -85,13 +85,13 @@ impl OrbitalGravity {
 
     /// One body, by its entity or its id.
     pub fn body(&self, body: impl Into<BodyRef>) -> Option<BodyView<'_>> {
-        let body = self.engine.state().body(self.bindings.id(body)?)?;
+        let body = self.engine.view().body(self.bindings.id(body)?)?;
         Some(BodyView { gravity: self, body })
     }
 
     /// All bodies, in the order of their creation.
     pub fn bodies(&self) -> impl ExactSizeIterator<Item = BodyView<'_>> + DoubleEndedIterator {
-        self.engine.state().bodies.iter().map(|body| BodyView { gravity: self, body })
+        self.engine.view().bodies().map(|body| BodyView { gravity: self, body })
     }
 
     /// The first body with this name.
@@ -101,8 +101,7 @@ impl OrbitalGravity {
 
     /// A hash of every bit of the state of the bodies and swarms, to compare runs or peers.
     pub fn checksum(&self) -> u64 {
-        let state = self.engine.state();
-        state.hash_swarms(engine::hash(&(state.now, &state.bodies)))
+        self.engine.view().checksum()
     }
 
     /// The integrator's steps since the app started or a state was restored.
@@ -127,7 +126,7 @@ impl OrbitalGravity {
 
     /// How the bodies that attract are moved.
     pub fn integrator(&self) -> Integrator {
-        self.engine.state().integrator
+        self.engine.view().integrator()
     }
 
     /// Queues a change of how the bodies that attract are moved.
@@ -137,7 +136,7 @@ impl OrbitalGravity {
 
     /// The Plummer length `ε`: a body pulls with `GM·r / (r² + ε²)^(3/2)`. It is zero unless set.
     pub fn softening(&self) -> f64 {
-        self.engine.state().softening
+        self.engine.view().softening()
     }
 
     /// Queues a change of the Plummer length.

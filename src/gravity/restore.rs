@@ -58,7 +58,7 @@ impl RunState {
         world.flush();
         Ok(Self {
             clock: world.resource::<Clock>().state,
-            engine: world.resource::<OrbitalGravity>().engine.state().clone(),
+            engine: world.resource::<OrbitalGravity>().engine.view().to_state(),
         })
     }
 
@@ -100,7 +100,7 @@ pub(crate) fn restore(
     let old = world.resource::<OrbitalGravity>();
     engine.inherit_rails(&old.engine);
     let name =
-        |engine: &Engine, id| engine.state().body(id).map(|body| body.properties.name.clone());
+        |engine: &Engine, id| engine.view().body(id).map(|body| body.properties.name.clone());
     let stale: Vec<_> = (old.bindings.iter())
         .filter(|&(id, entity)| {
             !keep_entities
@@ -118,7 +118,7 @@ pub(crate) fn restore(
     for (id, _) in stale {
         gravity.bindings.unbind(id);
     }
-    engine.set_ledger(gravity.engine.has_ledger());
+    engine.drift.switch(gravity.engine.drift.is_on());
     (gravity.engine, gravity.journal) = (engine, Journal::Off);
     gravity.queued.clear();
     gravity.awaited = None;
@@ -134,8 +134,7 @@ pub(crate) fn restore(
         let entity = world.spawn_empty().id();
         let mut gravity = world.resource_mut::<OrbitalGravity>();
         gravity.bindings.bind(id, entity);
-        let fill =
-            gravity.engine.state().body(id).map(|body| sync::bundle(&gravity.engine, body, entity));
+        let fill = gravity.engine.view().body(id).map(|body| sync::bundle(body, entity));
         if let Some(fill) = fill {
             fill(world);
         }

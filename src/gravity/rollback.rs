@@ -66,7 +66,7 @@ pub(crate) fn roll_back<E>(
     let mut gravity = world.resource_mut::<OrbitalGravity>();
     let (from, restores) = (gravity.time(), gravity.restores);
     let (mut rollbacks, history) =
-        (core::mem::take(&mut gravity.rollbacks), gravity.engine.take_history());
+        (core::mem::take(&mut gravity.rollbacks), core::mem::take(&mut gravity.engine.history));
 
     let result = restore(world);
     let tick = world.resource::<Clock>().tick();

@@ -10,7 +10,7 @@ use super::{
 };
 use crate::{
     clock::Clock,
-    engine::{Event, EventKind, Progress},
+    engine::{Advance, Event, EventKind, Progress},
     units::WorldTime,
 };
 
@@ -114,7 +114,7 @@ fn advance(
         let OrbitalGravity { engine, bindings, journal, awaited, sample_period, .. } =
             world.resource_mut::<OrbitalGravity>().into_inner();
         let now = engine.now();
-        if now >= end || watch.ran_out || engine.is_overworked() || (came && may_stop) {
+        if now >= end || watch.ran_out || engine.work.is_spent() || (came && may_stop) {
             awaited.take_if(|_| came);
             break now;
         }
@@ -137,21 +137,22 @@ fn advance(
         };
         heard = false;
         let mut went_on = true;
-        engine.hurried = watch.budget.is_some();
-        engine.advance(until, |Progress { work, events }| {
-            came |= events.iter().any(is_wanted);
-            heard |= events.iter().any(is_heard);
-            went_on = watch.allows(work) && !heard && !(came && may_stop);
-            went_on
-        });
-        engine.hurried = false;
+        engine.advance(
+            Advance { hurried: watch.budget.is_some(), ..until.into() },
+            |Progress { work, events }| {
+                came |= events.iter().any(is_wanted);
+                heard |= events.iter().any(is_heard);
+                went_on = watch.allows(work) && !heard && !(came && may_stop);
+                went_on
+            },
+        );
         // Nothing here has stopped it, so the next step is still in the background.
         if went_on && engine.now() < until {
             end = engine.now();
         }
         sample_due = Some(engine.now()) == sample;
         if engine.now() < end {
-            engine.add_work(WORK_PER_STOP);
+            engine.work.add(WORK_PER_STOP);
             watch.allows(WORK_PER_LOOK);
         }
     };

@@ -77,13 +77,13 @@ impl From<SwarmView<'_>> for BodyRef {
 impl OrbitalGravity {
     /// One swarm, by its entity or its id.
     pub fn swarm(&self, swarm: impl Into<BodyRef>) -> Option<SwarmView<'_>> {
-        let swarm = self.engine.state().swarm(self.bindings.id(swarm)?)?;
+        let swarm = self.engine.view().swarm(self.bindings.id(swarm)?)?;
         Some(SwarmView { gravity: self, swarm })
     }
 
     /// All swarms, in the order of their creation.
     pub fn swarms(&self) -> impl ExactSizeIterator<Item = SwarmView<'_>> + DoubleEndedIterator {
-        self.engine.state().swarms.iter().map(|swarm| SwarmView { gravity: self, swarm })
+        self.engine.view().swarms().iter().map(|swarm| SwarmView { gravity: self, swarm })
     }
 }
 
@@ -100,27 +100,27 @@ impl<'a> SwarmView<'a> {
 
     /// The name that it was spawned with, which may be empty.
     pub fn name(self) -> &'a str {
-        &self.swarm.recipe.spec.name
+        &self.swarm.spec().name
     }
 
     /// The body that it goes along with.
     pub fn parent(self) -> Option<BodyView<'a>> {
-        self.gravity.body(self.swarm.recipe.spec.parent?)
+        self.gravity.body(self.swarm.spec().parent?)
     }
 
     /// Its groups of particles, in the order of their numbers.
     pub fn groups(self) -> &'a [Particles] {
-        &self.swarm.recipe.spec.groups
+        &self.swarm.spec().groups
     }
 
     /// How many particles are in it.
     pub fn count(self) -> usize {
-        self.swarm.count() - self.swarm.progress.gone.len()
+        self.swarm.count() - self.swarm.gone().len()
     }
 
     /// The numbers of the particles that are in it, rising.
     pub fn indices(self) -> impl Iterator<Item = usize> + 'a {
-        let mut gone = self.swarm.progress.gone.iter().peekable();
+        let mut gone = self.swarm.gone().iter().peekable();
         (0..self.swarm.count()).filter(move |index| gone.next_if_eq(&index).is_none())
     }
 
@@ -133,22 +133,21 @@ impl<'a> SwarmView<'a> {
     /// the two are. `None` if either does not exist.
     pub fn relative_to(self, index: usize, origin: impl Into<BodyRef>) -> Option<StateVector> {
         let (engine, origin) = (&self.gravity.engine, self.gravity.body(origin)?);
-        if self.swarm.recipe.spec.parent == Some(origin.id()) {
-            return engine.particle(self.swarm, index);
+        if self.swarm.spec().parent == Some(origin.id()) {
+            return engine.view().particle(self.swarm, index);
         }
-        Some((self.absolute(index)? - engine.absolute(origin.body)).value())
+        Some((self.absolute(index)? - origin.body.absolute()).value())
     }
 
     fn absolute(self, index: usize) -> Option<engine::CompensatedState> {
-        let engine = &self.gravity.engine;
-        let own = engine.particle(self.swarm, index)?.into();
-        Some(self.parent().map_or(own, |parent| engine.absolute(parent.body) + own))
+        let own = self.gravity.engine.view().particle(self.swarm, index)?.into();
+        Some(self.parent().map_or(own, |parent| parent.body.absolute() + own))
     }
 }
 
 /// The command that makes an empty entity stand for a swarm.
 pub(super) fn bundle(swarm: &engine::Swarm, entity: Entity) -> impl FnOnce(&mut World) + use<> {
-    let spec = swarm.recipe.spec.clone().named_by(BodyRef::Id);
+    let spec = swarm.spec().clone().named_by(BodyRef::Id);
     move |world| {
         let Ok(mut target) = world.get_entity_mut(entity) else { return };
         if !spec.name.is_empty() {
@@ -162,8 +161,8 @@ pub(super) fn bundle(swarm: &engine::Swarm, entity: Entity) -> impl FnOnce(&mut 
 /// Despawns the entities of the running swarms, but for those that `next` has too if it is given.
 pub(super) fn dismiss(world: &mut World, next: Option<&Engine>) {
     let stays = |swarm: &SwarmView| {
-        let twin = next.and_then(|next| next.state().swarm(swarm.id()));
-        twin.is_some_and(|twin| twin.recipe == swarm.swarm.recipe)
+        let twin = next.and_then(|next| next.view().swarm(swarm.id()));
+        twin.is_some_and(|twin| twin.has_recipe_of(swarm.swarm))
             && world.get::<Swarm>(swarm.entity()).is_some()
     };
     let stale: Vec<_> = (world.resource::<OrbitalGravity>().swarms())

@@ -88,7 +88,7 @@ pub(super) fn panel(ui: &mut Ui, world: &World, history: &DriftHistory) {
         field::reading(ui, "Steps a second", text(&STEP_RATE, whole), help);
     });
     ui.separator();
-    if let Err(why) = world.resource::<OrbitalGravity>().engine.check_ledger() {
+    if let Err(why) = world.resource::<OrbitalGravity>().engine.check_conservation() {
         ui.label(format!("No drift to plot: {why}."));
         return;
     }

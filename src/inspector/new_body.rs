@@ -42,7 +42,7 @@ impl NewBody {
             None => (Motion::Massive, sky.scale().map_or(1.0, WorldScale::mass)),
         };
         Self {
-            name: format!("Body {}", sky.gravity.engine.state().next_id),
+            name: format!("Body {}", sky.gravity.engine.view().next_id().number()),
             motion,
             mass,
             radius: 0.0,
@@ -87,7 +87,7 @@ impl NewBody {
         if let Some(placement) = placement.filter(|_| add) {
             let spec = BodySpec::new(self.motion, mass, placement);
             let spec = spec.with_name(self.name.trim()).with_radius(self.radius);
-            self.sent = Some(BodyId(sky.gravity.engine.state().next_id));
+            self.sent = Some(sky.gravity.engine.view().next_id());
             sky.gravity.send(Edit::Spawn(Box::new(spec)));
         }
         !discard

@@ -29,7 +29,7 @@ impl Search {
         rows: f32,
         mut row: impl FnMut(&mut Ui, BodyView),
     ) {
-        let bodies = &gravity.engine.state().bodies;
+        let bodies = gravity.bodies();
         let hint = format!("Search {} bodies", bodies.len());
         let field = TextEdit::singleline(&mut self.filter).hint_text(hint);
         let changed = ui.add(field.desired_width(f32::INFINITY)).changed();
@@ -54,8 +54,9 @@ impl Search {
         let mut stale = false;
         area.show_rows(ui, height, count, |ui, rows| {
             for index in rows {
-                let id = if filtered { self.found[index] } else { bodies[index].properties.id };
-                match gravity.body(id) {
+                let listed = || Some(gravity.engine.view().body_at(index)?.properties.id);
+                let id = if filtered { Some(self.found[index]) } else { listed() };
+                match id.and_then(|id| gravity.body(id)) {
                     Some(body) => _ = ui.horizontal(|ui| row(ui, body)),
                     None => stale = true,
                 }
@@ -68,17 +69,15 @@ impl Search {
 
     /// Compares the next names, and returns whether more are left.
     fn go_on(&mut self, gravity: &OrbitalGravity) -> bool {
-        let bodies = &gravity.engine.state().bodies;
-        let rest =
-            &bodies[bodies.partition_point(|body| Some(body.properties.id) <= self.reached)..];
+        let mut rest = gravity.engine.view().bodies_after(self.reached);
         let filter = self.filter.trim().to_lowercase();
-        for body in rest.iter().take(NAMES_PER_FRAME) {
+        for body in rest.by_ref().take(NAMES_PER_FRAME) {
             let (id, name) = (body.properties.id, &body.properties.name);
             let name = if name.is_empty() { id.to_string() } else { name.to_lowercase() };
             self.found.extend(name.contains(&filter).then_some(id));
             self.reached = Some(id);
         }
-        rest.len() > NAMES_PER_FRAME
+        rest.len() > 0
     }
 
     /// A row with a menu that sets `chosen`. Returns whether it did.

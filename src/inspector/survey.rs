@@ -36,10 +36,11 @@ impl Survey {
         let taken = is_crowded(gravity).then_some((real_time, gravity.restores));
         *self = Self { taken, likely_scale: gravity.scale(), ..Self::default() };
         let (mut total, mut most) = (0.0, 0.0);
-        for body in &gravity.engine.state().bodies {
+        for body in gravity.engine.view().bodies() {
             let gm = body.properties.pull(gravity.units());
             self.attractors += usize::from(gm > 0.0);
-            self.step_rate += body.segment.length().map_or(0.0, |step| step.as_secs().recip());
+            let step = Some(body.step()).filter(|step| !step.is_empty());
+            self.step_rate += step.map_or(0.0, |step| (step.end - step.start).as_secs().recip());
             total += gm;
             if gm > most {
                 (most, self.heaviest) = (gm, Some(body.properties.id));
@@ -49,7 +50,7 @@ impl Survey {
     }
 
     pub fn scale(&self, gravity: &OrbitalGravity) -> Option<WorldScale> {
-        gravity.engine.state().scale.or(self.likely_scale)
+        gravity.engine.view().settled_scale().or(self.likely_scale)
     }
 
     /// Whether the engine can be asked for a primary in every frame.
@@ -63,8 +64,7 @@ impl Survey {
         if self.knows_primaries() {
             return gravity.body(id)?.primary();
         }
-        let body = gravity.engine.state().body(id)?;
-        let held = body.properties.rails_parent().or(body.segment.anchor);
+        let held = gravity.engine.view().body(id)?.centre();
         gravity.body(held.or(self.dominant).filter(|&primary| primary != id)?)
     }
 }

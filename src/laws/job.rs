@@ -9,7 +9,7 @@ use std::{
 use bevy::platform::time::Instant;
 
 use super::error::Cause;
-use crate::engine::Ahead;
+use crate::engine::Background;
 
 type Output = Box<dyn Any + Send>;
 
@@ -17,11 +17,11 @@ type Output = Box<dyn Any + Send>;
 type Done = (Result<Output, Cause>, Duration);
 
 #[derive(Clone)]
-pub(super) struct Job(Ahead<Mutex<Option<Done>>>);
+pub(super) struct Job(Background<Mutex<Option<Done>>>);
 
 impl Job {
     pub fn spawn(work: impl FnOnce() -> Output + Send + 'static) -> Self {
-        Self(Ahead::spawn(|| {
+        Self(Background::spawn(|| {
             let started = Instant::now();
             let output = catch_unwind(AssertUnwindSafe(work)).map_err(|panic| {
                 let text = panic.downcast_ref::<String>().map(String::as_str);

@@ -78,7 +78,7 @@ impl<'a> LocalFrame<'a> {
     /// relativity or the game's own forces.
     pub fn tidal_acceleration(&self, position: DVec3) -> DVec3 {
         let turn = self.axes.orientation;
-        let tide = self.gravity.engine.tide(self.anchor.id(), turn * position);
+        let tide = self.gravity.engine.view().tide(self.anchor.id(), turn * position);
         turn.conjugate() * tide.unwrap_or_default()
     }
 
@@ -106,15 +106,15 @@ impl OrbitalGravity {
     /// The frame that is anchored to a body. Every body has one.
     pub fn local_frame(&self, anchor: impl Into<BodyRef>) -> Option<LocalFrame<'_>> {
         let anchor = self.body(anchor)?;
-        let body = self.engine.state().body(anchor.id())?;
-        let (origin, axes) = (self.engine.absolute(body), self.engine.frame_axes(body));
+        let body = self.engine.view().body(anchor.id())?;
+        let (origin, axes) = (body.absolute(), body.axes());
         Some(LocalFrame { gravity: self, anchor, origin, axes })
     }
 
     /// The frame that a craft has been handed to, if any.
     pub fn frame_of(&self, craft: impl Into<BodyRef>) -> Option<LocalFrame<'_>> {
-        let body = self.engine.state().body(self.body(craft)?.id())?;
-        self.local_frame(self.engine.frame_of(body)?)
+        let body = self.engine.view().body(self.body(craft)?.id())?;
+        self.local_frame(body.local_frame()?)
     }
 
     /// Queues handing a craft to the frame of `anchor`, as it is. From the next tick to start, the

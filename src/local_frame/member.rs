@@ -38,9 +38,8 @@ pub(super) fn read(
             commands.entity(entity).try_remove::<(InFrame, LocalState)>();
         }
     }
-    let engine = &gravity.engine;
-    for body in &engine.state().bodies {
-        if let Some(anchor) = engine.frame_of(body)
+    for body in gravity.engine.view().bodies() {
+        if let Some(anchor) = body.local_frame()
             && let Some(body) = gravity.body(body.properties.id)
             && let Some(state) = gravity.local_frame(anchor).and_then(|frame| frame.state_of(body))
         {

@@ -4,10 +4,11 @@ use core::f64::consts::TAU;
 
 use bevy::math::DVec3;
 
-use super::{Ending, PathPoint, Predict, PredictError, Prediction, excerpt::excerpt};
+use super::{Ending, PathPoint, Predict, PredictError, Prediction};
 use crate::{
     engine::{
-        Body, BodyId, CollisionRule, Edit, Engine, Event, EventKind, ForceLibrary, Progress, State,
+        BodyId, CollisionRule, Edit, Engine, Event, EventKind, ForceLibrary, Progress, State,
+        ViewedBody, WorldView,
     },
     gravity::{BodyRef, OrbitalGravity},
     orbit::{Maneuver, StateVector},
@@ -79,8 +80,8 @@ impl Question {
     ) -> Result<Self, PredictError> {
         request.check()?;
         let engine = &gravity.engine;
-        let body = engine.state().body(id).ok_or(PredictError::NotABody)?;
-        let state = excerpt(engine.state(), body, frame);
+        let state = engine.view().excerpt(id, &Vec::from_iter(frame.bodies()));
+        let state = state.ok_or(PredictError::NotABody)?;
         Ok(Self { state, library: engine.library.clone(), id, frame, request: request.clone() })
     }
 
@@ -91,7 +92,7 @@ impl Question {
         let (now, release) = (engine.now(), Edit::SetThrust(id, None));
         if request.coasting && !engine.is_repeat(&release) {
             engine.apply(&release).map_err(|error| PredictError::State(error.to_string()))?;
-            engine.discard_reports();
+            engine.reports.clear();
         }
         for (index, &maneuver) in request.trial.iter().enumerate() {
             if maneuver.start() >= now || maneuver.end() > now {
@@ -141,12 +142,12 @@ struct Laps {
 }
 
 impl Laps {
-    fn update(&mut self, engine: &Engine, body: &Body) {
+    fn update(&mut self, world: WorldView, body: ViewedBody) {
         let (id, controls) = (body.properties.id, &body.properties.controls);
         let coasts = controls.plan.is_empty() && controls.burn.is_none();
-        let primary = engine.primary(id).filter(|_| coasts);
+        let primary = world.primary(id).filter(|_| coasts);
         let place =
-            primary.and_then(|primary| Some((primary, engine.relative(id, primary)?.position)));
+            primary.and_then(|primary| Some((primary, world.relative(id, primary)?.position)));
         self.count = match (self.last, place) {
             (Some((old, from)), Some((new, to))) if old == new => {
                 self.count + libm::atan2(from.cross(to).length(), from.dot(to)) / TAU
@@ -172,15 +173,16 @@ impl Flight {
         let (id, mut work) = (self.id, 0);
         loop {
             let known = self.events.len();
-            self.events.extend(self.engine.take_events().filter(|event| concerns(event, id)));
-            self.engine.discard_reports();
+            self.events
+                .extend(self.engine.reports.events.drain(..).filter(|event| concerns(event, id)));
+            self.engine.reports.clear();
             let news = &self.events[known..];
             let impact = news.iter().find(|event| event.kind == EventKind::Impact);
             let point =
                 impact.and_then(|impact| self.point_before(impact)).or_else(|| self.point());
-            let body = self.engine.state().body(id);
+            let body = self.engine.view().body(id);
             if let Some(body) = body.filter(|_| orbits.is_finite()) {
-                self.laps.update(&self.engine, body);
+                self.laps.update(self.engine.view(), body);
             }
 
             let now = self.engine.now();
@@ -220,24 +222,25 @@ impl Flight {
 
     fn state(&self, id: BodyId) -> Option<StateVector> {
         match self.frame {
-            Reference::Centred(frame) => self.engine.relative(id, frame),
-            Reference::World => Some(self.engine.absolute(self.engine.state().body(id)?).value()),
-            frame => frame.state(&self.engine, id, self.engine.now()),
+            Reference::Centred(frame) => self.engine.view().relative(id, frame),
+            Reference::World => Some(self.engine.view().body(id)?.absolute().value()),
+            frame => frame.state(self.engine.view(), id, self.engine.now()),
         }
     }
 
     fn point(&self) -> Option<PathPoint> {
-        let State { now, units, .. } = *self.engine.state();
-        let mass = self.engine.state().body(self.id)?.properties.mass_at(now, units).mass(units);
-        Some(PathPoint { time: now, state: self.state(self.id)?, mass })
+        let world = self.engine.view();
+        let mass = world.body(self.id)?.mass().mass(world.units());
+        Some(PathPoint { time: world.now(), state: self.state(self.id)?, mass })
     }
 
     /// The body just before an impact that has already turned it back or swallowed it.
     fn point_before(&self, impact: &Event) -> Option<PathPoint> {
-        if impact.body.0 != self.id || self.engine.state().collisions == CollisionRule::Report {
+        if impact.body.0 != self.id || self.engine.view().collisions() == CollisionRule::Report {
             return None;
         }
-        let offset = self.frame.pose(&self.engine, self.engine.now())?.local_offset(impact.state);
+        let offset =
+            self.frame.pose(self.engine.view(), self.engine.now())?.local_offset(impact.state);
         let state = self.state(impact.other.as_ref()?.0)? + offset;
         let mass = self.point().or(self.points.last().copied())?.mass;
         Some(PathPoint { time: impact.time, state, mass })
@@ -246,13 +249,13 @@ impl Flight {
     /// When the path will have bent enough for a point, or else the end of the step. `None` if
     /// the step has not begun, as it does once time moves.
     fn next_look(&self) -> Option<WorldTime> {
-        let (engine, now) = (&self.engine, self.engine.now());
-        let step_end = |id| Some(engine.state().body(id)?.segment.end()).filter(|&end| end > now);
+        let (world, now) = (self.engine.view(), self.engine.now());
+        let step_end = |id| Some(world.body(id)?.step().end).filter(|&end| end > now);
         let end = (self.frame.bodies())
             .try_fold(step_end(self.id)?, |end, id| Some(end.min(step_end(id)?)))?;
-        let state = |time| self.frame.state(engine, self.id, time);
+        let state = |time| self.frame.state(world, self.id, time);
         let (from, to, spin) =
-            (state(now)?, state(end)?, self.frame.pose(engine, now)?.spin.length());
+            (state(now)?, state(end)?, self.frame.pose(world, now)?.spin.length());
         let least = (SLOWEST * spin * from.position.length()).max(f64::MIN_POSITIVE);
         let turn =
             bend(from.velocity, to.velocity).min(from.velocity.distance(to.velocity) / least);
@@ -260,7 +263,7 @@ impl Flight {
     }
 }
 
-fn next_impulse(body: &Body) -> Option<WorldTime> {
+fn next_impulse(body: ViewedBody) -> Option<WorldTime> {
     body.properties.controls.plan.iter().find_map(|maneuver| match *maneuver {
         Maneuver::Impulse { at, .. } => Some(at),
         _ => None,

@@ -4,7 +4,6 @@
 //! [`OrbitalGravity::predict`](crate::gravity::OrbitalGravity::predict) for one at once. Everything
 //! here only reads the simulation.
 
-mod excerpt;
 mod forecast;
 #[cfg(feature = "gizmos")]
 mod gizmos;

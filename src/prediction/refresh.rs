@@ -36,7 +36,7 @@ pub(super) struct Basis {
 
 impl Basis {
     fn new(gravity: &OrbitalGravity, id: BodyId, request: &Predict, views: &[Reference]) -> Self {
-        let controls = gravity.engine.state().body(id).map(|body| &body.properties.controls);
+        let controls = gravity.engine.view().body(id).map(|body| &body.properties.controls);
         let burns = controls.is_some_and(|set| set.manual.is_some() && set.burn.is_some());
         Self {
             time: gravity.time(),

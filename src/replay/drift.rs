@@ -76,7 +76,7 @@ impl Drift {
 
     /// The first difference between two engines, or else their clocks, which are known to differ.
     pub(super) fn of_run(tick: u64, own: &State, stored: &State, forces: &ForceLibrary) -> Self {
-        let differs = |body: &&engine::Body, other: &State| {
+        let differs = |body: &&engine::model::Body, other: &State| {
             other
                 .body(body.properties.id)
                 .is_none_or(|twin| engine::hash(twin) != engine::hash(body))
@@ -92,7 +92,7 @@ impl Drift {
         let id = body.properties.id;
         let place = |state: &State| {
             let engine = engine::Engine::from_state(state.clone(), forces).ok()?;
-            Some(engine.absolute(engine.state().body(id)?).position)
+            Some(engine.view().body(id)?.absolute().position)
         };
         let distance = place(own).zip(place(stored)).map(|(a, b)| a.offset_from(b).length());
         Self { body: Some(id), distance, ..Self::new(tick, body.properties.label()) }

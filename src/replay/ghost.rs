@@ -54,9 +54,8 @@ impl fmt::Debug for Ghost {
 
 fn named(engine: &Engine, name: &str) -> Option<BodyId> {
     engine
-        .state()
-        .bodies
-        .iter()
+        .view()
+        .bodies()
         .find(|body| &*body.properties.name == name)
         .map(|body| body.properties.id)
 }
@@ -123,12 +122,12 @@ impl Ghost {
         let mut work = 0;
         while runner.clock.tick < target && work < WORK_PER_FRAME {
             self.tick_start = runner.engine.now();
-            runner.engine.keep_history(self.tick_start);
+            runner.engine.history.keep_since(self.tick_start);
             // A correction computes every step again, which is work enough for one frame.
             if runner.tick()?.is_some_and(|drift| drift.corrected()) {
                 break;
             }
-            work += runner.work + WORK_OF_AN_IDLE_TICK + runner.engine.state().bodies.len() as u64;
+            work += runner.work + WORK_OF_AN_IDLE_TICK + runner.engine.view().bodies().len() as u64;
         }
         self.behind = runner.clock.tick < target;
         if played > target - recording.first_tick() {
@@ -143,16 +142,16 @@ impl Ghost {
             (named(engine, &self.body)?, clock.shown_between(self.tick_start, engine.now()));
         let (there, here) = match &self.reference {
             Some(name) => (
-                engine.recall(named(engine, name)?, time)?,
-                live.recall(named(live, name)?, clock.display_time())?,
+                engine.view().recall(named(engine, name)?, time)?,
+                live.view().recall(named(live, name)?, clock.display_time())?,
             ),
             None => <(CompensatedState, CompensatedState)>::default(),
         };
-        let metres = engine.state().units.metres().zip(live.state().units.metres());
+        let metres = engine.view().units().metres().zip(live.view().units().metres());
         let factor = metres.map_or(1.0, |(recorded, live)| recorded / live);
-        let offset = engine.recall(id, time)?.relative_to(&there);
+        let offset = engine.view().recall(id, time)?.relative_to(&there);
         let offset = StateVector::new(offset.position * factor, offset.velocity * factor);
-        let orientation = WorldOrientation(engine.state().body(id)?.attitude.at(time));
+        let orientation = WorldOrientation(engine.view().body(id)?.orientation_at(time));
         Some(((here + offset.into()).value(), orientation))
     }
 }

@@ -12,7 +12,10 @@ use super::{
     snapshot::Parts,
 };
 use crate::{
-    engine::{self, Attitude, Body, Properties, Segment, Swarm, swarm},
+    engine::{
+        self,
+        model::{Attitude, Body, Properties, Segment, Swarm, swarm},
+    },
     gravity::RunState,
 };
 
@@ -153,7 +156,7 @@ pub(super) fn check_section(part: Part, bytes: &Arc<[u8]>) -> Result<(), ReplayE
         Part::Types => list::<(Arc<str>, u32)>(bytes),
         Part::Rows(..) => list::<Row>(bytes),
         Part::Swarm(_) => read::<swarm::Recipe>(Some(bytes)).map(drop),
-        Part::SwarmProgress(_) => read::<swarm::Progress>(Some(bytes)).map(drop),
+        Part::SwarmProgress(_) => read::<swarm::SwarmProgress>(Some(bytes)).map(drop),
         Part::Particles(_) => list::<swarm::Block>(bytes),
     }
 }

@@ -61,7 +61,7 @@ impl Player {
         let rate = world.resource::<Clock>().state.rate;
         let mut gravity = world.resource_mut::<OrbitalGravity>();
         gravity.journal = Journal::Playing { entries: self.recording.script(self.index), rate };
-        gravity.engine.limit_work(limits::work(self.recording.trusted));
+        gravity.engine.work = crate::engine::Work::limited(limits::work(self.recording.trusted));
         self.hold_clock(world);
     }
 
@@ -84,7 +84,7 @@ impl Player {
         world.resource_mut::<Clock>().script_end = None;
         let mut gravity = world.resource_mut::<OrbitalGravity>();
         gravity.journal = Journal::Off;
-        gravity.engine.limit_work(None);
+        gravity.engine.work = crate::engine::Work::limited(None);
     }
 
     pub fn deliver_inputs(&self, world: &mut World) {
@@ -99,7 +99,7 @@ impl Player {
     pub fn arrive(&mut self, world: &mut World) -> Result<(), ReplayError> {
         let tick = world.resource::<Clock>().tick();
         let mut gravity = world.resource_mut::<OrbitalGravity>();
-        limits::check_work(gravity.engine.renew_work())?;
+        limits::check_work(gravity.engine.work.renew())?;
         while self.recording.segments.get(self.index + 1).is_some_and(|next| next.tick <= tick) {
             gravity::apply_edits_before_tick(world);
             self.index += 1;

@@ -38,7 +38,7 @@ impl Runner {
             limits::check_bodies(&parts.run.engine, &parts.game.cast)?;
         }
         let (clock, mut engine) = parts.run.start(forces)?;
-        engine.limit_work(limits::work(recording.trusted));
+        engine.work = crate::engine::Work::limited(limits::work(recording.trusted));
         let journal = Journal::Playing { entries: recording.script(index), rate: clock.rate };
         Ok(Self { recording, clock, engine, work: 0, journal, index })
     }
@@ -48,7 +48,7 @@ impl Runner {
         while let Some(input) = self.journal.next_due((tick, phase)) {
             match input {
                 // A refusal shows as drift at the next keyframe.
-                Input::Edit(edit) if !self.engine.is_overworked() => _ = self.engine.apply(&edit),
+                Input::Edit(edit) if !self.engine.work.is_spent() => _ = self.engine.apply(&edit),
                 Input::Rate(rate) => self.clock.rate = rate,
                 Input::Edit(_) | Input::EndAt(_) | Input::Law(_) => {}
             }
@@ -68,7 +68,7 @@ impl Runner {
             self.clock.count_tick();
             self.apply(tick, Phase::Input);
             self.engine.settle_scale();
-            let end = self.engine.now() + self.clock.rate.span(self.engine.orbit_period());
+            let end = self.engine.now() + self.clock.rate.span(self.engine.view().orbit_period());
             let end = end.min(self.journal.early_end(tick).unwrap_or(WorldTime::MAX));
             while let Some(time) = self.journal.next_stop(tick).filter(|&time| time <= end) {
                 self.engine.advance(time, |_| true);
@@ -76,9 +76,9 @@ impl Runner {
             }
             self.engine.advance(end, |_| true);
             self.apply(tick, Phase::React);
-            self.engine.discard_reports();
-            self.work = self.engine.work_done();
-            limits::check_work(self.engine.renew_work())?;
+            self.engine.reports.clear();
+            self.work = self.engine.work.done();
+            limits::check_work(self.engine.work.renew())?;
         }
         let mut drift = None;
         while self.next_keyframe().is_some_and(|next| next <= self.clock.tick) {
@@ -99,8 +99,10 @@ impl Runner {
 
     /// Measures the engine against the keyframe just reached, and corrects it if it can.
     fn compare(&mut self) -> Result<Option<Drift>, ReplayError> {
-        let (tick, run) =
-            (self.clock.tick, RunState { clock: self.clock, engine: self.engine.state().clone() });
+        let (tick, run) = (
+            self.clock.tick,
+            RunState { clock: self.clock, engine: self.engine.view().to_state() },
+        );
         let game = GameState { cast: Cast::default(), tables: Vec::new() };
         let own = Parts { game_name: self.recording.origin.game.clone(), run, game };
         let packed = Packed::of(&own, None);
@@ -113,7 +115,7 @@ impl Runner {
                 Some(Drift::of_run(
                     tick,
                     &own.run.engine,
-                    self.engine.state(),
+                    &self.engine.view().to_state(),
                     &self.engine.library,
                 ))
             }

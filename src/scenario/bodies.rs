@@ -49,7 +49,7 @@ pub(super) struct Extras<'a> {
 /// Adds the bodies to an empty engine, with ids in the order of the list.
 pub(super) fn add<'a>(nodes: Vec<Node<'a>>, engine: &mut Engine) -> Read<'a, Extras<'a>> {
     let entries = nodes.into_iter().map(Entry::new).collect::<Read<Vec<_>>>()?;
-    let units = engine.state().units;
+    let units = engine.view().units();
     let mut looks = Vec::with_capacity(entries.len());
     for entry in &entries {
         entry.read(|fields| {

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::{Scenario, ScenarioError};
 use crate::{
-    engine::{Edit, Engine},
+    engine::{Edit, Engine, Work},
     text::quoted,
     units::{Epoch, WorldTime},
 };
@@ -52,11 +52,13 @@ impl Scenario {
         self.check_only_gravity()?;
 
         let mut engine = self.engine.restarted(back).map_err(|error| error.to_string())?;
-        engine.limit_work(Some(MOST_WORK));
+        engine.work = Work::limited(Some(MOST_WORK));
         while engine.now() < span {
             // Reports are taken as they come, or a century of apsides would pile up.
             engine.advance(span, |progress| progress.events.is_empty());
-            if let Some(event) = engine.take_events().find(|event| event.kind.is_collision()) {
+            if let Some(event) =
+                engine.reports.events.drain(..).find(|event| event.kind.is_collision())
+            {
                 let (body, other) = (event.body.1, event.other.map(|it| it.1).unwrap_or_default());
                 let when = epoch + if back { WorldTime::ZERO - event.time } else { event.time };
                 return Err(format!(
@@ -65,10 +67,10 @@ impl Scenario {
                     quoted(&other)
                 ));
             }
-            if let Some(trouble) = engine.take_troubles().first() {
+            if let Some(trouble) = engine.reports.troubles.first() {
                 return Err(format!("on the way, {trouble}"));
             }
-            if engine.is_overworked() {
+            if engine.work.is_spent() {
                 return Err("its orbits are too many to compute; choose a nearer date".into());
             }
         }
@@ -78,14 +80,14 @@ impl Scenario {
     }
 
     fn check_only_gravity(&self) -> Result<(), String> {
-        let state = self.engine.state();
-        if !state.swarms.is_empty() {
+        let world = self.engine.view();
+        if !world.swarms().is_empty() {
             return Err("it has swarms, which are made for its epoch".into());
         }
         if !self.forces.is_empty() {
             return Err("it has `forces`, which only its game can compute".into());
         }
-        for properties in state.bodies.iter().map(|body| &body.properties) {
+        for properties in world.bodies().map(|body| body.properties) {
             if !properties.controls.plan.is_empty() || properties.controls.burn.is_some() {
                 return Err(format!("{} has manoeuvres, timed from its epoch", properties.label()));
             }

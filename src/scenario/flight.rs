@@ -27,7 +27,7 @@ enum Watched {
 
 /// Gives a body its plan. What is due at time zero happens here, so every body must have its place.
 pub(super) fn plan<'a>(fields: &Fields<'a>, id: BodyId, engine: &mut Engine) -> Read<'a, ()> {
-    let units = engine.state().units;
+    let units = engine.view().units();
     if let Some(node) = fields.get("dry_mass") {
         node.apply(engine, &Edit::SetDryMass(id, node.quantity(Quantity::Mass, units)?))?;
     }
@@ -37,7 +37,7 @@ pub(super) fn plan<'a>(fields: &Fields<'a>, id: BodyId, engine: &mut Engine) -> 
     plan.sort_by_key(|(maneuver, _)| (maneuver.start(), maneuver.end()));
 
     let motion = motion::named(fields)?;
-    let attracts = engine.state().body(id).is_some_and(|body| body.properties.attracts);
+    let attracts = engine.view().body(id).is_some_and(|body| body.properties.attracts);
     for &(maneuver, node) in &plan {
         let obstacle = match (maneuver, motion) {
             (_, Some(Motion::Fixed)) => "a Fixed body never moves; give it another `motion`",
@@ -106,7 +106,7 @@ pub(super) fn watch<'a>(
             }
             (Watched::Altitude, brackets) => {
                 let [height] = brackets.arguments(["height"])?;
-                Watch::Altitude(height.quantity(Quantity::Length, engine.state().units)?)
+                Watch::Altitude(height.quantity(Quantity::Length, engine.view().units())?)
             }
         };
         node.apply(engine, &Edit::Watch(id, watch))?;

@@ -18,8 +18,8 @@ pub(super) fn add<'a>(fields: &Fields<'a>, id: BodyId, engine: &mut Engine) -> R
     const NO_PULL: &str =
         "only a body that attracts has one; give it a mass and no `motion: Craft`";
 
-    let units = engine.state().units;
-    let (attracts, radius) = (engine.state().body(id))
+    let units = engine.view().units();
+    let (attracts, radius) = (engine.view().body(id))
         .map_or((false, 0.0), |body| (body.properties.attracts, body.properties.radius));
     if let Some(node) = fields.get("j2") {
         match node.number()? {
@@ -107,7 +107,7 @@ impl NamedForces {
                 }
                 Err(error) => Fault::new(parameters, format!("has a bad `forces`: {error}")),
             };
-            let owner = engine.state().body(*body).map_or("", |body| &*body.properties.name);
+            let owner = engine.view().body(*body).map_or("", |body| &*body.properties.name);
             return Err(fault.of_body(owner).locate(&self.text));
         }
         Ok(())

@@ -113,11 +113,11 @@ impl Scenario {
 
     /// The same scenario under Newton's gravity between point masses: with no relativity and no J2.
     pub fn newtonian(mut self) -> Self {
-        let bodies = &self.engine.state().bodies;
-        let oblate = bodies.iter().filter(|body| body.properties.oblateness.is_some());
+        let bodies = self.engine.view().bodies();
+        let oblate = bodies.filter(|body| body.properties.oblateness.is_some());
         let mut edits: Vec<_> =
             oblate.map(|body| Edit::SetOblateness(body.properties.id, None)).collect();
-        edits.extend(self.engine.state().relativity.then_some(Edit::SetRelativity(false)));
+        edits.extend(self.engine.view().relativity().then_some(Edit::SetRelativity(false)));
         for edit in &edits {
             // Taking a force away is never refused.
             Arc::make_mut(&mut self.engine).apply(edit).ok();
@@ -132,12 +132,12 @@ impl Scenario {
 
     /// The units that it gives to the world.
     pub fn units(&self) -> Units {
-        self.engine.state().units
+        self.engine.view().units()
     }
 
     /// The date that it starts on, if it has one.
     pub fn epoch(&self) -> Option<Epoch> {
-        self.engine.state().epoch
+        self.engine.view().epoch()
     }
 
     /// The time scale that it starts with.
@@ -147,7 +147,7 @@ impl Scenario {
 
     /// The names of its bodies, in the order of the file, which is that of their ids.
     pub fn body_names(&self) -> impl ExactSizeIterator<Item = &str> + Clone {
-        self.engine.state().bodies.iter().map(|body| &*body.properties.name)
+        self.engine.view().bodies().map(|body| &*body.properties.name)
     }
 }
 

@@ -54,7 +54,7 @@ pub(super) fn place<'a>(
     if motion == Some(Motion::Sgp4) || fields.get("sgp4").is_some() {
         return sgp4::place(fields, motion, id, parent, engine);
     }
-    let placement = body::placement(fields, parent, engine.state().units)?;
+    let placement = body::placement(fields, parent, engine.view().units())?;
     match (motion, placement) {
         (Some(Motion::Attached), _) => return attach(fields, id, placement, engine),
         (Some(Motion::Fixed), Placement::World(state) | Placement::Relative(_, state))
@@ -85,9 +85,9 @@ fn attach<'a>(
         return Err(fields.at("motion").fault("is Attached, but has no `parent` to ride on"));
     };
     // It joins the body that carries them both, at rest, so as to give that no push.
-    let rider = engine.state().body(parent).filter(|parent| parent.properties.is_rider());
-    let carrier = rider.and_then(|rider| rider.segment.anchor).unwrap_or(parent);
-    let position = engine.relative(parent, carrier).unwrap_or_default().position + position;
+    let rider = engine.view().body(parent).filter(|parent| parent.properties.is_rider());
+    let carrier = rider.and_then(|rider| rider.centre()).unwrap_or(parent);
+    let position = engine.view().relative(parent, carrier).unwrap_or_default().position + position;
     let place =
         Edit::Place(id, Placement::Relative(carrier, StateVector::new(position, DVec3::ZERO)));
     engine.apply(&place).map_err(|error| body::refusal(fields, &error))?;

@@ -6,7 +6,9 @@ use super::{
     node::{Fields, Node, Read},
 };
 use crate::{
-    engine::{Belt, BodyId, Edit, EditError, Engine, Particles, SwarmMotion, SwarmSpec},
+    engine::{
+        Belt, BodyId, Edit, EditError, Engine, Particles, SwarmMotion, SwarmSpec, check_particles,
+    },
     orbit::StateVector,
     text::quoted,
     units::{Quantity, Units},
@@ -49,19 +51,19 @@ fn items(list: Node<'_>) -> Read<'_, Vec<Node<'_>>> {
 
 fn spawn<'a>(fields: &Fields<'a>, name: &str, engine: &mut Engine) -> Read<'a, ()> {
     fields.allow(FIELDS)?;
-    let units = engine.state().units;
+    let units = engine.view().units();
     let motion = fields.get("motion").map(motion).transpose()?.unwrap_or(SwarmMotion::Rails);
     let mut spec = SwarmSpec::<BodyId>::new(motion)
         .with_name(name)
         .with_softening(fields.quantity("softening", Quantity::Length, units)?.unwrap_or(0.0))
         .with_seed(fields.get("seed").map(whole_number).transpose()?.unwrap_or(0));
     if let Some(node) = fields.get("parent") {
-        let (parent, bodies) = (node.string()?, &engine.state().bodies);
+        let (parent, bodies) = (node.string()?, engine.view().bodies());
         let found =
-            bodies.iter().find(|body| *body.properties.name == parent).ok_or_else(|| {
+            bodies.clone().find(|body| *body.properties.name == parent).ok_or_else(|| {
                 let advice = match bodies.len() {
                     0 => "there is no body".into(),
-                    _ => advice(&parent, bodies.iter().map(|body| &*body.properties.name)),
+                    _ => advice(&parent, bodies.clone().map(|body| &*body.properties.name)),
                 };
                 node.fault(format!("has parent {}; {advice}", quoted(&parent)))
             })?;
@@ -69,7 +71,7 @@ fn spawn<'a>(fields: &Fields<'a>, name: &str, engine: &mut Engine) -> Read<'a, (
     }
     for node in items(fields.require("particles")?)? {
         let particles = group(node, units)?;
-        particles.check().map_err(|error| node.bad(error))?;
+        check_particles(&particles).map_err(|error| node.bad(error))?;
         spec = spec.with(particles);
     }
     engine.apply(&Edit::SpawnSwarm(Box::new(spec))).map_err(|error| {

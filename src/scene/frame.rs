@@ -8,7 +8,7 @@ use serde::Serialize;
 
 use super::SceneAxes;
 use crate::{
-    engine::{BodyId, Compensated, CompensatedState, Engine},
+    engine::{BodyId, Compensated, CompensatedState, WorldView},
     gravity::OrbitalGravity,
     orbit::{self, StateVector},
     units::WorldTime,
@@ -81,14 +81,14 @@ impl Reference {
     }
 
     /// Where the frame is at a time in the present steps or the remembered ones.
-    pub fn pose(self, engine: &Engine, time: WorldTime) -> Option<Pose> {
-        self.pose_from(engine, time, |id| engine.recall(id, time))
+    pub fn pose(self, world: WorldView, time: WorldTime) -> Option<Pose> {
+        self.pose_from(world, time, |id| world.recall(id, time))
     }
 
     /// Where the frame is, given the states of its bodies.
     pub fn pose_from(
         self,
-        engine: &Engine,
+        world: WorldView,
         time: WorldTime,
         state: impl Fn(BodyId) -> Option<CompensatedState>,
     ) -> Option<Pose> {
@@ -96,12 +96,12 @@ impl Reference {
             Self::World => Pose::default(),
             Self::Centred(id) => Pose { centre: state(id)?, ..default() },
             Self::Fixed(id) => {
-                let attitude = &engine.state().body(id)?.attitude;
-                let rotation = attitude.at(time).normalize();
-                Pose { centre: state(id)?, rotation, spin: attitude.spin }
+                let body = world.body(id)?;
+                let rotation = body.orientation_at(time).normalize();
+                Pose { centre: state(id)?, rotation, spin: body.spin() }
             }
             Self::Pair { primary, secondary, upright } => {
-                let (first, second) = (pull(engine, primary)?, pull(engine, secondary)?);
+                let (first, second) = (pull(world, primary)?, pull(world, secondary)?);
                 let share = if second > 0.0 { second / (first + second) } else { 0.0 };
                 Pose::of_pair(state(primary)?, state(secondary)?, share, upright)
             }
@@ -109,32 +109,32 @@ impl Reference {
     }
 
     /// A body's state in this frame, at a time that [`Self::pose`] takes.
-    pub fn state(self, engine: &Engine, id: BodyId, time: WorldTime) -> Option<StateVector> {
-        let state = engine.recall(id, time)?;
+    pub fn state(self, world: WorldView, id: BodyId, time: WorldTime) -> Option<StateVector> {
+        let state = world.recall(id, time)?;
         Some(match self {
             Self::World => state.value(),
-            Self::Centred(centre) => state.relative_to(&engine.recall(centre, time)?),
-            _ => self.pose(engine, time)?.local(&state),
+            Self::Centred(centre) => state.relative_to(&world.recall(centre, time)?),
+            _ => self.pose(world, time)?.local(&state),
         })
     }
 
     /// A pair's Lagrange points in world space, if both its bodies have mass.
     pub fn lagrange_points(
         self,
-        engine: &Engine,
+        world: WorldView,
         state: impl Fn(BodyId) -> Option<CompensatedState>,
     ) -> Option<[Compensated; 5]> {
         let Self::Pair { primary, secondary, .. } = self else { return None };
         let origin = state(primary)?;
         let relative = state(secondary)?.relative_to(&origin);
         let points =
-            orbit::lagrange_points(pull(engine, primary)?, pull(engine, secondary)?, relative);
+            orbit::lagrange_points(pull(world, primary)?, pull(world, secondary)?, relative);
         Some(points.ok()?.map(|point| origin.position.plus(point.position, DVec3::ZERO)))
     }
 }
 
-fn pull(engine: &Engine, id: BodyId) -> Option<f64> {
-    Some(engine.state().body(id)?.properties.pull(engine.state().units))
+fn pull(world: WorldView, id: BodyId) -> Option<f64> {
+    Some(world.body(id)?.properties.pull(world.units()))
 }
 
 /// A frame at one moment.

@@ -5,7 +5,7 @@ use bevy::{ecs::system::SystemParam, math::DQuat, prelude::*};
 use super::Reference;
 use crate::{
     clock::Clock,
-    engine::{BodyId, Compensated, CompensatedState, Engine},
+    engine::{BodyId, Compensated, CompensatedState, WorldView},
     gravity::OrbitalGravity,
     orbit::StateVector,
     units::WorldTime,
@@ -18,8 +18,8 @@ pub(crate) struct Sky<'w> {
 }
 
 impl Sky<'_> {
-    pub fn engine(&self) -> &Engine {
-        &self.gravity.engine
+    pub fn engine(&self) -> WorldView<'_> {
+        self.gravity.engine.view()
     }
 
     /// The world time that the frame shows.
@@ -31,7 +31,7 @@ impl Sky<'_> {
     /// the tick took more steps than are remembered; then it is the present.
     pub fn moment(&self, id: BodyId) -> WorldTime {
         let time = self.clock.display_time();
-        let known = self.engine().segment_at(id, time).is_some_and(|segment| segment.start <= time);
+        let known = self.engine().step_at(id, time).is_some_and(|step| step.start <= time);
         if known { time } else { self.engine().now() }
     }
 
@@ -42,7 +42,9 @@ impl Sky<'_> {
         loop {
             let moment = self.moment(id);
             let is_ahead = moment != self.clock.display_time();
-            let Some(primary) = is_ahead.then(|| engine.primary(id)).flatten() else { break };
+            let Some(primary) = is_ahead.then(|| engine.primary(id)).flatten() else {
+                break;
+            };
             let gap =
                 engine.recall(id, moment)?.position - engine.recall(primary, moment)?.position;
             (id, offset) = (primary, Some(offset.map_or(gap, |offset| offset + gap)));
@@ -58,7 +60,7 @@ impl Sky<'_> {
     }
 
     pub fn orientation(&self, id: BodyId) -> Option<DQuat> {
-        Some(self.engine().state().body(id)?.attitude.at(self.clock.display_time()))
+        Some(self.engine().body(id)?.orientation_at(self.clock.display_time()))
     }
 
     /// A body's state at a recent time, in a frame of reference.
@@ -74,5 +76,5 @@ impl Sky<'_> {
 
 /// Has the engine keep its steps from this frame's moment on, for the next frame to read.
 pub(super) fn forget_the_past(mut gravity: ResMut<OrbitalGravity>, clock: Res<Clock>) {
-    gravity.bypass_change_detection().engine.keep_history(clock.display_time());
+    gravity.bypass_change_detection().engine.history.keep_since(clock.display_time());
 }

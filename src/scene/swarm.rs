@@ -70,7 +70,7 @@ impl SwarmPoints<'_, '_> {
         let Some(swarm) = self.sky.gravity.swarm(swarm) else { return points.clear() };
         let (time, lens) = self.shot(swarm);
         points.resize(swarm.swarm.count(), [0.0; 3]);
-        self.sky.engine().project_swarm(swarm.swarm, time, &lens, points);
+        self.sky.engine().project(swarm.swarm, time, &lens, points);
     }
 
     /// All that the points of a swarm depend on, besides the swarm.

@@ -1,18 +1,18 @@
 //! One evaluation of the forces in a Plummer sphere: the direct sum and the tree beside
 //! `particular` and REBOUND, on one thread and two, and at growing sizes.
 
-#[path = "../../../src/engine/crowd/mod.rs"]
+#[path = "../../../src/engine/nbody/mod.rs"]
 #[expect(dead_code, reason = "the benchmark chooses its own threads")]
-mod crowd;
+mod nbody;
 mod peers;
-#[path = "../../../src/engine/crowd/samples.rs"]
+#[path = "../../../src/engine/nbody/samples.rs"]
 mod samples;
 
 use std::time::Instant;
 
 use bevy::{math::DVec3, prelude::*, tasks::TaskPoolBuilder};
 
-use crowd::{Crew, Method, Solver};
+use nbody::{Method, Solver, Workers};
 use samples::Reference;
 
 /// The median error to which each tree is tuned.
@@ -49,11 +49,11 @@ impl Cluster {
 
     fn ours(&self, method: Method, rounds: usize, threads: usize) -> Result<Outcome> {
         let pool = (threads > 1).then(|| TaskPoolBuilder::new().num_threads(threads - 1).build());
-        let (crew, mut solver) = (Crew::new(pool.as_ref()), Solver::default());
+        let (workers, mut solver) = (Workers::new(pool.as_ref()), Solver::default());
         let (mut best, mut out) = (f64::MAX, vec![DVec3::ZERO; self.gm.len()]);
         for _ in 0..rounds {
             let started = Instant::now();
-            solver.accelerations_by(crew, method, 0.0, &self.positions, &self.gm, &mut out);
+            solver.accelerations_by(workers, method, 0.0, &self.positions, &self.gm, &mut out);
             best = best.min(started.elapsed().as_secs_f64());
         }
         Ok(self.judge(best, &out))

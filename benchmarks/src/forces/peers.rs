@@ -4,7 +4,7 @@ use std::{env, process::Command};
 
 use bevy::{math::DVec3, prelude::*};
 
-use super::{Cluster, Outcome, crowd::Method};
+use super::{Cluster, Outcome, nbody::Method};
 use crate::peer;
 
 /// `particular`, in the program that `PARTICULAR` names.

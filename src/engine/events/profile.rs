@@ -5,10 +5,11 @@ use fearless_simd::{f64x8, prelude::*};
 
 use crate::{
     engine::{
-        CompensatedState, Engine, Segment,
-        lanes::{self, Lanes},
-        segment::Moment,
-        tables::{self, Row},
+        model::{Moment, Segment, State},
+        numeric::{
+            CompensatedState, Lanes, first_root, lanes,
+            tables::{self, Row},
+        },
     },
     orbit::StateVector,
     units::WorldTime,
@@ -36,11 +37,11 @@ struct Term<'a> {
 
 /// One body relative to another, from the start of a window.
 #[derive(Clone, Copy)]
-pub(super) struct Path<'a>([Option<Term<'a>>; MOST_TERMS]);
+pub struct Path<'a>([Option<Term<'a>>; MOST_TERMS]);
 
 /// The time in which the segments of two bodies both run.
 #[derive(Clone, Copy)]
-pub(super) struct Window {
+pub struct Window {
     pub start: WorldTime,
     pub end: WorldTime,
 }
@@ -63,19 +64,18 @@ impl Window {
 
 impl<'a> Path<'a> {
     /// The segments that lead from `origin` to `body`. Those above their common anchor cancel.
-    pub fn new(engine: &'a Engine, body: usize, origin: usize, start: WorldTime) -> Self {
-        Self::on(engine, body, &engine.state.bodies[body].segment, origin, start)
+    pub fn new(state: &'a State, body: usize, origin: usize, start: WorldTime) -> Self {
+        Self::on(state, body, &state.bodies[body].segment, origin, start)
     }
 
-    /// The same with `body` on a segment of its own, which has the anchor of its present one.
+    /// As [`Self::new`], with `body` on another segment that has the anchor of its present one.
     pub fn on(
-        engine: &'a Engine,
+        state: &'a State,
         body: usize,
         own_segment: &'a Segment,
         origin: usize,
         start: WorldTime,
     ) -> Self {
-        let state = &engine.state;
         let chain = |index| {
             core::iter::successors(Some(index), |&index: &usize| {
                 state.index(state.bodies[index].segment.anchor?)
@@ -86,7 +86,7 @@ impl<'a> Path<'a> {
                 move |index| {
                     let segment =
                         if index == body { own_segment } else { &state.bodies[index].segment };
-                    let length = segment.length().unwrap_or_default().span_secs();
+                    let length = segment.seconds();
                     Term { segment, subtracted, since: (start - segment.start).span_secs(), length }
                 },
             )
@@ -131,12 +131,7 @@ const EIGHTHS: Row = [0.125, 0.25, 0.375, 0.5, 0.625, 0.75, 0.875, 1.0];
 /// Whether a segment of `seconds` clearly only rises or only falls from its anchor, and stays above
 /// `radius`. Its [`Profile`] would then show nothing, at several times the cost.
 #[inline(always)]
-pub(super) fn is_uneventful<S: Simd>(
-    simd: S,
-    segment: &Segment,
-    seconds: f64,
-    radius: f64,
-) -> bool {
+pub fn is_uneventful<S: Simd>(simd: S, segment: &Segment, seconds: f64, radius: f64) -> bool {
     let (start, theta) = (segment.state.value(), lanes::row(simd, &EIGHTHS));
     let times = theta * seconds;
     let bending = lanes::dense(simd, &tables::DENSE_POSITION, theta, times * times);
@@ -171,45 +166,17 @@ struct Reading {
 
 /// A turning point of the distance.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Turn {
+pub enum Turn {
     Nearest,
     Farthest,
 }
 
-pub(super) struct Profile<'a> {
+pub struct Profile<'a> {
     path: Path<'a>,
     /// A sphere around the origin whose radius is a share of the length of another path.
     sphere: Option<(Path<'a>, f64)>,
     knots: [(Reading, Option<Turn>); 2 * PARTS + 1],
     count: usize,
-}
-
-/// Narrows a bracket in which `f` rises from below zero to zero or above, and returns its end.
-/// This is the Illinois form of false position, with a halving whenever that is slow.
-fn first_root(mut low: (f64, f64), mut high: (f64, f64), f: impl Fn(f64) -> f64) -> f64 {
-    let mut last_side = None;
-    let mut width = f64::INFINITY;
-    // Enough for halving alone to find a moment of the shortest step in the longest one.
-    for round in 0..600 {
-        if high.0 - low.0 <= 2.0 * f64::EPSILON * high.0 + 1e-19 || high.1 == 0.0 {
-            break;
-        }
-        let mut at = low.0 + (high.0 - low.0) * (low.1 / (low.1 - high.1));
-        if round % 4 == 3 && high.0 - low.0 > core::mem::replace(&mut width, high.0 - low.0) / 4.0 {
-            at = f64::NAN;
-        }
-        if !(low.0..=high.0).contains(&at) {
-            at = (low.0 + high.0) / 2.0;
-        }
-        at = at.max(low.0.next_up()).min(high.0.next_down());
-        let value = f(at);
-        let (moved, kept) = if value < 0.0 { (&mut low, &mut high) } else { (&mut high, &mut low) };
-        *moved = (at, value);
-        if last_side.replace(value < 0.0) == Some(value < 0.0) {
-            kept.1 /= 2.0;
-        }
-    }
-    high.0
 }
 
 impl<'a> Profile<'a> {
@@ -283,7 +250,7 @@ impl<'a> Profile<'a> {
 
     /// The moments at which the distance crosses `radius`, or the sphere, and whether inward.
     ///
-    /// `just_crossed` is the same for a crossing that has happened at the very start. Rounding may
+    /// `just_crossed` gives the direction of a crossing that happened at the very start. Rounding may
     /// have left the body a hair short of it, and it must not happen again.
     pub fn crossings(
         &self,

@@ -2,15 +2,14 @@
 
 use std::sync::Arc;
 
-use bevy::{
-    math::{DQuat, DVec3},
-    reflect::Reflect,
-};
-use serde::{Deserialize, Serialize};
+use bevy::math::{DQuat, DVec3};
 
-use super::{ForceInput, custom::Evaluate};
 use crate::{
-    engine::{Attitude, Body, Engine, gauss::Particle, lanes::Stages, record::Drive, tables},
+    engine::{
+        model::{Atmosphere, Attitude, Body, Drive, Evaluate, ForceInput, Segment},
+        numeric::{Stages, tables},
+        topology::World,
+    },
     orbit::{Aim, StateVector},
     units::WorldTime,
 };
@@ -27,33 +26,6 @@ const THIN_AIR: f64 = 25.0;
 /// Any larger acceleration is a runaway.
 const STRONGEST: f64 = 1e30;
 
-/// Air whose density falls exponentially with altitude, and which turns with its body.
-///
-/// It slows the craft that have this body as their primary and a drag area.
-#[derive(Clone, Copy, Debug, PartialEq, Reflect, Serialize, Deserialize)]
-pub struct Atmosphere {
-    density: f64,
-    scale_height: f64,
-}
-
-impl Atmosphere {
-    /// The density at the body's radius, in mass per cubed length unit, and the height over which
-    /// it falls by a factor e.
-    pub const fn new(density: f64, scale_height: f64) -> Self {
-        Self { density, scale_height }
-    }
-
-    /// The density at an altitude. Below the surface it grows no further.
-    pub fn density(self, altitude: f64) -> f64 {
-        self.density * libm::exp(-altitude.max(0.0) / self.scale_height)
-    }
-
-    /// The height over which the density falls by a factor e.
-    pub fn scale_height(self) -> f64 {
-        self.scale_height
-    }
-}
-
 #[derive(Clone, Copy)]
 struct Drag {
     atmosphere: Atmosphere,
@@ -64,7 +36,7 @@ struct Drag {
 
 /// The local forces on one body through one step.
 #[derive(Clone)]
-pub(in crate::engine) struct Local {
+pub struct LocalForces {
     start: WorldTime,
     mass: f64,
     flow: f64,
@@ -75,33 +47,16 @@ pub(in crate::engine) struct Local {
     forces: Vec<Arc<dyn Evaluate>>,
 }
 
-/// The states at the stages of a step of `seconds`, as the iteration has them so far.
-pub(in crate::engine) fn stage_states(
-    start: StateVector,
-    particle: &Particle,
-    seconds: f64,
-) -> [StateVector; 8] {
-    core::array::from_fn(|stage| {
-        let gained = particle.acceleration.weigh(&tables::STAGE_VELOCITY.map(|row| row[stage]));
-        StateVector::new(
-            start.position
-                + start.velocity * (tables::NODES[stage] * seconds)
-                + particle.bend.stage(stage),
-            start.velocity + gained * seconds,
-        )
-    })
-}
-
-impl Engine {
-    /// The local forces on a body in the step that its segment is on, if there are any.
+impl LocalForces {
+    /// The local forces on a body in the step of `segment`, if there are any.
     #[inline]
-    pub(in crate::engine) fn local_forces(&self, index: usize) -> Option<Local> {
-        let Body { properties, attitude, segment } = &self.state.bodies[index];
+    pub fn of(world: &World, index: usize, segment: &Segment) -> Option<Self> {
+        let Body { properties, attitude, .. } = &world.bodies[index];
         let free = properties.drive == Drive::Forces;
         let primary = segment
             .anchor
             .filter(|_| free && properties.drag_area > 0.0)
-            .and_then(|id| self.state.body(id));
+            .and_then(|id| world.body(id));
         let drag = primary.and_then(|primary| {
             let (atmosphere, radius) = (primary.properties.atmosphere?, primary.properties.radius);
             Some(Drag {
@@ -115,10 +70,10 @@ impl Engine {
         if burn.is_none() && drag.is_none() && (properties.forces.is_empty() || !free) {
             return None;
         }
-        Some(Local {
+        Some(Self {
             start: segment.start,
-            mass: self.laden_mass(index, segment.start),
-            flow: burn.map_or(0.0, |burn| burn.thrust.mass_flow(self.state.units)),
+            mass: world.laden_mass(index, segment.start),
+            flow: burn.map_or(0.0, |burn| burn.thrust.mass_flow(world.units)),
             thrust: burn.map(|burn| {
                 (burn.thrust.force(), burn.held.map_or(burn.thrust.direction(), Aim::Inertial))
             }),
@@ -132,9 +87,7 @@ impl Engine {
                 .collect(),
         })
     }
-}
 
-impl Local {
     /// Whether the forces read the state in world space.
     pub fn needs_world(&self) -> bool {
         !self.forces.is_empty()
@@ -146,22 +99,22 @@ impl Local {
         if self.forces.is_empty() && self.drag.is_none() { 0.0 } else { 1e-6 }
     }
 
-    /// Adds the accelerations at the stages, given the body's states relative to its primary and
-    /// the primary's own.
+    /// Adds the accelerations at the stages to `sum`, given the body's states relative to its
+    /// primary and the primary's own. `pull` is raised to the size of the largest.
     pub fn add(
         &self,
         seconds: f64,
         relative: &[StateVector; 8],
         primary: &[StateVector; 8],
-        particle: &mut Particle,
+        Stages(sum): &mut Stages,
+        pull: &mut f64,
     ) {
-        let Stages(sum) = &mut particle.sum;
         for stage in 0..8 {
             let acceleration =
                 self.acceleration(tables::NODES[stage] * seconds, relative[stage], primary[stage]);
             let size = acceleration.length();
             let acceleration = if size <= STRONGEST { acceleration } else { DVec3::NAN };
-            particle.pull = particle.pull.max(size.min(STRONGEST));
+            *pull = pull.max(size.min(STRONGEST));
             for axis in 0..3 {
                 sum[axis][stage] += acceleration[axis];
             }
@@ -198,11 +151,14 @@ impl Local {
         Some(speed / (force / self.mass + pull))
     }
 
-    /// The direction to hold for the rest of a burn whose orbital axes are lost, as when it starts
-    /// from rest or brakes to a stop. Following them on would flip the thrust back and forth.
-    pub fn direction_to_hold(&self, relative: StateVector, pull: f64) -> Option<DVec3> {
+    /// Fixes the direction of a burn whose orbital axes are lost, as when it starts from rest or
+    /// brakes to a stop, and returns it. Following those axes would flip the thrust back and forth.
+    pub fn hold_if_lost(&mut self, relative: StateVector, pull: f64) -> Option<DVec3> {
         let lost = self.axes_time(relative, pull)? < AXES_LOST;
-        Some(self.thrust.filter(|_| lost)?.1.in_world(relative, DQuat::IDENTITY))
+        let (_, aim) = self.thrust.as_mut().filter(|_| lost)?;
+        let held = aim.in_world(relative, DQuat::IDENTITY);
+        *aim = Aim::Inertial(held);
+        Some(held)
     }
 
     /// The longest step that these forces allow from this state, where gravity pulls with `pull`.
@@ -215,7 +171,7 @@ impl Local {
         }
         if let Some(Drag { atmosphere, radius, .. }) = self.drag {
             // The step may not cross more than two scale heights of air that matters.
-            let (distance, height) = (relative.position.length(), atmosphere.scale_height);
+            let (distance, height) = (relative.position.length(), atmosphere.scale_height());
             let room =
                 (distance - radius - THIN_AIR * height).max(2.0 * height).max(radius - distance);
             let rise = (relative.position.dot(relative.velocity) / distance).abs();

@@ -1,14 +1,11 @@
 //! Forces beyond the pull of point masses.
 
-mod custom;
+mod library;
 mod local;
 mod oblateness;
-pub(super) mod relativity;
+pub mod relativity;
+mod tide;
 
-pub use custom::{Force, ForceInput, NamedForce};
-pub use local::Atmosphere;
-pub use oblateness::Oblateness;
-
-pub(crate) use custom::ForceLibrary;
-pub(super) use local::{Local, stage_states};
-pub(super) use oblateness::Figure;
+pub use library::ForceLibrary;
+pub use local::LocalForces;
+pub use tide::tide;

@@ -1,50 +1,11 @@
-use bevy::{math::DVec3, reflect::Reflect};
+//! The pull of an equatorial bulge.
+
+use bevy::math::DVec3;
 use fearless_simd::{f64x8, prelude::*};
-use serde::{Deserialize, Serialize};
 
-use crate::engine::{Properties, lanes::Lanes};
-
-/// The equatorial bulge of a body, which turns the orbits around it.
-#[derive(Clone, Copy, Debug, PartialEq, Reflect, Serialize, Deserialize)]
-pub struct Oblateness {
-    j2: f64,
-    pole: DVec3,
-}
-
-impl Oblateness {
-    /// The coefficient J2, referred to the body's radius, about a pole fixed in world axes.
-    pub const fn new(j2: f64, pole: DVec3) -> Self {
-        Self { j2, pole }
-    }
-
-    /// The second zonal coefficient.
-    pub fn j2(self) -> f64 {
-        self.j2
-    }
-
-    /// The axis of symmetry, as it was given.
-    pub fn pole(self) -> DVec3 {
-        self.pole
-    }
-}
-
-/// An oblateness in the form that the kernels use.
-#[derive(Clone, Copy)]
-pub(in crate::engine) struct Figure {
-    /// `1.5·J2·R²`.
-    strength: f64,
-    pole: DVec3,
-}
+use crate::engine::{model::Figure, numeric::Lanes};
 
 impl Figure {
-    pub fn of(properties: &Properties) -> Option<Self> {
-        let Oblateness { j2, pole } = properties.oblateness?;
-        Some(Self {
-            strength: 1.5 * j2 * properties.radius * properties.radius,
-            pole: pole.normalize(),
-        })
-    }
-
     /// What the bulge adds to the potential of a unit `GM` at this offset.
     pub fn potential(&self, offset: DVec3) -> f64 {
         let (inverse, height) = (offset.length_recip(), offset.dot(self.pole));

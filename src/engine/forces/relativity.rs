@@ -3,7 +3,10 @@
 
 use fearless_simd::{f64x8, prelude::*};
 
-use crate::{engine::lanes::Lanes, units::Units};
+use crate::{
+    engine::{model::State, numeric::Lanes},
+    units::Units,
+};
 
 /// In metres a second.
 const LIGHT_SPEED: f64 = 299_792_458.0;
@@ -12,6 +15,11 @@ const LIGHT_SPEED: f64 = 299_792_458.0;
 pub fn inverse_c_squared(units: Units) -> Option<f64> {
     let light = LIGHT_SPEED / units.metres()?;
     Some(1.0 / (light * light))
+}
+
+/// `1/c²`, if relativity is on.
+pub fn strength(state: &State) -> Option<f64> {
+    inverse_c_squared(state.units).filter(|_| state.relativity)
 }
 
 /// One body of a pair at the stages of a step.

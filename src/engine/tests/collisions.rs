@@ -14,7 +14,7 @@ fn a_fast_point_does_not_tunnel_through_a_small_sphere() {
         let point = engine.add_at(0.0, [-100.0, 0.0, 0.0], [70.0, 0.0, 0.0]);
         engine.add_at(0.0, [-100.0, 1.001, 0.0], [70.0, 0.0, 0.0]);
         engine.run_to(3600.0);
-        let [impact] = &engine.events[..] else { panic!("{:?}", engine.events) };
+        let [impact] = &engine.reports.events[..] else { panic!("{:?}", engine.reports.events) };
         assert_eq!(
             (impact.kind, impact.body.0, impact.other.as_ref().unwrap().0),
             (EventKind::Impact, point, sphere)
@@ -32,10 +32,12 @@ fn a_fall_ends_at_the_known_time_and_speed() {
         engine.edit(Edit::SetCollisions(rule));
         engine.add_at(gm, [20_000.0, 0.0, 0.0], [0.0; 3]);
         engine.run_to(4600.0);
-        let [impact] = engine.all(EventKind::Impact)[..] else { panic!("{:?}", engine.events) };
+        let [impact] = engine.all(EventKind::Impact)[..] else {
+            panic!("{:?}", engine.reports.events)
+        };
         near(impact.time.as_secs(), 4_551.409, 5e-4);
         near(impact.state.velocity.length(), 9.226_714, 5e-7);
-        assert_eq!(engine.state.bodies.len(), if rule == CollisionRule::Merge { 1 } else { 2 });
+        assert_eq!(engine.world.bodies.len(), if rule == CollisionRule::Merge { 1 } else { 2 });
     }
 }
 
@@ -68,7 +70,7 @@ fn many_bodies_that_hit_at_one_instant_all_merge() {
         engine.add_as(Motion::Massive, 0.01, 0.01, Placement::World(start));
     }
     engine.run_to(10.0);
-    assert_eq!((engine.state.bodies.len(), engine.all(EventKind::Merge).len()), (1, 24));
+    assert_eq!((engine.world.bodies.len(), engine.all(EventKind::Merge).len()), (1, 24));
     near(engine.mass_of(centre), 1.24, 1e-14);
     close(engine.of(centre).velocity * 1.24, DVec3::Z * 0.24 * 0.03, 1e-14);
     close(engine.of(centre).position * 1.24, DVec3::Z * 0.24 * 0.3, 1e-12);
@@ -84,7 +86,7 @@ fn a_ship_that_crashes_changes_no_bit_of_the_planet() {
             engine.add_as(Motion::Craft, 1000.0, 0.1, at([20_000.0, 0.0, 0.0], [0.0; 3]));
         }
         engine.run_to(1e6);
-        hash(&engine.state.bodies)
+        hash(&engine.world.bodies)
     });
     assert_eq!(ends[0], ends[1]);
 }
@@ -113,7 +115,7 @@ fn a_bouncing_ball_comes_to_rest_without_stalling_the_run() {
         }
         assert!(impacts.len() > 20 && engine.steps() < 500, "{} steps", engine.steps());
         assert_eq!(engine.motion_of(ball), Motion::Attached);
-        near(engine.relative(ball, earth).unwrap().position.length(), 6379.0, 1e-8);
+        near(engine.view().relative(ball, earth).unwrap().position.length(), 6379.0, 1e-8);
     }
 }
 
@@ -163,7 +165,7 @@ fn a_ship_that_lands_under_power_and_shuts_down_changes_no_bit_of_the_planet() {
             engine.edit(Edit::SetThrust(ship, None));
         }
         engine.run_to(1e6);
-        hash(&&engine.state.bodies[..2])
+        hash(&&engine.world.bodies[..2])
     });
     assert_eq!(ends[0], ends[1]);
 }

@@ -8,7 +8,7 @@ fn a_flyby_has_its_periapsis_at_the_known_time() {
     engine.add_at(MOON_GM, [0.0; 3], [0.0; 3]);
     engine.add_at(0.0, [66_000.0, 0.0, 0.0], [-0.997_354_521_7, 0.072_690_838_7, 0.0]);
     engine.run_to(2e5);
-    let [event] = &engine.events[..] else { panic!("{:?}", engine.events) };
+    let [event] = &engine.reports.events[..] else { panic!("{:?}", engine.reports.events) };
     assert_eq!(event.kind, EventKind::Periapsis);
     near(event.time.as_secs(), 59_122.0, 0.05);
     near(event.state.position.length(), 2000.0, 0.005);
@@ -20,10 +20,10 @@ fn apsides_come_every_half_period_and_never_on_a_circle() {
         let (mut engine, earth) = earth();
         let ship = engine
             .add(0.0, Placement::Orbit(earth, Elements::from_periapsis(7000.0, eccentricity)));
-        let period = engine.conic(ship, earth).unwrap().period().unwrap();
+        let period = engine.view().conic(ship, earth).unwrap().period().unwrap();
         engine.run_to(10.25 * period);
-        assert_eq!(engine.events.len(), count);
-        for (event, half_turns) in engine.events.iter().zip(1..) {
+        assert_eq!(engine.reports.events.len(), count);
+        for (event, half_turns) in engine.reports.events.iter().zip(1..) {
             assert_eq!(
                 event.kind,
                 if half_turns % 2 == 1 { EventKind::Apoapsis } else { EventKind::Periapsis }
@@ -59,7 +59,7 @@ fn a_sphere_of_influence_is_entered_and_left_at_its_radius() {
         let (mut engine, moon, _) = lunar_flyby(motion);
         engine.run_to(6e5);
         let at_moon: Vec<_> =
-            engine.events.iter().filter(|e| e.other.as_ref().unwrap().0 == moon).collect();
+            engine.reports.events.iter().filter(|e| e.other.as_ref().unwrap().0 == moon).collect();
         let kinds: Vec<_> = at_moon.iter().map(|event| event.kind).collect();
         assert_eq!(
             kinds,
@@ -79,16 +79,20 @@ fn a_sphere_of_influence_is_entered_and_left_at_its_radius() {
 #[test]
 fn a_craft_on_rails_follows_one_conic_in_each_sphere() {
     let (mut engine, moon, ship) = lunar_flyby(Motion::Rails);
-    let outbound = engine.conic(ship, BodyId(0)).unwrap();
+    let outbound = engine.view().conic(ship, BodyId(0)).unwrap();
     engine.advance(secs(6e5), |progress| progress.events.is_empty());
     let entry = engine.now().as_secs();
     close(engine.of(ship).position, outbound.state_after(entry).position, 1e-5);
-    assert_eq!(engine.primary(ship), Some(moon));
-    let flyby = Conic::new(engine.relative(ship, moon).unwrap(), MOON_GM).unwrap();
+    assert_eq!(engine.view().primary(ship), Some(moon));
+    let flyby = Conic::new(engine.view().relative(ship, moon).unwrap(), MOON_GM).unwrap();
     engine.run_to(entry + 5e4);
-    close(engine.relative(ship, moon).unwrap().position, flyby.state_after(5e4).position, 1e-5);
+    close(
+        engine.view().relative(ship, moon).unwrap().position,
+        flyby.state_after(5e4).position,
+        1e-5,
+    );
     engine.run_to(6e5);
-    assert_eq!(engine.primary(ship), Some(BodyId(0)));
+    assert_eq!(engine.view().primary(ship), Some(BodyId(0)));
 }
 
 #[test]
@@ -119,7 +123,7 @@ fn an_altitude_is_crossed_at_keplers_times_and_once_even_if_the_step_is_cut_ther
     let (mut engine, earth) = earth();
     let ship = engine.add(0.0, Placement::Orbit(earth, Elements::new(10_000.0, 0.3)));
     engine.edit(Edit::Watch(ship, Watch::Altitude(10_000.0 - 6378.0)));
-    let period = engine.conic(ship, earth).unwrap().period().unwrap();
+    let period = engine.view().conic(ship, earth).unwrap().period().unwrap();
     while engine.now() < secs(20.0 * period) {
         engine.advance(secs(20.0 * period), |progress| progress.events.is_empty());
         engine.edit(Edit::SetVelocity(ship, engine.of(ship).velocity));
@@ -144,7 +148,7 @@ fn a_pass_that_grazes_a_sphere_has_its_periapsis() {
         let start = state([-lead, 0.0, 0.999 * edge], [20.0, 0.0, 0.0]);
         let ship = engine.add(0.0, Placement::Relative(moon, start));
         engine.run_to(1000.0);
-        let own = engine.events.iter().filter(|event| event.body.0 == ship);
+        let own = engine.reports.events.iter().filter(|event| event.body.0 == ship);
         let at_moon = own.filter(|event| event.other.as_ref().unwrap().0 == moon);
         assert_eq!(
             at_moon.map(|event| event.kind).collect::<Vec<_>>(),

@@ -40,16 +40,16 @@ fn threads_change_no_bit_no_event_and_no_count_of_work() {
             // Stopping early leaves steps computed ahead, which the edit then outdates.
             let stop = engine.steps() + 900;
             while engine.steps() < stop {
-                engine.advance_on(pool, secs(1e6), |progress| {
+                engine.advance(Advance { pool, ..secs(1e6).into() }, |progress| {
                     work += progress.work;
                     false
                 });
             }
-            foreseen += engine.foresight.len();
+            foreseen += engine.scheduler.prefetch.len();
             engine.edit(edit);
         }
         assert_eq!(foreseen > 500, pool.is_some(), "{foreseen} steps were waiting");
-        (hash(&engine.state), work, engine.events)
+        (hash(&engine.world.state), work, engine.reports.events)
     };
     let alone = run(None);
     assert!(alone.2.iter().any(|event| event.kind == EventKind::Merge));

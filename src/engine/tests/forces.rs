@@ -16,7 +16,7 @@ fn j2_turns_the_node_at_the_first_order_rate() {
         engine.run_to(2e6);
         let ratio = 6378.0 / 8000.0;
         let rate = -1.5 * (EARTH_GM / 8000.0).sqrt() / 8000.0 * J2 * ratio * ratio * libm::cos(1.0);
-        let turned = engine.conic(ship, earth).unwrap().elements().node() - 3.0;
+        let turned = engine.view().conic(ship, earth).unwrap().elements().node() - 3.0;
         near(turned / (rate * 2e6), 1.0, 3e-3);
     }
 }
@@ -53,7 +53,7 @@ fn thin_air_lowers_a_circular_orbit_at_the_known_rate() {
     engine.run_to(1e5);
     // da/dt = −ρ·(area/mass)·√(GM·a), and the density rises as the orbit sinks.
     let at_first = 3e-3 * 2e-8 * (EARTH_GM * 6778.0).sqrt() * 1e5;
-    let sunk = 6778.0 - engine.conic(ship, earth).unwrap().elements().semi_major_axis();
+    let sunk = 6778.0 - engine.view().conic(ship, earth).unwrap().elements().semi_major_axis();
     near(sunk / (-60.0 * libm::log(1.0 - at_first / 60.0)), 1.0, 1e-3);
 }
 
@@ -68,7 +68,11 @@ fn a_capsule_from_orbit_reaches_the_ground_at_terminal_speed() {
     engine.run_to(1e5);
     let terminal = (2.0 * 1000.0 * EARTH_GM / (6378.0 * 6378.0) / (1.225e9 * 1e-4)).sqrt();
     near(engine.all(EventKind::Impact)[0].state.velocity.length() / terminal, 1.0, 1e-3);
-    assert!(engine.troubles.is_empty() && engine.steps() < 5000, "{} steps", engine.steps());
+    assert!(
+        engine.reports.troubles.is_empty() && engine.steps() < 5000,
+        "{} steps",
+        engine.steps()
+    );
 }
 
 #[derive(Serialize, Deserialize)]
@@ -104,7 +108,7 @@ fn a_games_spring_swings_as_a_cosine_through_a_save() {
     for motion in [Motion::Craft, Motion::Massive] {
         let (mut engine, id) = under(&Odd::Spring(8.0), motion);
         engine.run_to(33.3);
-        assert!(Engine::from_state(engine.state.clone(), &ForceLibrary::default()).is_err());
+        assert!(Engine::from_state(engine.world.state.clone(), &ForceLibrary::default()).is_err());
         engine = engine.reloaded();
         engine.run_to(100.0);
         close(engine.of(id).position, [libm::cos(200.0), libm::sin(200.0) / 2.0, 0.0], 1e-10);
@@ -117,7 +121,11 @@ fn a_jump_in_a_games_force_is_passed() {
         let (mut engine, id) = under(&Odd::Jump(5.5), motion);
         engine.run_to(10.0);
         near(engine.of(id).velocity.x, 4.5, 1e-5);
-        assert!(engine.troubles.is_empty() && engine.steps() < 200, "{} steps", engine.steps());
+        assert!(
+            engine.reports.troubles.is_empty() && engine.steps() < 200,
+            "{} steps",
+            engine.steps()
+        );
     }
 }
 
@@ -126,8 +134,8 @@ fn a_force_that_turns_to_nan_is_reported_and_dropped() {
     for motion in [Motion::Craft, Motion::Massive] {
         let (mut engine, id) = under(&Odd::NanAfter(3.0), motion);
         engine.run_to(10.0);
-        let [Trouble::Runaway { time, body, .. }] = engine.troubles[..] else {
-            panic!("{:?}", engine.troubles)
+        let [Trouble::Runaway { time, body, .. }] = engine.reports.troubles[..] else {
+            panic!("{:?}", engine.reports.troubles)
         };
         assert_eq!(body, id);
         near(time.as_secs(), 3.0, 1e-6);

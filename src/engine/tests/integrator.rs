@@ -41,7 +41,9 @@ fn the_pythagorean_problem_ends_in_a_binary_and_an_escape() {
     let energy = engine.energy();
     engine.run_to(70.0);
     assert!((engine.energy() / energy - 1.0).abs() < 1e-8);
-    assert!(engine.conic(middle, heavy).unwrap().period().is_some_and(|period| period < 2.0));
+    assert!(
+        engine.view().conic(middle, heavy).unwrap().period().is_some_and(|period| period < 2.0)
+    );
     let escape = engine.of(light);
     // Szebehely and Peters (1967) have it leave into the first quadrant.
     assert!(escape.position.length() > 15.0 && escape.velocity.x > 0.0 && escape.velocity.y > 1.0);
@@ -55,7 +57,7 @@ fn a_very_eccentric_orbit_keeps_its_energy() {
         let orbit = Elements::new(1.0, 0.9999).with_mean_anomaly(TAU / 2.0);
         let comet = engine.add(gm, Placement::Orbit(star, orbit));
         engine.run_to(100.0 * TAU);
-        let size = engine.conic(comet, star).unwrap().elements().semi_major_axis();
+        let size = engine.view().conic(comet, star).unwrap().elements().semi_major_axis();
         assert!((size - 1.0).abs() < 1e-9, "{size} with GM {gm}");
     }
 }
@@ -86,7 +88,7 @@ fn a_fast_flyby_of_a_small_body_is_not_stepped_over() {
         let (rock, probe) = (engine.add(62.6, earlier(rock)), engine.add(gm, earlier(pass)));
         let [before, after] = [-3600.0, 3600.0].map(|offset| {
             engine.run_to(MONTH + offset);
-            engine.relative(probe, rock).unwrap().velocity.normalize()
+            engine.view().relative(probe, rock).unwrap().velocity.normalize()
         });
         let turn = before.cross(after).length();
         assert!((turn - 3.13e-4).abs() < 0.005e-4, "{turn}");
@@ -114,10 +116,10 @@ fn a_tight_pair_in_a_strong_field_keeps_its_period() {
         let sun = engine.add_at(SUN_GM, [0.0; 3], [0.0; 3]);
         let rock = engine.add(1e-10, Placement::Orbit(sun, Elements::new(AU, 0.0)));
         let moon = engine.add(moon_gm, Placement::Orbit(rock, Elements::new(0.1, 0.0)));
-        let period = engine.conic(moon, rock).unwrap().period().unwrap();
+        let period = engine.view().conic(moon, rock).unwrap().period().unwrap();
         engine.run_to(10.0 * period);
         // The solar tide alone moves it by a few millionths of its distance each orbit.
-        let miss = engine.relative(moon, rock).unwrap().position.distance(DVec3::X * 0.1);
+        let miss = engine.view().relative(moon, rock).unwrap().position.distance(DVec3::X * 0.1);
         assert!(miss < 1e-5, "{miss} with GM {moon_gm}");
     }
 }
@@ -167,18 +169,18 @@ fn craft_change_no_bit_of_the_massive_bodies() {
     with.apply(&Edit::Impulse(BodyId(3), Aim::Inertial(DVec3::Z))).unwrap();
     with.run_to(1e6);
     without.run_to(1e6);
-    assert_eq!(hash(&&with.state.bodies[..3]), hash(&&without.state.bodies[..]));
+    assert_eq!(hash(&&with.world.bodies[..3]), hash(&&without.world.bodies[..]));
 }
 
 #[test]
 fn the_instruction_set_changes_no_bit() {
     for start in [busy_system(), pythagorean().0] {
-        let end = if start.state.units == Units::Km { 1e6 } else { 70.0 };
-        let mut plain = Engine { simd: Level::baseline(), ..start.clone() };
+        let end = if start.world.units == Units::Km { 1e6 } else { 70.0 };
+        let mut plain = start.clone().on(Level::baseline());
         let mut best = start;
         plain.run_to(end);
         best.run_to(end);
-        assert_eq!(hash(&plain.state), hash(&best.state));
+        assert_eq!(hash(&plain.world.state), hash(&best.world.state));
     }
 }
 
@@ -196,7 +198,7 @@ fn storing_and_restoring_at_any_moment_changes_no_bit() {
         let until = end.min(stored.now() + WorldTime::from_secs(7777.7));
         stored.advance(until, |_| count % 2 == 0);
     }
-    assert_eq!(hash(&stored.state), hash(&straight.state));
+    assert_eq!(hash(&stored.world.state), hash(&straight.world.state));
 }
 
 #[test]

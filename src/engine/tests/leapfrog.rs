@@ -34,8 +34,8 @@ fn plummer(count: usize) -> Engine {
 
 fn softened_energy(engine: &Engine) -> f64 {
     let states: Vec<_> =
-        engine.state.bodies.iter().map(|body| engine.absolute(body).value()).collect();
-    let (mass, softening) = (1.0 / states.len() as f64, engine.state.softening);
+        engine.world.bodies.iter().map(|body| engine.absolute(body).value()).collect();
+    let (mass, softening) = (1.0 / states.len() as f64, engine.world.softening);
     let mut energy = 0.0;
     for (index, own) in states.iter().enumerate() {
         energy += mass * own.velocity.length_squared() / 2.0;
@@ -122,7 +122,7 @@ fn stops_restores_and_the_background_change_no_bit() {
         broken = if stop == 2 { broken.reloaded() } else { broken };
     }
     assert!(stalls > 5 && broken.pace().is_some());
-    assert_eq!(hash(&straight.state), hash(&broken.state));
+    assert_eq!(hash(&straight.world.state), hash(&broken.world.state));
 }
 
 #[test]
@@ -153,7 +153,7 @@ fn a_fast_body_does_not_tunnel_through_one_of_a_crowd() {
     engine.edit(leapfrog(3600.0));
     engine.edit(Edit::SetCollisions(CollisionRule::Merge));
     engine.run_to(2.0);
-    assert_eq!(engine.state.bodies.len(), 1000);
+    assert_eq!(engine.world.bodies.len(), 1000);
     near(engine.times(EventKind::Impact)[0], 1.0 - 2.0 / 3400.0_f64.sqrt(), 1e-9);
 }
 
@@ -195,7 +195,7 @@ fn in_a_crowd_the_heaviest_bodies_keep_their_spheres_of_influence() {
         (0..300).map(|n| engine.add(1.0, around(sun, AU * f64::from(2 + n)))).collect();
     let moon = engine.add(0.1, around(earth, 384_400.0));
     let probe = engine.add(0.0, around(rocks[299], 10.0));
-    assert_eq!([moon, probe].map(|body| engine.primary(body)), [Some(earth), Some(sun)]);
+    assert_eq!([moon, probe].map(|body| engine.view().primary(body)), [Some(earth), Some(sun)]);
 }
 
 #[test]

@@ -9,11 +9,13 @@ mod leapfrog;
 mod motion;
 mod random;
 mod sgp4;
+mod swarms;
 mod thrust;
 
 use core::f64::consts::TAU;
 
 use bevy::math::DVec3;
+use fearless_simd::Level;
 
 use super::*;
 use crate::{
@@ -38,11 +40,22 @@ impl Engine {
 
     fn add_spec(&mut self, spec: BodySpec) -> BodyId {
         self.apply(&Edit::Spawn(Box::new(spec))).unwrap();
-        BodyId(self.state.next_id - 1)
+        BodyId(self.world.next_id - 1)
     }
 
     fn add_at(&mut self, gm: f64, position: [f64; 3], velocity: [f64; 3]) -> BodyId {
         self.add(gm, Placement::World(state(position, velocity)))
+    }
+
+    /// The engine on another instruction set.
+    fn on(mut self, simd: Level) -> Self {
+        self.world.simd = simd;
+        self
+    }
+
+    /// Runs towards a time without waiting for the background.
+    fn hurry_to(&mut self, seconds: f64) {
+        self.advance(Advance { hurried: true, ..secs(seconds).into() }, |_| true);
     }
 
     fn run_to(&mut self, seconds: f64) {
@@ -50,7 +63,7 @@ impl Engine {
     }
 
     fn of(&self, id: BodyId) -> StateVector {
-        self.absolute(self.state.body(id).unwrap()).value()
+        self.world.absolute(self.world.body(id).unwrap()).value()
     }
 
     #[track_caller]
@@ -64,15 +77,15 @@ impl Engine {
     }
 
     fn mass_of(&self, id: BodyId) -> f64 {
-        self.mass(self.state.index(id).unwrap())
+        self.world.mass(self.world.index(id).unwrap())
     }
 
     fn motion_of(&self, id: BodyId) -> Motion {
-        self.state.body(id).unwrap().properties.motion()
+        self.world.body(id).unwrap().properties.motion()
     }
 
     fn all(&self, kind: EventKind) -> Vec<&Event> {
-        self.events.iter().filter(|event| event.kind == kind).collect()
+        self.reports.events.iter().filter(|event| event.kind == kind).collect()
     }
 
     fn times(&self, kind: EventKind) -> Vec<f64> {
@@ -81,22 +94,23 @@ impl Engine {
 
     /// The engine as it is after its state has been through a file.
     fn reloaded(&self) -> Self {
-        let bytes = postcard::to_allocvec(&self.state).unwrap();
+        let bytes = postcard::to_allocvec(&self.world.state).unwrap();
         let mut copy =
             Self::from_state(postcard::from_bytes(&bytes).unwrap(), &self.library).unwrap();
-        copy.events.clone_from(&self.events);
+        copy.reports.events.clone_from(&self.reports.events);
         copy
     }
 
     /// G times the total energy.
     fn energy(&self) -> f64 {
-        let (bodies, units) = (&self.state.bodies, self.state.units);
+        let (bodies, units) = (&self.world.bodies, self.world.units);
         let mut energy = 0.0;
         for (index, body) in bodies.iter().enumerate() {
             let (id, gm) = (body.properties.id, body.properties.pull(units));
             energy += gm * self.of(id).velocity.length_squared() / 2.0;
             for other in &bodies[..index] {
-                let distance = self.relative(id, other.properties.id).unwrap().position.length();
+                let distance =
+                    self.view().relative(id, other.properties.id).unwrap().position.length();
                 energy -= gm * other.properties.pull(units) / distance;
             }
         }

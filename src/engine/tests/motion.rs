@@ -16,18 +16,18 @@ fn bodies_on_rails_keep_their_conics_and_attract() {
     let moon = rails(4902.8, earth, Elements::new(384_400.0, 0.05).with_inclination(0.1));
     let ship = engine.add(0.0, Placement::Orbit(moon, Elements::new(2000.0, 0.0)));
     let conics = [(earth, sun), (moon, earth)]
-        .map(|(id, parent)| (id, parent, engine.conic(id, parent).unwrap()));
+        .map(|(id, parent)| (id, parent, engine.view().conic(id, parent).unwrap()));
     for seconds in [12_345.6, 3e6, 3.3e8] {
         engine.run_to(seconds);
         for (id, parent, conic) in conics {
             close(
-                engine.relative(id, parent).unwrap().position,
+                engine.view().relative(id, parent).unwrap().position,
                 conic.state_after(seconds).position,
                 1e-4,
             );
         }
-        if engine.state.index(ship).is_some() {
-            near(engine.relative(ship, moon).unwrap().position.length(), 2000.0, 1.0);
+        if engine.world.index(ship).is_some() {
+            near(engine.view().relative(ship, moon).unwrap().position.length(), 2000.0, 1.0);
             engine.edit(Edit::Despawn(ship));
         }
     }
@@ -91,7 +91,7 @@ fn switching_kind_in_flight_keeps_the_state() {
         0.0,
         Placement::Orbit(earth, Elements::new(9000.0, 0.2)),
     );
-    let conic = engine.conic(ship, earth).unwrap();
+    let conic = engine.view().conic(ship, earth).unwrap();
     for (motion, turn) in
         [Motion::Rails, Motion::Craft, Motion::Massive, Motion::Rails, Motion::Craft]
             .into_iter()
@@ -115,7 +115,7 @@ fn a_lander_turns_with_its_planet_and_lifts_off_with_the_grounds_speed() {
     engine.run_to(100.25 * DAY);
     close(engine.of(lander).position, [0.0, 6378.0, 0.0], 1e-8);
     close(engine.of(lander).velocity, [-6378.0 * TAU / DAY, 0.0, 0.0], 1e-11);
-    close(engine.state.bodies[1].attitude.at(engine.now()) * DVec3::X, DVec3::Y, 1e-11);
+    close(engine.world.bodies[1].attitude.at(engine.now()) * DVec3::X, DVec3::Y, 1e-11);
 
     engine.edit(Edit::SetThrust(lander, Some(Thrust::new(20.0, 300.0, Aim::Body(DVec3::X)))));
     engine.run_to(100.25 * DAY + 10.0);
@@ -152,7 +152,7 @@ fn a_reading_inside_a_step_is_good_to_eleven_digits_in_position_and_nine_in_velo
         let (mut engine, earth) = earth();
         let orbit = Elements::from_periapsis(7000.0, eccentricity);
         let ship = engine.add(0.0, Placement::Orbit(earth, orbit));
-        let conic = engine.conic(ship, earth).unwrap();
+        let conic = engine.view().conic(ship, earth).unwrap();
         for count in 1..2000 {
             let seconds = conic.period().unwrap() * f64::from(count) / 2000.0;
             engine.run_to(seconds);

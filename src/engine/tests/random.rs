@@ -96,9 +96,9 @@ proptest! {
         straight.add_as(Motion::Craft, 0.5, 0.1, at([2.0, 0.0, 0.0], [0.0, 0.7, 0.1]));
         let mut stored = straight.clone();
         for (edit, seconds) in &script {
-            let before = hash(&straight.state);
+            let before = hash(&straight.world.state);
             if straight.apply(edit).is_err() {
-                prop_assert_eq!(hash(&straight.state), before, "a refused edit changed the state");
+                prop_assert_eq!(hash(&straight.world.state), before, "a refused edit changed the state");
             }
             stored.apply(edit).ok();
             stored = stored.reloaded();
@@ -117,9 +117,9 @@ proptest! {
                 stored.advance(end.min(stored.now() + secs(0.137)), |progress| stop > 8 && progress.events.is_empty());
                 stored = stored.reloaded();
             }
-            prop_assert_eq!(&stored.events, &straight.events);
-            prop_assert_eq!(hash(&stored.state), hash(&straight.state));
-            prop_assert!(straight.state.bodies.iter().all(|body| straight.of(body.properties.id).is_finite()));
+            prop_assert_eq!(&stored.reports.events, &straight.reports.events);
+            prop_assert_eq!(hash(&stored.world.state), hash(&straight.world.state));
+            prop_assert!(straight.world.bodies.iter().all(|body| straight.of(body.properties.id).is_finite()));
         }
     }
 }

@@ -40,7 +40,7 @@ fn the_steps_keep_to_the_model_and_to_their_bits_through_saves() {
             engine.run_to(f64::from(count) * 977.5);
             engine = engine.reloaded();
             let model = |seconds| set.state_at(set.epoch + engine.now() + secs(seconds)).unwrap();
-            let found = engine.relative(satellite, earth).unwrap();
+            let found = engine.view().relative(satellite, earth).unwrap();
             let miss = found.position.distance(model(0.0).position);
             assert!(miss < 1e-5, "{mean_motion}: {miss} km");
             let rate = (model(0.05).position - model(-0.05).position) * 10.0;
@@ -48,8 +48,8 @@ fn the_steps_keep_to_the_model_and_to_their_bits_through_saves() {
             assert!(miss < 1e-6, "{mean_motion}: {miss} km/s");
         }
         straight.advance(engine.now(), |_| true);
-        assert_eq!(hash(&straight.state), hash(&engine.state));
-        assert_eq!(straight.events, engine.events);
+        assert_eq!(hash(&straight.world.state), hash(&engine.world.state));
+        assert_eq!(straight.reports.events, engine.reports.events);
     }
 }
 
@@ -89,14 +89,14 @@ fn an_edit_that_needs_another_path_starts_it_from_where_the_satellite_is() {
         let mut stored = engine.reloaded();
         engine.run_to(1500.0);
         stored.run_to(1500.0);
-        assert_eq!(hash(&engine.reloaded().state), hash(&stored.state), "{edit:?}");
+        assert_eq!(hash(&engine.reloaded().state), hash(&stored.world.state), "{edit:?}");
     }
 }
 
 #[test]
 fn what_sgp4_cannot_do_is_refused_and_changes_nothing() {
     let (mut engine, earth, it) = launched(LOW);
-    let before = engine.state.clone();
+    let before = engine.world.state.clone();
     for (edit, cause) in [
         (follow(earth, BodyId(1), LOW), "only a craft"),
         (follow(it, it, LOW), "needs an Earth"),
@@ -107,7 +107,7 @@ fn what_sgp4_cannot_do_is_refused_and_changes_nothing() {
     ] {
         let error = engine.apply(&edit).unwrap_err().to_string();
         assert!(error.contains(cause), "{error}");
-        assert_eq!(hash(&engine.state), hash(&before));
+        assert_eq!(hash(&engine.world.state), hash(&before));
     }
     engine.edit(Edit::Detach(it));
     engine.edit(Edit::SetEpoch(None));
@@ -121,8 +121,8 @@ fn a_satellite_that_decays_is_reported_once_and_falls_as_a_craft() {
     let (mut engine, _, satellite) = launched(set);
     let has_orbit = |time| set.state_at(set.epoch + time).is_ok();
     engine.run_to(3e5);
-    let [Trouble::Decayed { time, body, .. }] = engine.troubles[..] else {
-        panic!("{:?}", engine.troubles)
+    let [Trouble::Decayed { time, body, .. }] = engine.reports.troubles[..] else {
+        panic!("{:?}", engine.reports.troubles)
     };
     assert!(has_orbit(time) && !has_orbit(time + secs(1.0)), "{time}");
     assert_eq!((body, engine.motion_of(satellite)), (satellite, Motion::Craft));

@@ -81,7 +81,7 @@ fn a_planned_hohmann_transfer_ends_on_a_circle() {
             ));
         }
         engine.run_to(1e5);
-        let orbit = engine.conic(ship, earth).unwrap().elements();
+        let orbit = engine.view().conic(ship, earth).unwrap().elements();
         // The second impulse cuts a step of the ellipse, and `δa/a = 2·δv/v`.
         near(orbit.semi_major_axis(), high, 1e-5);
         assert!(orbit.eccentricity() < 1e-10);
@@ -96,7 +96,7 @@ fn a_slow_prograde_spiral_gives_up_the_speed_that_it_burns() {
         engine.edit(Edit::Plan(ship, burn(0.0, 1e6, 1e-3, f64::INFINITY, Aim::Orbital(DVec3::X))));
         engine.run_to(1.1e6);
         // Edelbaum's result for a low thrust: the circular speed falls by the delta-v.
-        let axis = engine.conic(ship, earth).unwrap().elements().semi_major_axis();
+        let axis = engine.view().conic(ship, earth).unwrap().elements().semi_major_axis();
         near((EARTH_GM / axis).sqrt(), (EARTH_GM / 7000.0).sqrt() - 1.0, 1e-5);
         assert_eq!(engine.mass_of(ship), 1000.0);
     }
@@ -127,7 +127,11 @@ fn orbital_axes_stay_defined_from_rest_straight_up_and_through_a_stop() {
         engine.edit(Edit::Plan(ship, burn(0.0, 100.0, 1.0, f64::INFINITY, Aim::Orbital(aim))));
         engine.run_to(200.0);
         close(engine.of(ship).velocity, DVec3::X * speed + direction * 0.1, 1e-12);
-        assert!(engine.steps() < 200 && engine.troubles.is_empty(), "{} steps", engine.steps());
+        assert!(
+            engine.steps() < 200 && engine.reports.troubles.is_empty(),
+            "{} steps",
+            engine.steps()
+        );
     }
 }
 
@@ -141,7 +145,7 @@ fn a_plan_changes_no_bit_before_it_is_due_or_once_it_is_cancelled() {
     planned.edit(Edit::Cancel(ship, maneuver));
     planned.run_to(1e4);
     plain.run_to(1e4);
-    assert_eq!(hash(&planned.state), hash(&plain.state));
+    assert_eq!(hash(&planned.world.state), hash(&plain.world.state));
 }
 
 #[test]
@@ -157,7 +161,10 @@ fn a_live_throttle_and_a_planned_burn_give_the_same_bits() {
         live.edit(Edit::SetThrust(ship, thrust));
     }
     live.run_to(1e4);
-    assert_eq!((hash(&live.state), &live.events), (hash(&planned.state), &planned.events));
+    assert_eq!(
+        (hash(&live.world.state), &live.reports.events),
+        (hash(&planned.world.state), &planned.reports.events)
+    );
 }
 
 #[test]
@@ -177,7 +184,7 @@ fn plans_that_cannot_be_flown_are_refused_with_the_reason() {
     let x = Aim::Inertial(DVec3::X);
     engine.edit(Edit::Plan(ship, burn(200.0, 50.0, 1.0, 300.0, x)));
     engine.run_to(100.0);
-    let before = hash(&engine.state);
+    let before = hash(&engine.world.state);
     for (edit, words) in [
         (Edit::Plan(ship, Maneuver::Impulse { at: secs(99.0), dv: x }), "in the past"),
         (Edit::Plan(ship, burn(240.0, 50.0, 1.0, 300.0, x)), "overlap"),
@@ -190,6 +197,6 @@ fn plans_that_cannot_be_flown_are_refused_with_the_reason() {
         (Edit::SetDryMass(ship, 2000.0), "dry mass"),
     ] {
         let error = engine.apply(&edit).unwrap_err().to_string();
-        assert!(error.contains(words) && hash(&engine.state) == before, "{error}");
+        assert!(error.contains(words) && hash(&engine.world.state) == before, "{error}");
     }
 }

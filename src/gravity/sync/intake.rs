@@ -84,7 +84,7 @@ impl Bridge<'_, '_> {
                 }
                 Input::Rate(_) | Input::EndAt(_) => continue,
             };
-            if self.gravity.engine.is_overworked() {
+            if self.gravity.engine.work.is_spent() {
                 break;
             }
             // Game logic has spawned this body again, if one of its spawns has the same name.

@@ -7,7 +7,7 @@ use bevy::{
 };
 
 use crate::{
-    engine::{self, BodyId, Edit, Engine, Motion},
+    engine::{BodyId, Edit, Motion, ViewedBody},
     gravity::{Body, OrbitalGravity, Radius, Spin, WorldOrientation, WorldPosition, WorldVelocity},
     units::WorldTime,
 };
@@ -37,19 +37,16 @@ impl Default for Mirrored {
 }
 
 impl Mirrored {
-    fn of(engine: &Engine, body: &engine::Body) -> Self {
-        let state = engine.absolute(body).value();
+    fn of(body: ViewedBody) -> Self {
+        let state = body.absolute().value();
         Self {
-            body: Body::new(
-                body.properties.motion(),
-                body.properties.mass_at(engine.now(), engine.state().units),
-            ),
+            body: Body::new(body.properties.motion(), body.mass()),
             // A game that adds to the position in each frame must find its last write there.
             position: body.properties.goal().map_or(state.position, |goal| goal.1),
             velocity: state.velocity,
             radius: body.properties.radius,
-            orientation: body.attitude.at(engine.now()),
-            spin: body.attitude.spin,
+            orientation: body.axes().orientation,
+            spin: body.spin(),
         }
     }
 
@@ -130,15 +127,15 @@ pub(in crate::gravity) struct Restless {
 
 pub(super) fn mirror(gravity: &mut OrbitalGravity, bodies: &mut All, commands: &mut Commands) {
     let OrbitalGravity { engine, bindings, restless, .. } = gravity;
-    let all = &engine.state().bodies;
+    let world = engine.view();
     if !restless.valid {
         restless.bodies.clear();
         restless.bodies.extend(bindings.iter().map(|(_, entity)| entity).enumerate());
     }
     for &(index, entity) in &restless.bodies {
-        let Some(body) = all.get(index) else { continue };
+        let Some(body) = world.body_at(index) else { continue };
         let Ok((_, mut parts)) = bodies.get_mut(entity) else { continue };
-        let now = Mirrored::of(engine, body);
+        let now = Mirrored::of(body);
         parts.body.set_if_neq(now.body);
         parts.position.set_if_neq(WorldPosition(now.position));
         parts.velocity.set_if_neq(WorldVelocity(now.velocity));
@@ -157,18 +154,18 @@ pub(super) fn mirror(gravity: &mut OrbitalGravity, bodies: &mut All, commands: &
         *parts.mirrored = now;
     }
     if !core::mem::replace(&mut restless.valid, true) {
-        restless.bodies.retain(|&(index, _)| all.get(index).is_some_and(|body| !body.is_idle()));
+        restless
+            .bodies
+            .retain(|&(index, _)| world.body_at(index).is_some_and(|body| !body.is_idle()));
     }
 }
 
 /// The command that makes an empty entity stand for a body.
 pub(in crate::gravity) fn bundle(
-    engine: &Engine,
-    body: &engine::Body,
+    body: ViewedBody,
     entity: Entity,
 ) -> impl FnOnce(&mut World) + Send + use<> {
-    let (now, id, name) =
-        (Mirrored::of(engine, body), body.properties.id, body.properties.name.clone());
+    let (now, id, name) = (Mirrored::of(body), body.properties.id, body.properties.name.clone());
     move |world| {
         let Ok(mut entity) = world.get_entity_mut(entity) else { return };
         if !name.is_empty() {

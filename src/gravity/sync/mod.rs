@@ -83,14 +83,14 @@ fn run(In(occasion): In<Occasion>, mut bridge: Bridge) -> Option<(Settle, Stamp)
     }
     if touched {
         let mut only_time_passed = occasion == Occasion::Moved;
-        for trouble in bridge.gravity.engine.take_troubles() {
+        for trouble in core::mem::take(&mut bridge.gravity.engine.reports.troubles) {
             only_time_passed = false;
             bridge.report(trouble);
         }
         let may_roll_back = bridge.clock.driver() == Driver::Game;
         let OrbitalGravity { engine, bindings, rollbacks, .. } = &mut *bridge.gravity;
         let Interlude { kinds, heard, .. } = &mut *bridge.interlude;
-        bridge.events.write_batch(engine.take_events().map(|event| {
+        bridge.events.write_batch(engine.reports.events.drain(..).map(|event| {
             only_time_passed &= !event.kind.is_collision();
             heard.extend(kinds.contains(&event.kind).then(|| event.clone()));
             let repeat = may_roll_back && rollbacks.is_repeat(tick, &event);
@@ -98,7 +98,7 @@ fn run(In(occasion): In<Occasion>, mut bridge: Bridge) -> Option<(Settle, Stamp)
             message.repeat = repeat;
             message
         }));
-        bridge.clock.orbit_period = bridge.gravity.engine.orbit_period();
+        bridge.clock.orbit_period = bridge.gravity.engine.view().orbit_period();
         bridge.gravity.restless.valid &= only_time_passed;
         if !bridge.gravity.restless.valid {
             bridge.provide_entities();
@@ -129,7 +129,7 @@ impl Bridge<'_, '_> {
         } else if matches!(edit, Edit::SetForce(..)) {
             engine.library.clone_from(&self.forces);
         }
-        let new_id = BodyId(engine.state().next_id);
+        let new_id = engine.view().next_id();
         if let Err(error) = if stranger { Err(EditError::NotABody) } else { engine.apply(&edit) } {
             let trouble = engine.refusal(&edit, error);
             return self.report(trouble);
@@ -147,21 +147,20 @@ impl Bridge<'_, '_> {
     /// Gives every body an entity, and despawns the entities of bodies that are gone.
     fn provide_entities(&mut self) {
         let OrbitalGravity { engine, bindings, .. } = &mut *self.gravity;
-        let bodies = &engine.state().bodies;
-        if bindings.iter().map(|(id, _)| id).eq(bodies.iter().map(|body| body.properties.id)) {
+        let world = engine.view();
+        if bindings.iter().map(|(id, _)| id).eq(world.bodies().map(|body| body.properties.id)) {
             return;
         }
-        let gone: Vec<_> =
-            bindings.iter().filter(|&(id, _)| engine.state().index(id).is_none()).collect();
+        let gone: Vec<_> = bindings.iter().filter(|&(id, _)| world.body(id).is_none()).collect();
         for (id, entity) in gone {
             bindings.unbind(id);
             self.commands.queue(move |world: &mut World| Disappearing::despawn(world, entity));
         }
         let mut appeared = Vec::new();
-        for body in bodies {
+        for body in world.bodies() {
             if bindings.entity(body.properties.id).is_none() {
                 let entity = self.commands.spawn_empty().id();
-                self.commands.queue(bundle(engine, body, entity));
+                self.commands.queue(bundle(body, entity));
                 bindings.bind(body.properties.id, entity);
                 appeared.push(entity);
             }

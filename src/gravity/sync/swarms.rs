@@ -45,12 +45,12 @@ impl Bridge<'_, '_> {
     /// Gives every swarm an entity, and despawns the entities of swarms that are gone.
     pub(super) fn provide_swarm_entities(&mut self) {
         let OrbitalGravity { engine, bindings, .. } = &mut *self.gravity;
-        let gone = bindings.swarms.iter().filter(|&(&id, _)| engine.state().swarm(id).is_none());
+        let gone = bindings.swarms.iter().filter(|&(&id, _)| engine.view().swarm(id).is_none());
         for (id, entity) in gone.map(|(&id, &entity)| (id, entity)).collect::<Vec<_>>() {
             bindings.unbind(id);
             self.commands.queue(move |world: &mut World| Disappearing::despawn(world, entity));
         }
-        for swarm in &engine.state().swarms {
+        for swarm in engine.view().swarms() {
             if !bindings.swarms.contains_key(&swarm.id()) {
                 let entity = self.commands.spawn_empty().id();
                 bindings.bind_swarm(swarm.id(), entity);

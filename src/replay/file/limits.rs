@@ -41,7 +41,7 @@ pub fn check_count(count: usize) -> Result<(), ReplayError> {
 pub fn check_bodies(engine: &State, cast: &Cast) -> Result<(), ReplayError> {
     check_count(engine.bodies.len())?;
     check_count(cast.members.len())?;
-    check(engine.pairs(), PAIRS, "massive bodies times all bodies")
+    check(crate::engine::restore_cost(engine), PAIRS, "massive bodies times all bodies")
 }
 
 pub fn work(trusted: bool) -> Option<u64> {

@@ -8,7 +8,7 @@ use super::{
     pen::{Pen, Record, color, number, quoted},
 };
 use crate::{
-    engine::{Body, BodyMass, Engine, Motion, Properties},
+    engine::{BodyMass, Engine, Motion, Properties, ViewedBody},
     scenario::{Looks, sgp4},
     units::WorldTime,
 };
@@ -17,10 +17,10 @@ pub(super) fn record(
     pen: &mut Pen,
     engine: &Engine,
     names: &Names,
-    body: &Body,
+    body: ViewedBody,
     looks: Option<&Looks>,
 ) -> Record {
-    let (properties, now, units) = (&body.properties, engine.now(), engine.state().units);
+    let (properties, now, units) = (body.properties, engine.now(), engine.view().units());
     let name = names.get(properties.id).unwrap_or_default();
     let mut record = Record::default();
     record.put("name", quoted(name));
@@ -39,8 +39,8 @@ pub(super) fn record(
     }
 
     let bulge = forces(&mut record, pen, name, properties);
-    let spin = if properties.is_rider() { DVec3::ZERO } else { body.attitude.spin };
-    attitude::put(&mut record, pen, name, body.attitude.at(now), spin, bulge);
+    let spin = if properties.is_rider() { DVec3::ZERO } else { body.spin() };
+    attitude::put(&mut record, pen, name, body.orientation_at(now), spin, bulge);
     if let Some(srgb) = looks.filter(|&looks| *looks != Looks::default()).map(Looks::srgb) {
         if !srgb.iter().all(|part| (0.0..=1.0).contains(part)) {
             pen.caveat(Some(name), "its colour is held between 0 and 1");
@@ -67,16 +67,17 @@ fn motion(record: &mut Record, properties: &Properties, has_mass: bool) {
 }
 
 /// The state is relative to what the engine keeps it relative to, so that no digit is lost.
-fn place(record: &mut Record, pen: &Pen, engine: &Engine, names: &Names, body: &Body) {
-    let parent = body.properties.rails_parent().or(body.segment.anchor);
-    let relative = parent.and_then(|id| names.get(id).zip(engine.relative(body.properties.id, id)));
+fn place(record: &mut Record, pen: &Pen, engine: &Engine, names: &Names, body: ViewedBody) {
+    let parent = body.centre();
+    let relative =
+        parent.and_then(|id| names.get(id).zip(engine.view().relative(body.properties.id, id)));
     if let Some((parent, _)) = relative {
         record.put("parent", quoted(parent));
     }
     if let Some(set) = body.properties.element_set() {
         return record.put("sgp4", sgp4::write(&set));
     }
-    let state = relative.map_or_else(|| engine.absolute(body).value(), |(_, state)| state);
+    let state = relative.map_or_else(|| body.absolute().value(), |(_, state)| state);
     record.put_if(state.position != DVec3::ZERO, "position", || pen.vector(state.position));
     let moves = state.velocity != DVec3::ZERO && !body.properties.is_rider();
     record.put_if(moves, "velocity", || pen.vector(state.velocity));

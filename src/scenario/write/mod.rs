@@ -75,12 +75,12 @@ impl ScenarioText {
             pen.caveat(None, "the scene scale is left out, since it belongs to the game's view");
         }
 
-        let names = Names::new(engine.state(), &mut pen);
-        let bodies = engine.state().bodies.iter().zip(gravity.bodies()).map(|(body, view)| {
+        let names = Names::new(engine.view(), &mut pen);
+        let bodies = engine.view().bodies().zip(gravity.bodies()).map(|(body, view)| {
             body::record(&mut pen, engine, &names, body, world.get::<Looks>(view.entity()))
         });
         file.put("bodies", pen::list(bodies.map(|body| body.block(2)), 1));
-        swarm::put_all(&mut file, &mut pen, engine.state(), &names);
+        swarm::put_all(&mut file, &mut pen, engine.view(), &names);
 
         let caveats = pen.caveats();
         let mut ron: String = caveats.iter().map(|caveat| format!("// {caveat}\n")).collect();
@@ -118,8 +118,8 @@ impl Scenario {
         let mut pen = Pen::new(self.units(), self.units())?;
         file.put_if(!self.name.is_empty(), "name", || quoted(&self.name));
         settings(&mut file, &mut pen, engine, self.time_scale);
-        let names = Names::new(engine.state(), &mut pen);
-        let bodies = (engine.state().bodies.iter().zip(&*self.looks))
+        let names = Names::new(engine.view(), &mut pen);
+        let bodies = (engine.view().bodies().zip(&*self.looks))
             .map(|(body, looks)| body::record(&mut pen, engine, &names, body, Some(looks)));
         Ok((file, bodies.collect()))
     }
@@ -127,12 +127,12 @@ impl Scenario {
 
 fn settings(file: &mut Record, pen: &mut Pen, engine: &Engine, time_scale: TimeScale) {
     file.put("units", format!("{:?}", pen.units()));
-    match engine.state().epoch.map(|epoch| (epoch + engine.now()).to_string()) {
+    match engine.view().epoch().map(|epoch| (epoch + engine.now()).to_string()) {
         Some(date) if date.parse::<Epoch>().is_ok() => file.put("epoch", quoted(&date)),
         Some(_) => pen.caveat(None, "the date is left out, since its year has not four digits"),
         None => {}
     }
-    if let Some(scale) = engine.scale() {
+    if let Some(scale) = engine.view().scale() {
         let (length, mass) = (pen.length(scale.length()), number(scale.mass()));
         file.put("scale", format!("(length: {length}, mass: {mass})"));
     }
@@ -145,12 +145,12 @@ fn settings(file: &mut Record, pen: &mut Pen, engine: &Engine, time_scale: TimeS
 }
 
 fn physics(file: &mut Record, pen: &Pen, engine: &Engine) {
-    let state = engine.state();
-    file.put_if(state.relativity, "relativity", || "true");
-    let collisions = state.collisions;
+    let world = engine.view();
+    file.put_if(world.relativity(), "relativity", || "true");
+    let collisions = world.collisions();
     file.put_if(collisions != CollisionRule::default(), "collisions", || format!("{collisions:?}"));
-    file.put_if(state.integrator != Integrator::default(), "integrator", || {
-        match state.integrator {
+    file.put_if(world.integrator() != Integrator::default(), "integrator", || {
+        match world.integrator() {
             Integrator::Auto => "Auto".into(),
             Integrator::Gauss => "Gauss".into(),
             Integrator::Leapfrog { step } => format!("Leapfrog(step: {step})"),
@@ -160,5 +160,5 @@ fn physics(file: &mut Record, pen: &Pen, engine: &Engine) {
             }
         }
     });
-    file.put_if(state.softening != 0.0, "softening", || pen.length(state.softening));
+    file.put_if(world.softening() != 0.0, "softening", || pen.length(world.softening()));
 }

@@ -3,18 +3,17 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::pen::Pen;
-use crate::engine::{BodyId, State};
+use crate::engine::{BodyId, WorldView};
 
 pub(super) struct Names(BTreeMap<BodyId, String>);
 
 impl Names {
     /// The first body with a name keeps it. Others get the lowest number that makes theirs new.
-    pub fn new(state: &State, pen: &mut Pen) -> Self {
-        let given: BTreeSet<&str> =
-            state.bodies.iter().map(|body| &*body.properties.name).collect();
+    pub fn new(world: WorldView, pen: &mut Pen) -> Self {
+        let given: BTreeSet<&str> = world.bodies().map(|body| &*body.properties.name).collect();
         let mut counts = BTreeMap::<&str, u64>::new();
         let mut kept = BTreeSet::new();
-        let names = state.bodies.iter().map(|body| {
+        let names = world.bodies().map(|body| {
             let (id, name) = (body.properties.id, &*body.properties.name);
             let unnamed = name.trim().is_empty();
             if !unnamed && kept.insert(name) {

@@ -7,36 +7,35 @@ use super::{
     pen::{Pen, Record, angle, color, direction, list, number, quoted},
 };
 use crate::{
-    engine::{Belt, Particles, Shape, State, Swarm, SwarmMotion},
+    engine::{Belt, Particles, Shape, Swarm, SwarmMotion, WorldView},
     units::WorldTime,
 };
 
 /// The largest seed that a file holds.
 const MOST_SEED: u64 = 9_000_000_000_000_000;
 
-pub(super) fn put_all(file: &mut Record, pen: &mut Pen, state: &State, names: &Names) {
-    let swarms = state.swarms.iter().filter_map(|swarm| record(pen, state, names, swarm));
+pub(super) fn put_all(file: &mut Record, pen: &mut Pen, world: WorldView, names: &Names) {
+    let swarms = world.swarms().iter().filter_map(|swarm| record(pen, world, names, swarm));
     let swarms: Vec<_> = swarms.map(|swarm| swarm.block(2)).collect();
     file.put_if(!swarms.is_empty(), "swarms", || list(swarms, 1));
 }
 
-fn record(pen: &mut Pen, state: &State, names: &Names, swarm: &Swarm) -> Option<Record> {
-    let spec = &swarm.recipe.spec;
+fn record(pen: &mut Pen, world: WorldView, names: &Names, swarm: &Swarm) -> Option<Record> {
+    let spec = swarm.spec();
     let mut name = spec.name.to_string();
     if name.trim().is_empty() {
         name = format!("Swarm {}", swarm.id().number());
         pen.caveat(Some(&name), "the swarm had no name");
     }
-    let parent = spec.parent.and_then(|id| state.body(id));
+    let parent = spec.parent.and_then(|id| world.body(id));
     if parent.is_some_and(|parent| !parent.properties.is_attractor()) {
         pen.caveat(Some(&name), "the swarm is left out, since its parent no longer attracts");
         return None;
     }
 
-    let mutual = matches!(spec.motion, SwarmMotion::SelfGravitating { .. });
     let mut groups = Vec::new();
     for particles in &spec.groups {
-        let is_held = parent.is_some() || (mutual && particles.mass > 0.0);
+        let is_held = parent.is_some() || (spec.is_self_gravitating() && particles.mass > 0.0);
         match group(pen, particles) {
             Some(_) if matches!(particles.shape, Shape::Belt(_)) && !is_held => {
                 pen.caveat(Some(&name), "a belt is left out, since its parent is gone");
@@ -48,11 +47,11 @@ fn record(pen: &mut Pen, state: &State, names: &Names, swarm: &Swarm) -> Option<
     if groups.is_empty() {
         return None;
     }
-    let is_new = spec.motion == SwarmMotion::Rails && swarm.progress.start == state.now;
-    if !(is_new || state.now == WorldTime::ZERO) {
+    let is_new = spec.motion == SwarmMotion::Rails && swarm.start() == world.now();
+    if !(is_new || world.now() == WorldTime::ZERO) {
         pen.caveat(Some(&name), "the particles start again from their seed, not where they are");
     }
-    if !swarm.progress.gone.is_empty() {
+    if !swarm.gone().is_empty() {
         pen.caveat(Some(&name), "the particles that were taken out are back");
     }
     if spec.seed > MOST_SEED {

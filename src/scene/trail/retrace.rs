@@ -40,7 +40,7 @@ impl Track<'_> {
     /// When the step that holds `time` began. In a view's frame, whose bodies may be the faster
     /// ones, their steps count too.
     fn step_start(self, time: WorldTime) -> Option<WorldTime> {
-        let start = |id| Some(self.sky.engine().segment_at(id, time)?.start);
+        let start = |id| Some(self.sky.engine().step_at(id, time)?.start);
         let mut others = self.frame.bodies().filter(|_| self.is_of_view);
         others.try_fold(start(self.id)?, |latest, id| Some(latest.max(start(id)?)))
     }

@@ -203,9 +203,9 @@ impl Node<'_, '_> {
     /// Its `GM` and radius: from its own table, or else from the built-in solar system.
     fn physical(&self, nodes: &[Node], known: &Scenario) -> (Option<f64>, Option<f64>) {
         let find = |name: &str| {
-            let state = known.engine.state();
-            let body = state.bodies.iter().find(|body| &*body.properties.name == name)?;
-            Some((body.properties.pull(state.units), body.properties.radius))
+            let state = known.engine.view();
+            let body = state.bodies().find(|body| &*body.properties.name == name)?;
+            Some((body.properties.pull(state.units()), body.properties.radius))
         };
         let usual = self.object.id.and_then(usual_name).and_then(find);
         let (gm, radius) = (usual.map(|it| it.0), usual.map(|it| it.1));

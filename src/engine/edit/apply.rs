@@ -1,0 +1,230 @@
+//! Carrying out edits. Each is checked in full before it changes anything.
+
+use std::sync::Arc;
+
+use bevy::math::DVec3;
+
+use super::{
+    Change, Edit, Editor,
+    carry::{detach, follow_sgp4},
+    controls::run_controls,
+    local_frame::{enter_frame, place_in_frame},
+    motion::{dock, glide, kick, place, set_attitude, set_state},
+    properties::edit_properties,
+    spawn::{despawn, spawn},
+    swarm::{despawn_swarm, spawn_swarm},
+};
+use crate::{
+    engine::{
+        forces::relativity,
+        model::{
+            Body, BodyId, BodyMass, BodySpec, CollisionRule, Drive, EditError, Motion, Placement,
+            Swarm, limits,
+        },
+        numeric::CompensatedState,
+        reports::Trouble,
+        topology::World,
+    },
+    text::quoted,
+};
+
+pub fn apply(editor: &mut Editor, edit: &Edit) -> Result<(), EditError> {
+    editor.work.add(1);
+    match (edit, edit.body()) {
+        (Edit::SpawnSwarm(spec), _) => spawn_swarm(editor, spec)?,
+        (&Edit::Promote(id, index, motion), _) => take_particle(editor, id, index, Some(motion))?,
+        (&Edit::RemoveParticle(id, index), _) => take_particle(editor, id, index, None)?,
+        (&Edit::Despawn(id), _) if editor.world.swarm(id).is_some() => despawn_swarm(editor, id),
+        (Edit::Despawn(id), _) => despawn(editor, editor.world.find(*id)?),
+        (_, Some(&id)) => {
+            let index = editor.world.find(id)?;
+            edit_body(editor, index, edit)?;
+            run_controls(editor, index);
+        }
+        (_, None) => edit_world(editor, edit)?,
+    }
+    Ok(())
+}
+
+/// Whether an edit only repeats a setting, as a throttle that is sent in every tick does.
+pub fn is_repeat(world: &World, edit: &Edit) -> bool {
+    let Some(Body { properties, attitude, .. }) = edit.body().and_then(|&id| world.body(id)) else {
+        return false;
+    };
+    match edit {
+        Edit::SetThrust(_, thrust) => properties.controls.manual == *thrust,
+        Edit::SetPlan(_, plan) => properties.controls.plan == *plan,
+        Edit::SetForce(_, force) => properties.forces.contains(force),
+        Edit::SetOrientation(_, orientation) => {
+            attitude.spin == DVec3::ZERO && attitude.orientation == *orientation
+        }
+        _ => false,
+    }
+}
+
+fn edit_world(editor: &mut Editor, edit: &Edit) -> Result<(), EditError> {
+    match *edit {
+        Edit::Spawn(ref spec) => spawn(editor, spec)?,
+        Edit::SetUnits(units) if units != editor.world.units => {
+            let is_empty = editor.world.bodies.is_empty() && editor.world.swarms.is_empty();
+            if !is_empty || editor.world.relativity {
+                return Err(EditError::NotPossible(
+                    "set the units before the first body, and before relativity",
+                ));
+            }
+            editor.world.units = units;
+        }
+        Edit::SetScale(scale) => {
+            limits::scale(scale)?;
+            editor.world.scale = Some(scale);
+        }
+        Edit::SetEpoch(epoch) if epoch != editor.world.epoch => {
+            editor.work.add(editor.world.bodies.len() / 16);
+            if editor.world.bodies.iter().any(|body| body.properties.motion() == Motion::Sgp4) {
+                return Err(EditError::NotPossible(
+                    "the epoch cannot change while a body follows SGP4",
+                ));
+            }
+            editor.world.epoch = epoch;
+        }
+        Edit::SetRelativity(on) if on != editor.world.relativity => {
+            relativity::inverse_c_squared(editor.world.units).ok_or(EditError::NotPossible(
+                "relativity needs real units, which have a speed of light",
+            ))?;
+            editor.cut_all();
+            editor.world.relativity = on;
+        }
+        Edit::SetIntegrator(integrator) if integrator != editor.world.integrator => {
+            integrator.check()?;
+            editor.cut_all();
+            editor.world.integrator = integrator;
+            editor.invalidate(Change::Integrator);
+        }
+        Edit::SetSoftening(length) if length != editor.world.softening => {
+            limits::softening(length)?;
+            editor.cut_all();
+            editor.world.softening = length;
+        }
+        Edit::SetCollisions(rule) => {
+            if let CollisionRule::Bounce(restitution) = rule {
+                limits::restitution(restitution)?;
+            }
+            editor.world.collisions = rule;
+            editor.invalidate(Change::Events);
+        }
+        _ => {}
+    }
+    Ok(())
+}
+
+fn edit_body(editor: &mut Editor, index: usize, edit: &Edit) -> Result<(), EditError> {
+    let present = || editor.world.absolute(&editor.world.bodies[index]);
+    match *edit {
+        Edit::Impulse(_, dv) => {
+            limits::vector("impulse", dv.components())?;
+            kick(editor, index, dv)?;
+        }
+        Edit::Place(_, placement) => place(editor, index, placement)?,
+        Edit::SetPosition(_, position) => {
+            limits::vector("position", position)?;
+            set_state(editor, index, CompensatedState { position: position.into(), ..present() });
+        }
+        Edit::SetVelocity(_, velocity) => {
+            limits::vector("velocity", velocity)?;
+            if editor.world.properties(index).drive == Drive::Fixed && velocity != DVec3::ZERO {
+                return Err(EditError::NotPossible("a fixed body cannot be given a velocity"));
+            }
+            set_state(editor, index, CompensatedState { velocity: velocity.into(), ..present() });
+        }
+        Edit::Glide(_, position, span) => glide(editor, index, position, span)?,
+        Edit::SetOrientation(_, orientation) => {
+            set_attitude(editor, index, Some(limits::orientation(orientation)?), None);
+        }
+        Edit::SetSpin(..) if editor.world.properties(index).is_rider() => {
+            return Err(EditError::NotPossible("an attached body turns with its carrier"));
+        }
+        Edit::SetSpin(_, spin) => {
+            limits::vector("spin", spin)?;
+            set_attitude(editor, index, None, Some(spin));
+        }
+        Edit::Attach(_, carrier) => {
+            let carrier = editor.world.root(editor.world.find(carrier)?);
+            if carrier == index {
+                return Err(EditError::NotPossible(
+                    "a body cannot be attached to itself, or to what rides on it",
+                ));
+            } else if editor.world.properties(index).attracts
+                && !editor.world.properties(carrier).attracts
+            {
+                return Err(EditError::NotPossible(
+                    "a body that attracts cannot be attached to a craft",
+                ));
+            }
+            dock(editor, index, carrier);
+        }
+        Edit::FollowSgp4(_, earth, ref set) => follow_sgp4(editor, index, earth, **set)?,
+        Edit::Detach(_) => detach(editor, index),
+        Edit::HandOver(_, anchor) => enter_frame(editor, index, editor.world.find(anchor)?)?,
+        Edit::PlaceInFrame(_, anchor, state) => {
+            place_in_frame(editor, index, editor.world.find(anchor)?, state)?
+        }
+        _ => edit_properties(editor, index, edit)?,
+    }
+    Ok(())
+}
+
+/// The report of a refused edit.
+pub fn refusal(world: &World, edit: &Edit, error: EditError) -> Trouble {
+    let body = edit.body().and_then(|&id| world.body(id));
+    let swarm = edit.body().and_then(|&id| world.swarm(id));
+    let label = match (edit, body) {
+        _ if let Some(swarm) = swarm => swarm.label(),
+        (_, Some(body)) => body.properties.label(),
+        (Edit::Spawn(spec), _) if !spec.name.is_empty() => quoted(&spec.name),
+        (Edit::Spawn(_), _) => "a new body".into(),
+        (Edit::SpawnSwarm(spec), _) if !spec.name.is_empty() => quoted(&spec.name),
+        (Edit::SpawnSwarm(_), _) => "a new swarm".into(),
+        _ => "the world".into(),
+    };
+    Trouble::Refused { body: body.map(|body| body.properties.id), label, error }
+}
+
+/// Removes a particle. With a motion, a body takes its place.
+fn take_particle(
+    editor: &mut Editor,
+    id: BodyId,
+    index: usize,
+    motion: Option<Motion>,
+) -> Result<(), EditError> {
+    let slot = editor.world.swarms.binary_search_by_key(&id, Swarm::id);
+    let slot = slot.map_err(|_| EditError::NotPossible("it is not a swarm"))?;
+    let swarm = &editor.world.swarms[slot];
+    let missing = EditError::OutOfRange {
+        what: "number of the particle",
+        value: index as f64,
+        expected: "that of one that is still in the swarm",
+    };
+    if !swarm.has(index) {
+        return Err(missing);
+    }
+    if let Some(motion) = motion {
+        let (spec, state) = (
+            &swarm.recipe.spec,
+            swarm.particle(editor.world.simd, editor.world.now, index).ok_or(missing)?,
+        );
+        let mut end = 0;
+        let group = spec.groups.iter().find(|group| {
+            end += group.count();
+            index < end
+        });
+        let mass = BodyMass::Mass(group.map_or(0.0, |group| group.particle_mass()));
+        let placement =
+            spec.parent.map_or(Placement::World(state), |id| Placement::Relative(id, state));
+        let name = format!("{} {index}", spec.name);
+        let body = BodySpec::new(motion, mass, placement).with_name(name.trim_start());
+        apply(editor, &Edit::Spawn(Box::new(body)))?;
+    }
+    Arc::make_mut(&mut editor.world.swarms[slot].progress.gone).insert(index);
+    editor.invalidate(Change::Particles(id));
+    Ok(())
+}

@@ -1,0 +1,82 @@
+//! What happens to a body at a set time: manoeuvres, the end of its fuel, the end of a glide.
+
+use bevy::math::DVec3;
+
+use super::{
+    Editor,
+    carry::detach,
+    motion::{kick, set_state},
+    rails::renew_conic,
+};
+use crate::{
+    engine::{
+        model::{Burn, EventKind},
+        reports::Trouble,
+    },
+    orbit::{Maneuver, StateVector, Thrust},
+};
+
+/// Does what is due for a body now, brings its engine in line with its controls, and sets its
+/// next alarm.
+pub fn run_controls(editor: &mut Editor, index: usize) {
+    let (now, units) = (editor.world.now, editor.world.units);
+    if let Some((_, place)) = editor.world.properties(index).goal().filter(|goal| goal.0 <= now) {
+        set_state(editor, index, StateVector::new(place, DVec3::ZERO).into());
+    }
+    while let Some(at) =
+        { editor.world.properties(index).controls.begun(now).position(|step| step.end() <= now) }
+    {
+        let controls = &mut editor.world.bodies[index].properties.controls;
+        match controls.plan.remove(at) {
+            Maneuver::Impulse { dv, .. } => {
+                if let Err(error) = kick(editor, index, dv) {
+                    let properties = editor.world.properties(index);
+                    let (body, label) = (Some(properties.id), properties.label());
+                    editor.reports.troubles.push(Trouble::Refused { body, label, error });
+                }
+            }
+            Maneuver::Burn { .. } if controls.manual.is_none() => set_burn(editor, index, None),
+            Maneuver::Burn { .. } => {}
+        }
+    }
+
+    let properties = editor.world.properties(index);
+    let planned = properties.controls.begun(now).find_map(|step| match step {
+        Maneuver::Burn { thrust, .. } => Some(*thrust),
+        Maneuver::Impulse { .. } => None,
+    });
+    let able = !properties.attracts
+        && (properties.is_movable() || properties.is_rider())
+        && properties.mass_at(now, units).mass(units) > properties.controls.dry_mass;
+    let wanted =
+        properties.controls.manual.or(planned).filter(|thrust| able && thrust.force() > 0.0);
+    set_burn(editor, index, wanted);
+    editor.set_alarm(index);
+}
+
+fn set_burn(editor: &mut Editor, index: usize, thrust: Option<Thrust>) {
+    let old = editor.world.properties(index).controls.burn.map(|burn| burn.thrust);
+    if old == thrust {
+        return;
+    }
+    if thrust.is_some() {
+        detach(editor, index);
+    }
+    if editor.world.properties(index).is_rider() {
+        editor.cut_load(editor.world.root(index));
+    } else {
+        editor.cut(index);
+    }
+    let (since, units) = (editor.world.now, editor.world.units);
+    let properties = &mut editor.world.bodies[index].properties;
+    properties.settle_mass(since, units);
+    properties.controls.burn = thrust.map(|thrust| Burn { thrust, since, held: None });
+    if old.is_some() {
+        renew_conic(editor, index);
+    }
+    match (old, thrust) {
+        (None, _) => editor.report_flight(index, EventKind::BurnStart),
+        (_, None) => editor.report_flight(index, EventKind::BurnEnd),
+        _ => {}
+    }
+}

@@ -1,0 +1,193 @@
+//! Changing a body's position, velocity and attitude.
+
+use bevy::math::{DQuat, DVec3};
+
+use super::{
+    Change, Editor,
+    carry::{attach, detach, leave_sgp4, place_rider},
+    rails::{can_be_parent, lay_rails, place_rails, renew_conic},
+};
+use crate::{
+    engine::{
+        model::{
+            Attitude, Burn, Drive, EditError, EventKind, Motion, Placement, Properties, limits,
+        },
+        numeric::CompensatedState,
+        topology::World,
+    },
+    orbit::{Aim, StateVector},
+    units::WorldTime,
+};
+
+/// Puts a body somewhere in world space. It leaves any carrier, and takes its riders along.
+pub fn set_state(editor: &mut Editor, index: usize, state: CompensatedState) {
+    detach(editor, index);
+    editor.cut(index);
+    let segment = &mut editor.world.bodies[index].segment;
+    (segment.anchor, segment.state) = (None, state);
+    follow_state(editor, index);
+}
+
+/// Adds to the state of a body that rides on nothing. Adding zero cuts no step.
+pub fn nudge(editor: &mut Editor, index: usize, change: StateVector) {
+    if change != StateVector::default() {
+        leave_sgp4(editor, index);
+        editor.cut(index);
+        let segment = &mut editor.world.bodies[index].segment;
+        segment.state = segment.state + change.into();
+        follow_state(editor, index);
+    }
+}
+
+/// Brings a body's drive in line with the state that it has just been given.
+fn follow_state(editor: &mut Editor, index: usize) {
+    let body = &mut editor.world.bodies[index];
+    match &mut body.properties.drive {
+        Drive::Fixed => body.segment.state.velocity = DVec3::ZERO.into(),
+        Drive::Kinematic { goal } => *goal = None,
+        _ => renew_conic(editor, index),
+    }
+    if editor.world.properties(index).attracts {
+        place_rails(editor, Some(index));
+    }
+}
+
+/// Gives a body an impulse.
+pub fn kick(editor: &mut Editor, index: usize, dv: Aim) -> Result<(), EditError> {
+    let body = &editor.world.bodies[index];
+    if body.properties.drive == Drive::Fixed {
+        return Err(EditError::NotPossible("a fixed body cannot be given a velocity"));
+    }
+    let dv = match dv {
+        Aim::Inertial(dv) => dv,
+        _ => dv.in_world(
+            editor.world.state_around(index, editor.world.primary(body.properties.id)),
+            body.attitude.at(editor.world.now),
+        ),
+    };
+    detach(editor, index);
+    nudge(editor, index, StateVector::new(DVec3::ZERO, dv));
+    editor.report_flight(index, EventKind::Impulse);
+    Ok(())
+}
+
+/// The share of a relative velocity that a body takes when `mass` joins it, or `None` if
+/// neither has any mass.
+pub fn recoil(world: &World, index: usize, mass: f64) -> Option<f64> {
+    let own = world.laden_mass(index, world.now);
+    match own + mass {
+        _ if !world.properties(index).is_movable() => Some(0.0),
+        0.0 => None,
+        // A ship moves a planet by less than its bits can show, and so must not cut its step.
+        total if total == own => Some(0.0),
+        total => Some(mass / total),
+    }
+}
+
+/// Attaches a body to a carrier that rides on nothing, and keeps their momentum.
+pub fn dock(editor: &mut Editor, index: usize, carrier: usize) {
+    detach(editor, index);
+    let share = recoil(editor.world, carrier, editor.world.laden_mass(index, editor.world.now))
+        .unwrap_or(0.0);
+    let velocity =
+        editor.world.state_around(index, Some(editor.world.properties(carrier).id)).velocity;
+    nudge(editor, carrier, StateVector::new(DVec3::ZERO, velocity * share));
+    attach(editor, index, carrier);
+}
+
+/// Turns a body, or changes its spin, and with it all that rides on it.
+pub fn set_attitude(
+    editor: &mut Editor,
+    index: usize,
+    orientation: Option<DQuat>,
+    spin: Option<DVec3>,
+) {
+    let (now, body) = (editor.world.now, &editor.world.bodies[index]);
+    let mut attitude = body.attitude.spun(now, spin.unwrap_or(body.attitude.spin));
+    attitude.orientation = orientation.unwrap_or(attitude.orientation);
+    let turn = attitude.orientation * body.attitude.at(now).inverse();
+    let steers = |burn: Burn| matches!(burn.thrust.direction(), Aim::Body(_));
+    let stirs_air = spin.is_some() && body.properties.atmosphere.is_some();
+    if body.properties.controls.burn.is_some_and(steers) || !body.properties.forces.is_empty() {
+        editor.cut(index);
+    }
+    if stirs_air {
+        editor.cut_dragged(index);
+    }
+    editor.world.bodies[index].attitude = attitude;
+    for rider in editor.world.roster().riders_of(index).collect::<Vec<_>>() {
+        editor.cut(rider);
+        let own = &mut editor.world.bodies[rider].attitude;
+        *own = Attitude { orientation: (turn * own.at(now)).normalize(), ..attitude };
+        place_rider(editor, rider);
+    }
+}
+
+/// The state in world space that a placement gives to a body.
+pub fn resolve(
+    world: &World,
+    properties: &Properties,
+    placement: Placement,
+) -> Result<CompensatedState, EditError> {
+    let parent = |id| world.find(id).map(|index| &world.bodies[index]);
+    let (parent, state) = match placement {
+        Placement::World(state) => (None, state),
+        Placement::Relative(id, state) => (Some(parent(id)?), state),
+        Placement::Orbit(id, _) if id == properties.id => {
+            return Err(EditError::NotPossible("a body cannot orbit itself"));
+        }
+        Placement::Orbit(id, elements) => {
+            let (parent, units) = (parent(id)?, world.units);
+            (
+                Some(parent),
+                elements.to_state(parent.properties.pull(units) + properties.pull(units))?,
+            )
+        }
+    };
+    limits::state(state)?;
+    Ok(parent.map_or(state.into(), |parent| world.absolute(parent) + state.into()))
+}
+
+/// A body on rails stays on them, around the parent of its placement if that can be one.
+pub fn place(editor: &mut Editor, index: usize, placement: Placement) -> Result<(), EditError> {
+    let (state, properties) = (
+        resolve(editor.world, editor.world.properties(index), placement)?,
+        editor.world.properties(index),
+    );
+    let parent =
+        placement.parent().filter(|&parent| can_be_parent(editor.world, index, parent).is_ok());
+    let parent = properties.rails_parent().map(|old| parent.unwrap_or(old));
+    if parent.is_some() {
+        editor.cut(index);
+        editor.world.bodies[index].properties.drive = Drive::Forces;
+        editor.invalidate(Change::Roles);
+    }
+    set_state(editor, index, state);
+    if let Some(parent) = parent {
+        lay_rails(editor, index, parent);
+    }
+    Ok(())
+}
+
+pub fn glide(
+    editor: &mut Editor,
+    index: usize,
+    position: DVec3,
+    span: WorldTime,
+) -> Result<(), EditError> {
+    limits::vector("position", position)?;
+    if editor.world.properties(index).motion() != Motion::Kinematic {
+        return Err(EditError::NotPossible("only a kinematic body can glide"));
+    }
+    let start = editor.world.absolute(&editor.world.bodies[index]).position;
+    let velocity = if span > WorldTime::ZERO {
+        (position - start.value()) / span.span_secs()
+    } else {
+        DVec3::ZERO
+    };
+    limits::vector("velocity", velocity)?;
+    set_state(editor, index, CompensatedState { position: start, velocity: velocity.into() });
+    editor.world.bodies[index].properties.drive =
+        Drive::Kinematic { goal: Some((editor.world.now + span, position)) };
+    Ok(())
+}

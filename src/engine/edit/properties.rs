@@ -1,0 +1,203 @@
+//! Edits of what a body is, and which steps each must cut.
+
+use super::{
+    Change, Edit, Editor,
+    carry::detach,
+    rails::{can_be_parent, place_rails, rails_from, renew_conic},
+    spawn::{NO_CARRIER, NO_ELEMENT_SET, NO_PRIMARY, release_dependants},
+};
+use crate::{
+    engine::{
+        forces::LocalForces,
+        model::{Drive, EditError, Motion, Properties, Watch, limits},
+        topology::World,
+    },
+    orbit::Maneuver,
+    units::WorldTime,
+};
+
+/// Refuses a manoeuvre that is over before it can happen.
+fn check_timely(maneuver: &Maneuver, now: WorldTime) -> Result<(), EditError> {
+    let over = maneuver.start() < now && maneuver.end() <= now;
+    if over { Err(EditError::TooLate { at: maneuver.start(), now }) } else { Ok(()) }
+}
+
+pub fn edit_properties(editor: &mut Editor, index: usize, edit: &Edit) -> Result<(), EditError> {
+    let (now, units) = (editor.world.now, editor.world.units);
+    let mut properties = editor.world.properties(index).clone();
+    editor.work.add(properties.controls.plan.len() / 4);
+    match *edit {
+        Edit::SetMass(_, mass) => {
+            limits::mass(mass)?;
+            properties.settle_mass(now, units);
+            properties.mass = mass;
+            properties.controls.follow_mass(mass.mass(units));
+        }
+        Edit::SetRadius(_, radius) => {
+            limits::size("radius", radius)?;
+            properties.radius = radius;
+        }
+        Edit::SetMotion(_, motion) => set_motion(editor.world, index, &mut properties, motion)?,
+        Edit::PutOnRails(_, parent) => {
+            can_be_parent(editor.world, index, parent)?;
+            properties.drive = rails_from(
+                editor.world,
+                editor.world.state_around(index, Some(parent)),
+                parent,
+                properties.pull(units),
+            )?;
+        }
+        Edit::SetDryMass(_, mass) => {
+            limits::dry_mass(mass, editor.world.mass(index))?;
+            (properties.controls.dry_mass, properties.controls.dry_mass_given) = (mass, true);
+        }
+        Edit::SetThrust(_, thrust) => properties.controls.manual = thrust,
+        Edit::Plan(_, maneuver) => {
+            check_timely(&maneuver, now)?;
+            let plan = &mut properties.controls.plan;
+            plan.insert(plan.partition_point(|other| other.start() <= maneuver.start()), maneuver);
+        }
+        Edit::Cancel(_, maneuver) => {
+            let at = properties.controls.plan.iter().position(|other| *other == maneuver);
+            properties
+                .controls
+                .plan
+                .remove(at.ok_or(EditError::NotPossible("that manoeuvre is not in its plan"))?);
+        }
+        Edit::SetPlan(_, ref plan) => {
+            plan.iter().try_for_each(|maneuver| check_timely(maneuver, now))?;
+            properties.controls.plan.clone_from(plan);
+            properties.controls.plan.sort_by_key(Maneuver::start);
+        }
+        Edit::Watch(id, watch) if !properties.watches.contains(&watch) => {
+            if let Watch::Approach(target) = watch
+                && editor.world.find(target)? == editor.world.find(id)?
+            {
+                return Err(EditError::NotPossible("a body cannot approach itself"));
+            }
+            properties.watches.retain(
+                |old| !matches!(old, Watch::Approach(gone) if editor.world.find(*gone).is_err()),
+            );
+            properties.watches.push(watch);
+        }
+        Edit::Unwatch(_, watch) => properties.watches.retain(|other| *other != watch),
+        Edit::SetOblateness(_, oblateness) => properties.oblateness = oblateness,
+        Edit::SetAtmosphere(_, atmosphere) => properties.atmosphere = atmosphere,
+        Edit::SetDragArea(_, area) => properties.drag_area = area,
+        Edit::SetForce(_, ref force) => {
+            let mut force = force.clone();
+            editor.library.revive(&mut force)?;
+            match properties.forces.binary_search_by(|other| other.name().cmp(force.name())) {
+                Ok(at) => properties.forces[at] = force,
+                Err(at) => properties.forces.insert(at, force),
+            }
+        }
+        Edit::RemoveForce(_, ref name) => properties.forces.retain(|force| force.name() != name),
+        _ => {}
+    }
+    let adds_burn = matches!(
+        edit,
+        Edit::SetThrust(_, Some(_)) | Edit::Plan(_, Maneuver::Burn { .. }) | Edit::SetPlan(..)
+    );
+    if adds_burn && properties.controls.has_burns() {
+        if properties.attracts && properties.rails_parent().is_some() {
+            return Err(EditError::NotPossible(
+                "only a craft has an engine; spawn it as one, and then put it on rails",
+            ));
+        } else if properties.attracts || !(properties.is_movable() || properties.is_rider()) {
+            return Err(EditError::NotPossible("only a craft has an engine"));
+        } else if editor.world.mass(index) == 0.0 {
+            return Err(EditError::NotPossible("a craft needs a mass for thrust to act on"));
+        }
+    }
+    limits::properties(&properties, units)?;
+    replace_properties(editor, index, properties);
+    Ok(())
+}
+
+/// A body keeps attracting, or not, unless it becomes massive or a craft.
+fn set_motion(
+    world: &World,
+    index: usize,
+    properties: &mut Properties,
+    motion: Motion,
+) -> Result<(), EditError> {
+    match motion {
+        _ if motion == properties.motion() => {}
+        Motion::Massive => {
+            properties.settle_mass(world.now, world.units);
+            (properties.attracts, properties.drive) = (true, Drive::Forces);
+        }
+        Motion::Craft => (properties.attracts, properties.drive) = (false, Drive::Forces),
+        Motion::Fixed => properties.drive = Drive::Fixed,
+        Motion::Kinematic => properties.drive = Drive::Kinematic { goal: None },
+        Motion::Rails => {
+            let parent = world.primary(properties.id).ok_or(NO_PRIMARY)?;
+            can_be_parent(world, index, parent)?;
+            let state = world.state_around(index, Some(parent));
+            properties.drive = rails_from(world, state, parent, properties.pull(world.units))?;
+        }
+        Motion::Attached => return Err(NO_CARRIER),
+        Motion::Sgp4 => return Err(NO_ELEMENT_SET),
+    }
+    Ok(())
+}
+
+/// Puts new properties in place of a body's, and cuts just the steps that they bear on.
+pub fn replace_properties(editor: &mut Editor, index: usize, new: Properties) {
+    let (old, units) = (editor.world.properties(index), editor.world.units);
+    let resized = new.radius != old.radius;
+    let reweighed = (new.mass, new.controls.burn) != (old.mass, old.controls.burn);
+    let redriven = (new.drive, new.attracts) != (old.drive, old.attracts);
+    let pull_changed = new.pull(units) != old.pull(units);
+    let reshaped = new.oblateness != old.oblateness || (resized && new.oblateness.is_some());
+    let air_changed = new.atmosphere != old.atmosphere || (resized && new.atmosphere.is_some());
+    let own_path =
+        redriven || new.forces != old.forces || (!new.attracts && new.drag_area != old.drag_area);
+    let events_changed = resized || new.watches != old.watches;
+
+    let root = editor.world.root(index);
+    if pull_changed || (new.attracts && reshaped) {
+        editor.cut_all();
+    } else if own_path {
+        editor.cut(index);
+    } else if reweighed
+        && LocalForces::of(editor.world, root, &editor.world.bodies[root].segment).is_some()
+    {
+        editor.cut(root);
+    }
+    if air_changed {
+        editor.cut_dragged(index);
+    }
+    if events_changed {
+        editor.invalidate(Change::Events);
+    }
+    if redriven {
+        detach(editor, index);
+        if editor.world.properties(index).attracts && !new.attracts {
+            release_dependants(editor, index);
+        }
+        editor.world.set_anchor(index, new.rails_parent().filter(|_| !new.attracts));
+        if new.drive == Drive::Fixed {
+            editor.world.bodies[index].segment.state.velocity = Default::default();
+        }
+    }
+    let id = new.id;
+    let local_frame = new.local_frame.filter(|_| !redriven);
+    editor.world.bodies[index].properties = Properties { local_frame, ..new };
+    if redriven || pull_changed || reshaped || events_changed {
+        editor.work.add(editor.world.bodies.len() / 16);
+        editor.invalidate(Change::Roles);
+    }
+    if pull_changed {
+        for other in 0..editor.world.bodies.len() {
+            if other == index || editor.world.properties(other).rails_parent() == Some(id) {
+                renew_conic(editor, other);
+            }
+        }
+    }
+    if redriven && editor.world.properties(index).attracts {
+        place_rails(editor, Some(index));
+    }
+    editor.set_alarm(index);
+}

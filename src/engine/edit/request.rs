@@ -1,0 +1,210 @@
+//! The one kind of value by which anything enters the engine.
+
+use bevy::math::{DQuat, DVec3};
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    engine::model::{
+        Atmosphere, BodyId, BodyMass, BodySpec, CollisionRule, Integrator, LocalState, Motion,
+        NamedForce, Oblateness, Placement, SwarmSpec, Watch,
+    },
+    orbit::{Aim, ElementSet, Maneuver, Thrust},
+    units::{Epoch, Units, WorldScale, WorldTime},
+};
+
+/// A change to the simulated world.
+///
+/// Spawning, despawning and writing to a body's components all become edits, and a game can
+/// [send](crate::gravity::OrbitalGravity::send) its own. Nothing else changes a run, so the list
+/// of edits is a complete journal of it. An edit takes effect at the current world time and
+/// revises nothing before it.
+///
+/// `B` is the way that bodies are named: by `Entity` in most game code, and by [`BodyId`] in
+/// files and over a network. An edit that names no body needs it spelled out, as in
+/// `Edit::<Entity>::SetUnits(Units::Km)`.
+// Files store a variant by its place in this list, so new ones go at the end.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum Edit<B = BodyId> {
+    /// Adds a body, which gets the next [`BodyId`] and an entity.
+    Spawn(Box<BodySpec<B>>),
+    /// Removes a body or a swarm, and its entity.
+    Despawn(B),
+    /// Adds to a body's velocity.
+    Impulse(B, Aim),
+    /// Sets a body's position and velocity.
+    Place(B, Placement<B>),
+    /// Sets a body's position in world space, and keeps its velocity.
+    SetPosition(B, DVec3),
+    /// Sets a body's velocity in world space, and keeps its position.
+    SetVelocity(B, DVec3),
+    /// Sets the rotation from a body's axes to the world's.
+    SetOrientation(B, DQuat),
+    /// Sets a body's angular velocity, in radians a second about world axes.
+    SetSpin(B, DVec3),
+    /// Sets a body's mass.
+    SetMass(B, BodyMass),
+    /// Sets a body's radius.
+    SetRadius(B, f64),
+    /// Changes how a body moves, from its present state.
+    SetMotion(B, Motion),
+    /// Sets the units of a world that has no bodies.
+    SetUnits(Units),
+    /// Sets the orbit scale and the mass scale. No path changes.
+    SetScale(WorldScale),
+    /// Sets the date at world time zero, unless a body follows SGP4.
+    SetEpoch(Option<Epoch>),
+    /// Sets how the bodies that attract are moved.
+    SetIntegrator(Integrator),
+    /// Sets the Plummer length, within which the pull of every attracting body levels off.
+    SetSoftening(f64),
+    /// Turns the first post-Newtonian terms of gravity on or off.
+    SetRelativity(bool),
+    /// Sets what happens when bodies touch.
+    SetCollisions(CollisionRule),
+    /// Puts a body on rails around a parent, from its present state.
+    PutOnRails(B, B),
+    /// Moves a kinematic body in a straight line to a position over a span, and stops it there.
+    Glide(B, DVec3, WorldTime),
+    /// Attaches a body, and all that ride on it, to a second one where they are. Their momentum
+    /// is kept. If the second is attached itself, its carrier takes them.
+    Attach(B, B),
+    /// Lets a body that is attached, in a local frame or following SGP4 go, with the velocity that
+    /// it has. So does an impulse, a new position or velocity, and the start of a burn.
+    Detach(B),
+    /// Runs a craft's engine from now on, in place of any planned burn; `None` hands back to the plan.
+    SetThrust(B, Option<Thrust>),
+    /// Sets the mass at which a craft has no more fuel. Until then it is a thousandth of its mass.
+    SetDryMass(B, f64),
+    /// Adds a manoeuvre to a body's plan.
+    Plan(B, Maneuver),
+    /// Takes a manoeuvre out of a body's plan. A running burn stops.
+    Cancel(B, Maneuver),
+    /// Replaces a body's plan. A running burn goes on if it is still in it.
+    SetPlan(B, Vec<Maneuver>),
+    /// Asks for a further kind of event for a body.
+    Watch(B, Watch<B>),
+    /// Takes back a [`Self::Watch`].
+    Unwatch(B, Watch<B>),
+    /// Sets a body's equatorial bulge.
+    SetOblateness(B, Option<Oblateness>),
+    /// Sets a body's air.
+    SetAtmosphere(B, Option<Atmosphere>),
+    /// Sets a craft's drag coefficient times its cross-section, in squared length units.
+    SetDragArea(B, f64),
+    /// Gives a body one of the game's own forces, or new parameters for it.
+    SetForce(B, NamedForce),
+    /// Takes the force with this name from a body.
+    RemoveForce(B, String),
+    /// Adds a swarm, which gets the next [`BodyId`] and an entity.
+    SpawnSwarm(Box<SwarmSpec<B>>),
+    /// Takes the particle with this number out of a swarm, and spawns a body with its state and
+    /// mass. The body's name is the swarm's, a space and the number.
+    Promote(B, usize, Motion),
+    /// Takes the particle with this number out of a swarm.
+    RemoveParticle(B, usize),
+    /// Hands a craft to the [local frame](crate::local_frame) of a second body, until something
+    /// [detaches](Self::Detach) it.
+    HandOver(B, B),
+    /// Sets a body's pose and both velocities in the local frame of a second body.
+    PlaceInFrame(B, B, LocalState),
+    /// Has a craft [follow SGP4](Motion::Sgp4) around a second body, which stands for Earth. The
+    /// world needs an epoch and real units, and its axes are taken for the ecliptic's of J2000.
+    FollowSgp4(B, B, Box<ElementSet>),
+}
+
+impl<B> Edit<B> {
+    /// The same edit with its bodies named another way.
+    pub(crate) fn named_by<C>(self, mut map: impl FnMut(B) -> C) -> Edit<C> {
+        match self {
+            Self::Spawn(spec) => Edit::Spawn(Box::new(spec.named_by(map))),
+            Self::Despawn(body) => Edit::Despawn(map(body)),
+            Self::Impulse(body, dv) => Edit::Impulse(map(body), dv),
+            Self::Place(body, placement) => Edit::Place(map(body), placement.named_by(map)),
+            Self::SetPosition(body, position) => Edit::SetPosition(map(body), position),
+            Self::SetVelocity(body, velocity) => Edit::SetVelocity(map(body), velocity),
+            Self::SetOrientation(body, turn) => Edit::SetOrientation(map(body), turn),
+            Self::SetSpin(body, spin) => Edit::SetSpin(map(body), spin),
+            Self::SetMass(body, mass) => Edit::SetMass(map(body), mass),
+            Self::SetRadius(body, radius) => Edit::SetRadius(map(body), radius),
+            Self::SetMotion(body, motion) => Edit::SetMotion(map(body), motion),
+            Self::SetUnits(units) => Edit::SetUnits(units),
+            Self::SetScale(scale) => Edit::SetScale(scale),
+            Self::SetEpoch(epoch) => Edit::SetEpoch(epoch),
+            Self::SetIntegrator(integrator) => Edit::SetIntegrator(integrator),
+            Self::SetSoftening(length) => Edit::SetSoftening(length),
+            Self::SetRelativity(on) => Edit::SetRelativity(on),
+            Self::SetCollisions(rule) => Edit::SetCollisions(rule),
+            Self::PutOnRails(body, parent) => Edit::PutOnRails(map(body), map(parent)),
+            Self::FollowSgp4(body, earth, set) => Edit::FollowSgp4(map(body), map(earth), set),
+            Self::Glide(body, position, span) => Edit::Glide(map(body), position, span),
+            Self::Attach(body, carrier) => Edit::Attach(map(body), map(carrier)),
+            Self::Detach(body) => Edit::Detach(map(body)),
+            Self::HandOver(body, anchor) => Edit::HandOver(map(body), map(anchor)),
+            Self::PlaceInFrame(body, anchor, state) => {
+                Edit::PlaceInFrame(map(body), map(anchor), state)
+            }
+            Self::SetThrust(body, thrust) => Edit::SetThrust(map(body), thrust),
+            Self::SetDryMass(body, mass) => Edit::SetDryMass(map(body), mass),
+            Self::Plan(body, maneuver) => Edit::Plan(map(body), maneuver),
+            Self::Cancel(body, maneuver) => Edit::Cancel(map(body), maneuver),
+            Self::SetPlan(body, plan) => Edit::SetPlan(map(body), plan),
+            Self::Watch(body, watch) => Edit::Watch(map(body), watch.named_by(map)),
+            Self::Unwatch(body, watch) => Edit::Unwatch(map(body), watch.named_by(map)),
+            Self::SetOblateness(body, bulge) => Edit::SetOblateness(map(body), bulge),
+            Self::SetAtmosphere(body, air) => Edit::SetAtmosphere(map(body), air),
+            Self::SetDragArea(body, area) => Edit::SetDragArea(map(body), area),
+            Self::SetForce(body, force) => Edit::SetForce(map(body), force),
+            Self::RemoveForce(body, name) => Edit::RemoveForce(map(body), name),
+            Self::SpawnSwarm(spec) => Edit::SpawnSwarm(Box::new(spec.named_by(map))),
+            Self::Promote(swarm, index, motion) => Edit::Promote(map(swarm), index, motion),
+            Self::RemoveParticle(swarm, index) => Edit::RemoveParticle(map(swarm), index),
+        }
+    }
+
+    /// The existing body or swarm that this edit changes, if it changes one.
+    pub fn body(&self) -> Option<&B> {
+        match self {
+            Self::Despawn(body)
+            | Self::Impulse(body, _)
+            | Self::Place(body, _)
+            | Self::SetPosition(body, _)
+            | Self::SetVelocity(body, _)
+            | Self::SetOrientation(body, _)
+            | Self::SetSpin(body, _)
+            | Self::SetMass(body, _)
+            | Self::SetRadius(body, _)
+            | Self::SetMotion(body, _)
+            | Self::PutOnRails(body, _)
+            | Self::FollowSgp4(body, _, _)
+            | Self::Glide(body, _, _)
+            | Self::Attach(body, _)
+            | Self::Detach(body)
+            | Self::HandOver(body, _)
+            | Self::PlaceInFrame(body, _, _)
+            | Self::SetThrust(body, _)
+            | Self::SetDryMass(body, _)
+            | Self::Plan(body, _)
+            | Self::Cancel(body, _)
+            | Self::SetPlan(body, _)
+            | Self::Watch(body, _)
+            | Self::Unwatch(body, _)
+            | Self::SetOblateness(body, _)
+            | Self::SetAtmosphere(body, _)
+            | Self::SetDragArea(body, _)
+            | Self::SetForce(body, _)
+            | Self::Promote(body, ..)
+            | Self::RemoveParticle(body, _)
+            | Self::RemoveForce(body, _) => Some(body),
+            Self::Spawn(_)
+            | Self::SpawnSwarm(_)
+            | Self::SetUnits(_)
+            | Self::SetScale(_)
+            | Self::SetEpoch(_)
+            | Self::SetIntegrator(_)
+            | Self::SetSoftening(_)
+            | Self::SetRelativity(_)
+            | Self::SetCollisions(_) => None,
+        }
+    }
+}

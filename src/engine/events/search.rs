@@ -1,0 +1,190 @@
+//! Which pairs to search for events when a step begins.
+//!
+//! A pair is searched over the whole time in which both its steps run, when the later one begins.
+//! The times found are thus the same wherever the ticks fall, and after a restore.
+
+use bevy::math::DVec3;
+use fearless_simd::dispatch;
+
+use super::{
+    Outlines,
+    pair::{Findings, Pair, travel},
+    profile::{Path, Profile, is_uneventful},
+};
+use crate::{
+    engine::{
+        model::{CollisionRule, Drive, EventKind, Segment, Watch},
+        topology::World,
+    },
+    orbit::StateVector,
+};
+
+/// Searches the attractors over the shared step. Only the pairs of slots in `near` may touch.
+pub fn among_attractors(world: &World, near: &[(usize, usize)], found: &mut Findings) {
+    let roster = world.roster();
+    if world.collisions != CollisionRule::Ignore {
+        for &(first, second) in near {
+            let [first, second] = [first, second].map(|slot| roster.attractors[slot].index);
+            Pair::new(world, second, first).impacts_if_near(found);
+        }
+    }
+    for &watcher in roster.watchers.iter().filter(|&&index| world.properties(index).is_attractor())
+    {
+        for target in
+            targets(world, watcher).filter(|&target| world.properties(target).is_attractor())
+        {
+            Pair::new(world, watcher, target).approaches(found);
+        }
+        if let Some(primary) =
+            world.primary(world.properties(watcher).id).and_then(|id| world.index(id))
+        {
+            let pair = Pair::new(world, watcher, primary);
+            pair.altitudes(&pair.profile(), found);
+        }
+    }
+}
+
+fn targets(world: &World, index: usize) -> impl Iterator<Item = usize> {
+    world.properties(index).watches.iter().filter_map(|watch| match watch {
+        Watch::Approach(target) => world.index(*target),
+        Watch::Altitude(_) => None,
+    })
+}
+
+/// Searches a body's own step against the attractors, which are at `gaps` from it at its start.
+/// Returns whether it stays clear of the edges of all spheres.
+pub fn against_attractors(
+    world: &World,
+    index: usize,
+    segment: &Segment,
+    gaps: &[StateVector],
+    found: &mut Findings,
+) -> bool {
+    let (attractors, bodies) = (&world.roster().attractors, &world.bodies);
+    let properties = &bodies[index].properties;
+    let mut keeps_primary = properties.drive == Drive::Forces;
+    let seconds = segment.seconds();
+    let anchors = core::iter::successors(Some(segment), |segment| {
+        Some(&world.body(segment.anchor?)?.segment)
+    });
+    let own_bound: f64 = anchors.map(|segment| segment.bounds.acceleration).sum();
+    let bound = |slot: usize| bodies[attractors[slot].index].segment.bounds.acceleration;
+    let flies =
+        matches!(properties.drive, Drive::Forces | Drive::Rails { .. } | Drive::Sgp4 { .. });
+    // The slots that may become its primary inside the step. On rails that would cut it.
+    let mut next_primaries = Vec::new();
+
+    for sphere in world.spheres() {
+        let (gap, other) = (&gaps[sphere.slot], attractors[sphere.slot].index);
+        let (distance, change) =
+            (gap.position.length(), travel(gap, own_bound + bound(sphere.slot), seconds));
+        if flies && segment.anchor == Some(bodies[other].properties.id) {
+            let reach = properties.radius + bodies[other].properties.radius;
+            let is_dull = properties.watches.is_empty()
+                && dispatch!(world.simd, simd => is_uneventful(simd, segment, seconds, reach));
+            if !is_dull {
+                let pair = Pair::on(world, index, segment, other);
+                let profile = pair.profile();
+                pair.apsides(&profile, found);
+                pair.altitudes(&profile, found);
+                pair.impacts(&profile, found);
+            }
+        } else if distance - change <= properties.radius + bodies[other].properties.radius {
+            Pair::on(world, index, segment, other).impacts_if_near(found);
+        }
+
+        let Some((heavier, share)) = sphere.edge.filter(|_| flies) else { continue };
+        let span = gaps[heavier] - *gap;
+        let growth = share * travel(&span, bound(sphere.slot) + bound(heavier), seconds);
+        if (distance - share * span.position.length()).abs() <= change + growth {
+            keeps_primary = false;
+            let pair = Pair::on(world, index, segment, other);
+            let edge = Path::new(world, attractors[heavier].index, other, pair.window.start);
+            let profile = Profile::new(pair.path(), Some((edge, share)), seconds);
+            pair.crossings(
+                &profile,
+                0.0,
+                [Some(EventKind::SoiExit), Some(EventKind::SoiEnter)],
+                found,
+            );
+            if properties.drive == Drive::Forces {
+                next_primaries.extend(sphere.parent.into_iter().chain([sphere.slot]));
+            }
+        }
+    }
+
+    next_primaries.sort_unstable();
+    next_primaries.dedup();
+    for other in next_primaries.into_iter().map(|slot| attractors[slot].index) {
+        if segment.anchor != Some(bodies[other].properties.id) {
+            let pair = Pair::on(world, index, segment, other);
+            let profile = pair.profile();
+            pair.apsides(&profile, found);
+            pair.altitudes(&profile, found);
+        }
+    }
+    keeps_primary
+}
+
+/// The centre and the radius of a sphere in world space that holds a running segment.
+fn bounds_in_world(world: &World, segment: &Segment) -> (DVec3, f64) {
+    let segments = core::iter::successors(Some(segment), |segment| {
+        Some(&world.body(segment.anchor?)?.segment)
+    });
+    let (centre, radius) = segments.fold((DVec3::ZERO, 0.0), |(centre, radius), segment| {
+        (centre + segment.bounds.centre, radius + segment.bounds.radius)
+    });
+    // The centres are rounded.
+    (centre, radius + 1e-15 * centre.length())
+}
+
+/// Searches a body's own step against the steps that began before it. Returns how many bodies
+/// it looked at.
+pub fn against_followers(
+    world: &World,
+    outlines: &Outlines,
+    index: usize,
+    found: &mut Findings,
+) -> usize {
+    let (roster, bodies) = (world.roster(), &world.bodies);
+    let segment = &bodies[index].segment;
+    let earlier = |other: usize| {
+        bodies[other].properties.is_attractor()
+            || (bodies[other].segment.start, other) < (segment.start, index)
+    };
+    for target in targets(world, index).filter(|&target| earlier(target)) {
+        Pair::new(world, index, target).approaches(found);
+    }
+    for &watcher in &roster.watchers {
+        if earlier(watcher) && targets(world, watcher).any(|target| target == index) {
+            Pair::new(world, watcher, index).approaches(found);
+        }
+    }
+
+    let radius = bodies[index].properties.radius;
+    let others = if radius > 0.0 { &roster.followers } else { &roster.solids };
+    if world.collisions == CollisionRule::Ignore {
+        return roster.watchers.len();
+    }
+    let in_world =
+        if others.is_empty() { Default::default() } else { bounds_in_world(world, segment) };
+    for &other in others {
+        let theirs = &bodies[other].segment;
+        let (own, other_own) = match theirs.anchor == segment.anchor {
+            true => (
+                (segment.bounds.centre, segment.bounds.radius),
+                (theirs.bounds.centre, theirs.bounds.radius),
+            ),
+            false => (in_world, bounds_in_world(world, theirs)),
+        };
+        let reach = radius + bodies[other].properties.radius + own.1 + other_own.1;
+        let apart = own.0.distance_squared(other_own.0) > reach * reach;
+        if !apart
+            && earlier(other)
+            && (theirs.anchor != segment.anchor || outlines.may_touch(world, index, other))
+        {
+            Pair::new(world, index, other).impacts_if_near(found);
+        }
+    }
+    roster.watchers.len() + others.len()
+}

@@ -1,0 +1,62 @@
+use std::{collections::BTreeMap, sync::Arc};
+
+use crate::engine::model::{EditError, Evaluate, Force, NamedForce};
+
+/// What can be done with one type of force, without naming the type.
+#[derive(Clone, Copy)]
+struct Kind {
+    revive: fn(&NamedForce) -> Option<Arc<dyn Evaluate>>,
+    from_ron: fn(&str) -> ron::error::SpannedResult<NamedForce>,
+    to_ron: fn(&NamedForce) -> Option<String>,
+}
+
+/// The forces that a game has registered, by name.
+#[derive(Clone, Default)]
+pub struct ForceLibrary(Arc<BTreeMap<&'static str, Kind>>);
+
+impl ForceLibrary {
+    pub fn add<F: Force>(&mut self) {
+        let kind = Kind {
+            revive: |stored| Some(Arc::new(stored.get::<F>()?)),
+            from_ron: |text| {
+                let options = ron::Options::default()
+                    .with_default_extension(ron::extensions::Extensions::IMPLICIT_SOME);
+                Ok(NamedForce::new(&options.from_str::<F>(text)?))
+            },
+            to_ron: |stored| ron::to_string(&stored.get::<F>()?).ok(),
+        };
+        Arc::make_mut(&mut self.0).insert(F::NAME, kind);
+    }
+
+    pub fn has(&self, name: &str) -> bool {
+        self.0.contains_key(name)
+    }
+
+    pub fn names(&self) -> impl Iterator<Item = &'static str> + Clone {
+        self.0.keys().copied()
+    }
+
+    fn kind(&self, name: &str) -> Result<Kind, EditError> {
+        self.0.get(name).copied().ok_or_else(|| EditError::UnknownForce(name.into()))
+    }
+
+    /// Makes a stored force ready to be evaluated.
+    pub fn revive(&self, force: &mut NamedForce) -> Result<(), EditError> {
+        let live = (self.kind(force.name())?.revive)(force);
+        let unreadable =
+            || EditError::ForceParameters(force.name().into(), "they are of another type".into());
+        force.live = Some(live.ok_or_else(unreadable)?);
+        Ok(())
+    }
+
+    /// A force's parameters as RON, if they can be written so.
+    pub fn write(&self, force: &NamedForce) -> Option<String> {
+        (self.kind(force.name()).ok()?.to_ron)(force)
+    }
+
+    /// The force with this name, from its parameters as RON.
+    pub fn read(&self, name: &str, parameters: &str) -> Result<NamedForce, EditError> {
+        (self.kind(name)?.from_ron)(parameters)
+            .map_err(|error| EditError::ForceParameters(name.into(), error.code.to_string()))
+    }
+}

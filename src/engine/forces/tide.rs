@@ -1,0 +1,75 @@
+//! Gravity as it is felt in the local frame of a body.
+
+use bevy::math::DVec3;
+
+use crate::engine::{
+    model::{BodyId, Drive},
+    numeric::Compensated,
+    topology::World,
+};
+
+/// Gravity at an offset from a body, less that body's own acceleration, in world axes.
+pub fn tide(world: &World, anchor: BodyId, offset: DVec3) -> Option<DVec3> {
+    let index = world.index(anchor)?;
+    Some(gravity_at(world, centre(world, index), offset) - frame_acceleration(world, index))
+}
+
+fn centre(world: &World, index: usize) -> Compensated {
+    world.absolute(&world.bodies[index]).position
+}
+
+/// The pull of every attractor that is not at the very point, with its bulge.
+fn gravity_at(world: &World, origin: Compensated, offset: DVec3) -> DVec3 {
+    let pulls = world.roster().attractors.iter().map(|attractor| {
+        let toward = centre(world, attractor.index).offset_from(origin) - offset;
+        let (properties, square) = (world.properties(attractor.index), toward.length_squared());
+        let bulge = properties.oblateness.map_or(DVec3::ZERO, |figure| {
+            let pole = figure.pole().normalize();
+            let height = toward.dot(pole);
+            (toward * (1.0 - 5.0 * height * height / square) + pole * (2.0 * height))
+                * (1.5 * figure.j2() * properties.radius * properties.radius / square)
+        });
+        let soft = square + world.softening * world.softening;
+        (toward / (soft * soft.sqrt()) + bulge / (square * square.sqrt())) * attractor.gm
+    });
+    pulls.filter(|pull| pull.is_finite()).fold(DVec3::ZERO, |sum, pull| sum + pull)
+}
+
+/// A body's acceleration from gravity, its engine, or what holds it.
+fn frame_acceleration(world: &World, index: usize) -> DVec3 {
+    let (mut index, mut sum) = (index, DVec3::ZERO);
+    loop {
+        let body = &world.bodies[index];
+        let from = |other: usize| centre(world, index).offset_from(centre(world, other));
+        match body.properties.drive {
+            Drive::Carried { .. } if world.root(index) != index => {
+                let carrier = world.root(index);
+                let spin = world.bodies[carrier].attitude.spin;
+                sum += spin.cross(spin.cross(from(carrier)));
+                index = carrier;
+            }
+            Drive::Rails { parent, conic, .. } => {
+                let Some(parent) = world.index(parent) else { return sum };
+                let (offset, square) = (from(parent), from(parent).length_squared());
+                sum -= offset * (conic.gm() / (square * square.sqrt()));
+                index = parent;
+            }
+            Drive::Forces | Drive::Sgp4 { .. } => {
+                return sum
+                    + gravity_at(world, centre(world, index), DVec3::ZERO)
+                    + thrust_acceleration(world, index);
+            }
+            _ => return sum,
+        }
+    }
+}
+
+/// The acceleration that a craft's engine gives it.
+fn thrust_acceleration(world: &World, index: usize) -> DVec3 {
+    let (body, now) = (&world.bodies[index], world.now);
+    let Some(burn) = body.properties.controls.burn else { return DVec3::ZERO };
+    let state = world.state_around(index, world.primary(body.properties.id));
+    let aim = || burn.thrust.direction().in_world(state, body.attitude.at(now));
+    burn.held.unwrap_or_else(aim).normalize_or_zero()
+        * (burn.thrust.force() / world.laden_mass(index, now))
+}

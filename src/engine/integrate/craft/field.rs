@@ -1,0 +1,348 @@
+//! The forces on one craft at the stages of its step, read from the attractors' polynomials.
+
+use fearless_simd::{f64x8, prelude::*};
+
+use crate::{
+    engine::{
+        forces::{LocalForces, relativity},
+        integrate::{
+            gauss::{self, Cap, Iterate},
+            guess,
+        },
+        model::{Body, Drive, Figure, Moment, Segment},
+        numeric::{CompensatedState, Lanes, Separation, Stages, lanes, tables},
+        topology::{Attractor, World},
+    },
+    orbit::StateVector,
+    units::WorldTime,
+};
+
+/// Iteration ends when a round shifts the stages by less than this share of `pull × h²`.
+const CONVERGED: f64 = 2e-15;
+/// An attractor is *faint* if its pull is within this share of all pulls when it is computed just
+/// once, with the attractor on a straight line and the craft on its first guess.
+const FAINT: f64 = 3e-14;
+/// The share of the pulls by which that guess is taken to be wrong, as it is by Earth's bulge.
+const GUESS_ERROR: f64 = 1e-3;
+
+/// The forces on one craft. The buffers are kept from step to step, so that no step allocates.
+#[derive(Clone, Default)]
+pub struct Field {
+    /// Each attractor relative to the craft, at the start of its step.
+    pub gaps: Vec<StateVector>,
+    /// The sum of their pulls there.
+    pub pull: f64,
+    /// The slot of the strongest.
+    strongest: usize,
+    iterate: Iterate,
+    strong: Vec<Source>,
+    weak: Vec<Source>,
+    /// One for each attractor.
+    separations: Vec<Separation>,
+    /// The slots of the faint ones.
+    faint: Vec<usize>,
+}
+
+#[derive(Clone, Copy)]
+struct Source {
+    /// The attractor's offset from the craft's straight line.
+    offset: Stages,
+    gm: f64,
+    figure: Option<Figure>,
+}
+
+/// The world as one craft's step sees it.
+pub struct Surroundings<'a> {
+    pub bodies: &'a [Body],
+    pub attractors: &'a [Attractor],
+    pub craft: &'a Segment,
+    /// The slot of the body whose frame the craft moves in.
+    pub anchor: Option<usize>,
+    /// On rails, the `GM` of the conic. The anchor is then all that the craft feels.
+    pub rails: Option<f64>,
+    /// `1/c²`, if relativity is on.
+    pub relativity: Option<f64>,
+    /// The square of the softening that it feels.
+    pub core: f64,
+    pub local: Option<LocalForces>,
+    /// Seconds from the start of the shared step to that of the craft's.
+    pub since: f64,
+    /// Seconds in the shared step.
+    pub length: f64,
+}
+
+impl<'a> Surroundings<'a> {
+    /// The surroundings of the body with this index, in the step of `segment`.
+    #[inline]
+    pub fn new(
+        world: &'a World,
+        index: usize,
+        segment: &'a Segment,
+        local: Option<LocalForces>,
+    ) -> Self {
+        let (body, roster) = (&world.bodies[index], world.roster());
+        let shared = world.shared_segment().unwrap_or(segment);
+        let rails = if let Drive::Rails { conic, .. } = body.properties.drive {
+            Some(conic.gm())
+        } else {
+            None
+        };
+        Self {
+            bodies: &world.bodies,
+            attractors: &roster.attractors,
+            craft: segment,
+            anchor: segment.anchor.and_then(|id| roster.slot(world.index(id)?)),
+            rails,
+            core: if rails.is_none() { world.softening * world.softening } else { 0.0 },
+            relativity: relativity::strength(world).filter(|_| rails.is_none()),
+            local,
+            since: (segment.start - shared.start).span_secs(),
+            length: shared.length().map_or(1.0, WorldTime::span_secs),
+        }
+    }
+
+    #[inline(always)]
+    fn segment(&self, slot: usize) -> &Segment {
+        &self.bodies[self.attractors[slot].index].segment
+    }
+
+    /// The anchor in world space at the stages, if a force asks for that.
+    fn anchor_states(&self, local: &LocalForces, seconds: f64) -> [StateVector; 8] {
+        let Some(slot) = self.anchor.filter(|_| local.needs_world()) else {
+            return Default::default();
+        };
+        let moment = |node: f64| Moment::new(self.since + node * seconds, self.length);
+        tables::NODES.map(|node| self.segment(slot).read(&moment(node)).value())
+    }
+
+    /// The `GM` that the craft feels from a slot.
+    #[inline(always)]
+    fn gm(&self, slot: usize) -> Option<f64> {
+        match self.rails {
+            None => Some(self.attractors[slot].gm),
+            rails => rails.filter(|_| self.anchor == Some(slot)),
+        }
+    }
+}
+
+#[inline(always)]
+fn pull<S: Simd>(simd: S, sources: &[Source], bend: &Stages, core: f64) -> Lanes<S> {
+    let mut sum = Lanes::zero(simd);
+    for source in sources {
+        let offset = source.offset.load(simd) - bend.load(simd);
+        sum = sum + offset.times(offset.inverse_cube(core) * source.gm);
+    }
+    for source in sources {
+        if let Some(figure) = &source.figure {
+            sum = sum + figure.pull(simd, source.offset.load(simd) - bend.load(simd)) * source.gm;
+        }
+    }
+    sum
+}
+
+/// `c²` times what relativity adds around an anchor with this `GM`.
+#[inline(always)]
+fn relativistic<S: Simd>(
+    simd: S,
+    around: &Surroundings,
+    craft: &Iterate,
+    gm: f64,
+    seconds: f64,
+) -> Lanes<S> {
+    let StateVector { position, velocity } = around.craft.state.value();
+    let times = lanes::row(simd, &tables::NODES) * seconds;
+    let offset = (Lanes::line(position, velocity, times) + craft.bend.load(simd)) * -1.0;
+    let gaining = lanes::scaled(simd, &tables::STAGE_VELOCITY, seconds);
+    let velocity = Lanes::splat(simd, velocity) + craft.acceleration.weigh_lanes(&gaining);
+    relativity::around_primary(simd, offset, velocity, gm)
+}
+
+impl Field {
+    /// The stage accelerations of the last attempt.
+    pub fn acceleration(&self) -> &Stages {
+        &self.iterate.acceleration
+    }
+
+    /// Finds each attractor relative to the craft at the start.
+    #[inline(always)]
+    pub fn locate(&mut self, around: &Surroundings) {
+        self.gaps.clear();
+        let moment = Moment::new(around.since, around.length);
+        let (origin, origin_bend) = match around.anchor {
+            Some(slot) => {
+                (around.segment(slot).state, moment.bend(&around.segment(slot).acceleration))
+            }
+            None => Default::default(),
+        };
+        for slot in 0..around.attractors.len() {
+            let segment = around.segment(slot);
+            let (gap, bend) =
+                (segment.state.relative_to(&origin), moment.bend(&segment.acceleration));
+            let from_anchor = StateVector::new(
+                gap.position + gap.velocity * around.since + (bend.0 - origin_bend.0),
+                gap.velocity + (bend.1 - origin_bend.1),
+            );
+            self.gaps.push(from_anchor - around.craft.state.value());
+        }
+    }
+
+    /// Sums the pulls at the start. Returns the cap on the step and the slot that sets it.
+    pub fn survey(&mut self, around: &Surroundings, mut cap: Cap) -> (f64, Option<usize>) {
+        let (mut strongest, mut tightest) = (0.0, None);
+        self.strongest = usize::MAX;
+        self.pull = f64::MIN_POSITIVE;
+        for (slot, gap) in self.gaps.iter().enumerate() {
+            let Some(gm) = around.gm(slot) else { continue };
+            let inverse_square = 1.0 / (gap.position.length_squared() + around.core);
+            if cap.include(gm, gap, inverse_square) {
+                tightest = Some(slot);
+            }
+            let pull = gm * inverse_square;
+            self.pull += pull;
+            if pull > strongest {
+                (strongest, self.strongest) = (pull, slot);
+            }
+        }
+        (cap.seconds(), tightest)
+    }
+
+    /// Reads the attractors at the stages of a step of `seconds`, and makes the first guess. Returns
+    /// what no round changes: the pull of the faint ones, less the anchor's acceleration.
+    #[inline(always)]
+    fn gather<S: Simd>(&mut self, simd: S, around: &Surroundings, seconds: f64) -> Lanes<S> {
+        self.strong.clear();
+        self.weak.clear();
+        self.faint.clear();
+        self.separations.resize(self.gaps.len(), Separation::default());
+        let own_times = lanes::row(simd, &tables::NODES) * seconds;
+        let times = own_times + around.since;
+        let theta = times * (1.0 / around.length);
+        let bending = lanes::dense(simd, &tables::DENSE_POSITION, theta, times * times);
+        let start = around.craft.state.value();
+        let line = Lanes::line(start.position, start.velocity, own_times);
+        let (mut origin, mut origin_bend) = (CompensatedState::default(), Lanes::zero(simd));
+        let (mut fixed, mut unsteady) = (Lanes::zero(simd), GUESS_ERROR * self.pull);
+        if let Some(segment) = around.anchor.map(|slot| around.segment(slot)) {
+            (origin, origin_bend) = (segment.state, segment.acceleration.weigh_lanes(&bending));
+            unsteady += segment.bounds.acceleration;
+            if around.rails.is_none() {
+                let minus = f64x8::splat(simd, -1.0);
+                let weights = lanes::dense(simd, &tables::DENSE_ACCELERATION, theta, minus);
+                fixed = segment.acceleration.weigh_lanes(&weights);
+            }
+        }
+        // The anchor shapes the path relative to itself, even where another pulls harder.
+        let main = around.anchor.unwrap_or(self.strongest);
+        let mut guess = Lanes::zero(simd);
+        if let Some(gap) = self.gaps.get(main)
+            && let Some(gm) = around.gm(main).filter(|_| around.core == 0.0)
+        {
+            guess = guess::conic_bend(simd, gm, gap, seconds) * -1.0;
+        }
+        guess.store(&mut self.iterate.bend);
+        self.iterate.end_pull = 0.0;
+
+        let faintness = seconds * seconds / (FAINT * self.pull);
+        for (slot, near) in self.gaps.iter().enumerate() {
+            let (Some(gm), segment) = (around.gm(slot), around.segment(slot)) else { continue };
+            let square = near.position.length_squared() + around.core;
+            let minor = slot != main && slot != self.strongest;
+            let reach = gm * faintness * (unsteady + segment.bounds.acceleration);
+            if minor && reach * reach < square * square * square {
+                let offset = Lanes::line(near.position, near.velocity, own_times) - guess;
+                self.separations[slot].set(offset, around.core);
+                self.faint.push(slot);
+                self.iterate.end_pull += gm / square;
+                continue;
+            }
+            let mut offset = Lanes::zero(simd) - line;
+            if Some(slot) != around.anchor {
+                let gap = segment.state.relative_to(&origin);
+                let bend = segment.acceleration.weigh_lanes(&bending) - origin_bend;
+                offset = Lanes::line(gap.position, gap.velocity, times) + bend - line;
+            }
+            let figure = around.attractors[slot].figure.filter(|_| around.rails.is_none());
+            let mut source = Source { offset: Stages::default(), gm, figure };
+            offset.store(&mut source.offset);
+            if minor && gauss::is_weak(gm, square, seconds) {
+                self.weak.push(source);
+            } else {
+                self.strong.push(source);
+            }
+        }
+        for &slot in &self.faint {
+            fixed = fixed + self.separations[slot].pull(simd, around.attractors[slot].gm);
+        }
+        for &slot in &self.faint {
+            if let Attractor { gm, figure: Some(figure), .. } = &around.attractors[slot] {
+                fixed = fixed + figure.pull(simd, self.separations[slot].offset.load(simd)) * *gm;
+            }
+        }
+        fixed
+    }
+
+    /// Finds the stage accelerations. Returns whether they converged.
+    #[inline(always)]
+    fn solve<S: Simd>(&mut self, simd: S, around: &Surroundings, seconds: f64) -> bool {
+        let fixed = self.gather(simd, around, seconds);
+        let pushed =
+            around.local.as_ref().map(|local| (local, around.anchor_states(local, seconds)));
+        let squared = seconds * seconds;
+        let bending = lanes::scaled(simd, &tables::STAGE_POSITION, squared);
+        let craft = &mut self.iterate;
+        craft.pull = self.pull;
+        Lanes::zero(simd).store(&mut craft.acceleration);
+        let (mut shift, mut weak_is_final) = (f64::INFINITY, false);
+        for round in 0..gauss::MOST_ROUNDS {
+            let refresh = !weak_is_final && (round == 0 || shift < gauss::NEARLY_SETTLED);
+            if refresh {
+                let mut weak = fixed + pull(simd, &self.weak, &craft.bend, around.core);
+                if let (Some(inverse_c_squared), Some(anchor)) = (around.relativity, around.anchor)
+                {
+                    let gm = around.attractors[anchor].gm;
+                    weak =
+                        weak + relativistic(simd, around, craft, gm, seconds) * inverse_c_squared;
+                }
+                weak.store(&mut craft.weak);
+            }
+            let gravity =
+                craft.weak.load(simd) + pull(simd, &self.strong, &craft.bend, around.core);
+            if let Some((local, anchor_states)) = &pushed {
+                gravity.store(&mut craft.sum);
+                let states = craft.states(around.craft.state.value(), seconds);
+                local.add(seconds, &states, anchor_states, &mut craft.sum, &mut craft.pull);
+                craft.acceleration = craft.sum;
+            } else {
+                gravity.store(&mut craft.acceleration);
+            }
+            shift = craft.rebend(&bending) / craft.pull / squared;
+            weak_is_final |= refresh && round > 0 && shift < gauss::SETTLED;
+            if weak_is_final && shift < CONVERGED {
+                return craft.acceleration.is_finite(simd);
+            }
+        }
+        false
+    }
+
+    /// Solves a step, and returns the length that the craft wants for the next.
+    #[inline(always)]
+    pub fn attempt<S: Simd>(
+        &mut self,
+        simd: S,
+        around: &Surroundings,
+        seconds: f64,
+    ) -> Option<f64> {
+        if !self.solve(simd, around, seconds) {
+            return None;
+        }
+        let craft = &mut self.iterate;
+        for source in self.strong.iter().chain(&self.weak) {
+            craft.end_pull += source.gm
+                / (source.offset.stage(7).distance_squared(craft.bend.stage(7)) + around.core);
+        }
+        Some(match around.local {
+            None => craft.wanted_smooth_step(seconds),
+            Some(_) => gauss::wanted_step(craft.haste(), seconds),
+        })
+    }
+}

@@ -1,0 +1,6 @@
+//! The Gauss–Legendre steps of a body that takes no part in the shared one, and is nested in it.
+
+mod field;
+mod solver;
+
+pub use solver::{CraftSolver, Flight, coasts, room, step_cost};

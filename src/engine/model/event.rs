@@ -1,0 +1,108 @@
+//! The kinds of thing that happen along a path.
+
+use bevy::reflect::Reflect;
+use serde::{Deserialize, Serialize};
+
+use super::BodyId;
+
+/// What kind of thing happened. Events at one instant come in this order.
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Reflect, Serialize, Deserialize,
+)]
+#[type_path = "bevy_orrery::engine::events"]
+#[non_exhaustive]
+pub enum EventKind {
+    /// A craft is closest to its primary.
+    Periapsis,
+    /// A craft is farthest from its primary.
+    Apoapsis,
+    /// A craft leaves the sphere of influence of the other body.
+    SoiExit,
+    /// A craft enters the sphere of influence of the other body.
+    SoiEnter,
+    /// A body is closest to the target of a [`Watch::Approach`].
+    ClosestApproach,
+    /// A body rises through a [`Watch::Altitude`].
+    Ascent,
+    /// A body sinks through a [`Watch::Altitude`].
+    Descent,
+    /// Two bodies touch. The lighter is the event's body.
+    Impact,
+    /// After an impact, the lighter body has become part of the other, and is no more.
+    Merge,
+    /// A craft has had an impulse.
+    Impulse,
+    /// A craft's engine starts.
+    BurnStart,
+    /// A craft's engine stops, as planned, on request, or for lack of fuel.
+    BurnEnd,
+}
+
+impl EventKind {
+    pub(crate) fn is_collision(self) -> bool {
+        matches!(self, Self::Impact | Self::Merge)
+    }
+
+    /// Its name in the `orrery` command's output, such as `soi_enter`.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Periapsis => "periapsis",
+            Self::Apoapsis => "apoapsis",
+            Self::SoiExit => "soi_exit",
+            Self::SoiEnter => "soi_enter",
+            Self::ClosestApproach => "closest_approach",
+            Self::Ascent => "ascent",
+            Self::Descent => "descent",
+            Self::Impact => "impact",
+            Self::Merge => "merge",
+            Self::Impulse => "impulse",
+            Self::BurnStart => "burn_start",
+            Self::BurnEnd => "burn_end",
+        }
+    }
+}
+
+/// A further kind of event to report for one body. Watching changes no path.
+#[derive(Clone, Copy, Debug, PartialEq, Reflect, Serialize, Deserialize)]
+#[type_path = "bevy_orrery::engine::events"]
+#[non_exhaustive]
+pub enum Watch<B = BodyId> {
+    /// Each closest approach to this body.
+    Approach(B),
+    /// Each crossing of this height above the radius of the primary.
+    Altitude(f64),
+}
+
+impl<B> Watch<B> {
+    pub(crate) fn named_by<C>(self, map: impl FnOnce(B) -> C) -> Watch<C> {
+        match self {
+            Self::Approach(target) => Watch::Approach(map(target)),
+            Self::Altitude(height) => Watch::Altitude(height),
+        }
+    }
+}
+
+/// What happens when two bodies come within the sum of their radii.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Reflect, Serialize, Deserialize)]
+#[type_path = "bevy_orrery::engine::events"]
+#[non_exhaustive]
+pub enum CollisionRule {
+    /// Nothing.
+    Ignore,
+    /// An [`EventKind::Impact`], after which they pass through each other.
+    #[default]
+    Report,
+    /// The lighter joins the heavier, which keeps their mass, momentum and volume.
+    Merge,
+    /// They rebound with this share of their closing speed, from 0 to 1. When the rebound is too
+    /// small to part them, the lighter is [attached](super::Motion::Attached) to the heavier.
+    Bounce(f64),
+}
+
+/// An event that the search has found on a path, without its time.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Finding {
+    pub kind: EventKind,
+    pub body: BodyId,
+    pub other: BodyId,
+}

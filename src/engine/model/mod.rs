@@ -1,0 +1,37 @@
+//! The state of a run as plain data: the settings, the bodies with their steps, and the swarms.
+//!
+//! Nothing here is a stored format. `replay::format` converts these types to and from frozen ones,
+//! so a private type can gain a field. The checksums of a run cover each field that is serialised.
+
+mod atmosphere;
+mod body;
+mod check;
+mod controls;
+mod error;
+mod event;
+mod force;
+mod integrator;
+pub mod limits;
+mod local_state;
+mod oblateness;
+mod properties;
+mod segment;
+mod spec;
+mod state;
+pub mod swarm;
+
+pub use atmosphere::Atmosphere;
+pub use body::{Attitude, Body};
+pub use check::{StateError, check};
+pub use controls::{Burn, Controls};
+pub use error::EditError;
+pub use event::{CollisionRule, EventKind, Finding, Watch};
+pub use force::{Evaluate, Force, ForceInput, NamedForce};
+pub use integrator::{Integrator, LEAST_THETA, MOST_FOR_GAUSS};
+pub use local_state::{FrameAxes, LocalState};
+pub use oblateness::{Figure, Oblateness};
+pub use properties::{Drive, Properties};
+pub use segment::{Moment, Segment, Step};
+pub use spec::{BodyId, BodyMass, BodySpec, Motion, Placement};
+pub use state::State;
+pub use swarm::{Block, Recipe, Shape, Swarm, SwarmMotion, SwarmProgress, SwarmSpec};

@@ -1,0 +1,200 @@
+//! All that the engine needs to go on, and what can be read from that alone.
+
+use bevy::math::DVec3;
+use serde::{Deserialize, Serialize};
+
+use super::{
+    Attitude, Body, BodyId, CollisionRule, Drive, EditError, Finding, Integrator, Motion,
+    Properties, Segment, Swarm,
+};
+use crate::{
+    engine::numeric::{Compensated, CompensatedState, hash},
+    orbit::StateVector,
+    units::{Epoch, Units, WorldScale, WorldTime},
+};
+
+/// Inside the engine a body is named by its *index* in `bodies`, which holds until a despawn.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct State {
+    pub units: Units,
+    pub epoch: Option<Epoch>,
+    /// `None` until the game sets it or the first tick with mass chooses it.
+    pub scale: Option<WorldScale>,
+    pub relativity: bool,
+    pub collisions: CollisionRule,
+    pub integrator: Integrator,
+    pub softening: f64,
+    pub now: WorldTime,
+    /// The events found on a path that have happened at this very instant, and must not again.
+    pub fired: Vec<Finding>,
+    pub next_id: u64,
+    /// In the order of their ids.
+    pub bodies: Vec<Body>,
+    /// In the order of their ids, which come from the same count. Files hold them apart.
+    #[serde(skip)]
+    pub swarms: Vec<Swarm>,
+}
+
+impl State {
+    pub fn index(&self, id: BodyId) -> Option<usize> {
+        // Until a body is despawned, its number is its index.
+        let guess = usize::try_from(id.0).ok();
+        guess
+            .filter(|&index| self.bodies.get(index).is_some_and(|body| body.properties.id == id))
+            .or_else(|| self.bodies.binary_search_by_key(&id, |body| body.properties.id).ok())
+    }
+
+    pub fn body(&self, id: BodyId) -> Option<&Body> {
+        self.index(id).map(|index| &self.bodies[index])
+    }
+
+    /// For each body, the number of rails from it up to a body that is on none. `None` if rails go
+    /// round in a circle.
+    pub fn rails_depths(&self) -> Option<Vec<usize>> {
+        let parent = |index: usize| self.index(self.bodies[index].properties.rails_parent()?);
+        let (mut depths, mut path) = (vec![0; self.bodies.len()], Vec::new());
+        for mut index in 0..self.bodies.len() {
+            while let Some(next) = parent(index).filter(|_| depths[index] == 0) {
+                path.push(core::mem::replace(&mut index, next));
+                if path.len() > self.bodies.len() {
+                    return None;
+                }
+            }
+            for (depth, below) in (depths[index] + 1..).zip(path.drain(..).rev()) {
+                depths[below] = depth;
+            }
+        }
+        Some(depths)
+    }
+
+    /// The state without its bodies and its swarms.
+    pub fn without_bodies(&self) -> Self {
+        Self { bodies: Vec::new(), swarms: Vec::new(), fired: self.fired.clone(), ..*self }
+    }
+
+    pub fn find(&self, id: BodyId) -> Result<usize, EditError> {
+        self.index(id).ok_or(EditError::UnknownBody(id))
+    }
+
+    pub fn swarm(&self, id: BodyId) -> Option<&Swarm> {
+        Some(&self.swarms[self.swarms.binary_search_by_key(&id, Swarm::id).ok()?])
+    }
+
+    /// Mixes every bit of the swarms into a hash.
+    pub fn hash_swarms(&self, sum: u64) -> u64 {
+        self.swarms.iter().fold(sum, |sum, swarm| hash(&(sum, swarm)))
+    }
+
+    #[inline]
+    pub fn properties(&self, index: usize) -> &Properties {
+        &self.bodies[index].properties
+    }
+
+    pub fn mass(&self, index: usize) -> f64 {
+        self.properties(index).mass_at(self.now, self.units).mass(self.units)
+    }
+
+    /// A body's present acceleration in world space, which is zero just after a cut.
+    ///
+    /// It is for committing events only. Time has just moved then, so every segment has its polynomial,
+    /// which a segment that was stored at the very end of its step lacks until the next begins.
+    pub fn acceleration(&self, index: usize) -> DVec3 {
+        let segment = &self.bodies[index].segment;
+        let anchor = segment.anchor.and_then(|id| self.index(id));
+        segment.acceleration_at(self.now)
+            + anchor.map_or(DVec3::ZERO, |anchor| self.acceleration(anchor))
+    }
+
+    /// A body's present state in world space.
+    pub fn absolute(&self, body: &Body) -> CompensatedState {
+        let own = body.segment.at(self.now);
+        match body.segment.anchor.and_then(|anchor| self.body(anchor)) {
+            Some(anchor) => self.absolute(anchor) + own,
+            None => own,
+        }
+    }
+
+    pub fn relative(&self, id: BodyId, origin: BodyId) -> Option<StateVector> {
+        let body = self.body(id)?;
+        if body.segment.anchor == Some(origin) {
+            return Some(body.segment.at(self.now).value());
+        }
+        Some((self.absolute(body) - self.absolute(self.body(origin)?)).value())
+    }
+
+    /// A body's state relative to another, or in world space if there is none.
+    pub fn state_around(&self, index: usize, origin: Option<BodyId>) -> StateVector {
+        let body = &self.bodies[index];
+        let relative = origin.and_then(|origin| self.relative(body.properties.id, origin));
+        relative.unwrap_or_else(|| self.absolute(body).value())
+    }
+
+    /// The body that this one rides on, or else itself. Riders never carry others.
+    pub fn root(&self, index: usize) -> usize {
+        let body = &self.bodies[index];
+        body.segment
+            .anchor
+            .filter(|_| body.properties.is_rider())
+            .and_then(|id| self.index(id))
+            .unwrap_or(index)
+    }
+
+    /// The anchor of the frame that a body is a member of.
+    pub fn frame_of(&self, body: &Body) -> Option<BodyId> {
+        let anchor = body.properties.local_frame?;
+        (body.properties.motion() == Motion::Craft && self.index(anchor).is_some())
+            .then_some(anchor)
+    }
+
+    /// The date at a world time and the world's units in a km, if it has both.
+    pub fn calendar(&self, time: WorldTime) -> Option<(Epoch, f64)> {
+        Some((self.epoch? + time, 1000.0 / self.units.metres()?))
+    }
+
+    /// Makes a segment that has not begun relative to another body.
+    pub fn reanchor(&self, segment: &mut Segment, anchor: Option<BodyId>) {
+        if segment.anchor != anchor {
+            let own = segment.at(self.now);
+            let old = segment.anchor.and_then(|id| self.body(id));
+            let state = old.map_or(own, |old| self.absolute(old) + own);
+            let new = anchor.and_then(|id| self.body(id));
+            (segment.anchor, segment.state) =
+                (anchor, new.map_or(state, |new| state - self.absolute(new)));
+        }
+    }
+
+    /// [`Self::reanchor`] for a body's own segment.
+    pub fn set_anchor(&mut self, index: usize, anchor: Option<BodyId>) {
+        if self.bodies[index].segment.anchor != anchor {
+            let mut segment = self.bodies[index].segment;
+            self.reanchor(&mut segment, anchor);
+            self.bodies[index].segment = segment;
+        }
+    }
+
+    /// The segment that starts from a rider's present place on its carrier.
+    pub fn rider_segment(&self, index: usize) -> Option<Segment> {
+        let Drive::Carried { offset } = self.properties(index).drive else { return None };
+        let carrier = &self.bodies[self.root(index)];
+        let position = carrier.attitude.at(self.now) * offset;
+        let state = StateVector::new(position, carrier.attitude.spin.cross(position));
+        Some(Segment::new(self.now, Some(carrier.properties.id), state.into()))
+    }
+
+    /// The state at world time zero with the bodies as they are now. With `reversed`, every
+    /// velocity and spin is negated.
+    pub fn restarted(&self, reversed: bool) -> Self {
+        let (mut state, now) = (self.clone(), self.now);
+        (state.now, state.fired) = (WorldTime::ZERO, Vec::new());
+        for body in &mut state.bodies {
+            let (mut start, mut spin) = (body.segment.at(now), body.attitude.spin);
+            if reversed {
+                (start.velocity, spin) = (Compensated::default() - start.velocity, -spin);
+            }
+            let orientation = body.attitude.at(now).normalize();
+            body.segment = Segment::new(WorldTime::ZERO, body.segment.anchor, start);
+            body.attitude = Attitude { since: WorldTime::ZERO, orientation, spin };
+        }
+        state
+    }
+}

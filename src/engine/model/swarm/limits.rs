@@ -1,0 +1,103 @@
+//! The swarms that the engine accepts.
+
+use super::{Belt, Particles, Shape, SwarmMotion, SwarmSpec};
+use crate::engine::model::{EditError, limits};
+
+/// In all swarms of a world. With no more, a snapshot fits one block of a replay file. Particles
+/// from the game's own data count twice, because the edit that brought them is in that block too.
+const MOST_PARTICLES: usize = 2_000_000;
+/// In one swarm. A step of more would pass the work that a file may ask of a tick.
+const MOST_SELF_GRAVITATING: usize = 250_000;
+/// The swarms of a world, the groups of a swarm, or the radii of a profile.
+const LONGEST_LIST: usize = 256;
+
+fn within(
+    what: &'static str,
+    value: f64,
+    range: (f64, f64, &'static str),
+) -> Result<(), EditError> {
+    let (least, most, expected) = range;
+    limits::require((least..=most).contains(&value), what, value, expected)
+}
+
+const SIZE: (f64, f64, &str) = (0.0, 1e30, "a number from 0 to 1e30");
+const POSITIVE: (f64, f64, &str) = (1e-30, 1e30, "a positive number from 1e-30 to 1e30");
+const SHARE: (f64, f64, &str) = (0.0, 1.0, "a number from 0 to 1");
+
+fn belt(belt: &Belt) -> Result<(), EditError> {
+    let radii = belt.profile.len() as f64;
+    within("number of radii", radii, (2.0, LONGEST_LIST as f64, "from 2 to 256"))?;
+    for &(radius, density) in &belt.profile {
+        within("radius", radius, POSITIVE)?;
+        within("density", density, SIZE)?;
+    }
+    if !belt.profile.is_sorted_by(|a, b| a.0 <= b.0) {
+        return Err(EditError::NotPossible("the radii of a belt must rise from inner to outer"));
+    } else if belt.profile.iter().all(|&(_, density)| density == 0.0) {
+        return Err(EditError::NotPossible("a belt needs a density above 0 somewhere"));
+    }
+    within("eccentricity", belt.eccentricity, SHARE)?;
+    within("inclination", belt.inclination, SIZE)?;
+    let (longitude, spread) = belt.arc.unwrap_or_default();
+    within("longitude", longitude.abs(), SIZE)?;
+    within("spread", spread, SIZE)
+}
+
+/// Checks all that does not depend on the swarm or the world.
+pub fn particles(group: &Particles) -> Result<(), EditError> {
+    within("mass", group.mass, (0.0, 1e60, "a number from 0 to 1e60"))?;
+    within("length of the pole", group.pole.length(), POSITIVE)?;
+    limits::state(group.centre)?;
+    group.srgba.iter().try_for_each(|&part| within("colour or opacity", part.into(), SHARE))?;
+    match group.shape {
+        Shape::Belt(ref shape) => belt(shape),
+        Shape::Cluster { radius } => within("radius", radius, POSITIVE),
+        Shape::Cloud { radius, speed } => {
+            within("radius", radius, SIZE).and(within("speed", speed, SIZE))
+        }
+        Shape::Given(ref states) if states.len() != group.count() => {
+            Err(EditError::NotPossible("its count is not that of its states"))
+        }
+        Shape::Given(ref states) => states.iter().copied().try_for_each(limits::state),
+        Shape::Spent => Ok(()),
+    }
+}
+
+pub fn spec(spec: &SwarmSpec) -> Result<(), EditError> {
+    let groups = spec.groups.len() as f64;
+    within("number of groups", groups, (1.0, LONGEST_LIST as f64, "from 1 to 256"))?;
+    spec.groups.iter().try_for_each(particles)?;
+    within("softening", spec.softening, SIZE)?;
+    let step = |step| within("step", step, (1e-9, 1e18, "from 1e-9 to 1e18 seconds"));
+    match spec.motion {
+        SwarmMotion::Rails if spec.parent.is_none() => {
+            Err(EditError::NotPossible("a swarm on rails needs a parent"))
+        }
+        SwarmMotion::Rails => Ok(()),
+        SwarmMotion::Integrated { step: seconds } => step(seconds),
+        SwarmMotion::SelfGravitating { step: seconds } => {
+            let range = (0.0, MOST_SELF_GRAVITATING as f64, "at most 250,000");
+            within("number of self-gravitating particles", spec.count() as f64, range)?;
+            step(seconds).and(within("softening", spec.softening, POSITIVE))
+        }
+    }
+}
+
+/// Checks that one world can hold all of these.
+pub fn room<'a>(specs: impl Iterator<Item = &'a SwarmSpec> + Clone) -> Result<(), EditError> {
+    within(
+        "number of swarms",
+        specs.clone().count() as f64,
+        (0.0, LONGEST_LIST as f64, "at most 256"),
+    )?;
+    let particles = specs.flat_map(|spec| &spec.groups).map(|group| match group.shape {
+        Shape::Given(_) | Shape::Spent => 2.0 * group.count as f64,
+        _ => group.count as f64,
+    });
+    let expected = "at most 2,000,000, with those given as states counted twice";
+    within(
+        "number of particles in all swarms",
+        particles.sum(),
+        (0.0, MOST_PARTICLES as f64, expected),
+    )
+}

@@ -1,0 +1,19 @@
+//! Arithmetic and threading that know nothing of bodies.
+
+mod background;
+mod compensated;
+mod hash;
+pub mod inverse_cube;
+pub mod lanes;
+mod parallel;
+mod root;
+pub mod tables;
+mod work;
+
+pub use background::Background;
+pub use compensated::{Compensated, CompensatedState};
+pub use hash::hash;
+pub use lanes::{Lanes, Separation, Stages, larger};
+pub use parallel::in_parallel;
+pub use root::first_root;
+pub use work::Work;

@@ -1,0 +1,124 @@
+use core::fmt;
+
+use crate::{
+    engine::model::{BodyId, EditError},
+    orbit::ElementSetError,
+    units::WorldTime,
+};
+
+/// Something that went wrong with one body or one edit, while the rest carried on.
+///
+/// The plugin logs each and writes it as a message. Its `Display` names the body and the cause.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Trouble {
+    /// An edit was refused.
+    #[non_exhaustive]
+    Refused {
+        /// The body that it was meant for, if that exists.
+        body: Option<BodyId>,
+        /// How messages name the body or the edit.
+        label: String,
+        /// The cause.
+        error: EditError,
+    },
+    /// The fixed step of the [`Integrator`](crate::gravity::Integrator) is too long for a body's orbit.
+    #[non_exhaustive]
+    StepTooLong {
+        /// The body.
+        body: BodyId,
+        /// How messages name it, and the body that it orbits.
+        labels: [String; 2],
+        /// The step in seconds.
+        step: f64,
+        /// The seconds of a step that would do.
+        safe_step: f64,
+    },
+    /// A fixed-step integrator is leaving out the relativity, oblateness or game's forces that
+    /// are set for attracting bodies.
+    #[non_exhaustive]
+    ForcesLeftOut {},
+    /// Two point masses fell onto one point, where their pull is infinite. The lighter is now
+    /// [attached](crate::gravity::Motion::Attached) to the heavier, with their momentum kept.
+    #[non_exhaustive]
+    Collapsed {
+        /// When they met.
+        time: WorldTime,
+        /// The lighter body.
+        body: BodyId,
+        /// The heavier body.
+        onto: BodyId,
+        /// How messages name the two.
+        labels: [String; 2],
+    },
+    /// The thrust, drag or game's forces on a body were NaN, or too violent for any step. All
+    /// three have been taken from it, and it flies on under gravity.
+    #[non_exhaustive]
+    Runaway {
+        /// When that was.
+        time: WorldTime,
+        /// The body.
+        body: BodyId,
+        /// How messages name it.
+        label: String,
+    },
+    /// The step of a swarm is too long for the orbits of its particles. It goes on, inaccurately.
+    #[non_exhaustive]
+    SwarmStepTooLong {
+        /// The swarm.
+        swarm: BodyId,
+        /// How messages name it.
+        label: String,
+        /// Its step, in seconds.
+        step: f64,
+        /// A step that would do, in seconds.
+        safe_step: f64,
+    },
+    /// SGP4 has no further path for a satellite that followed it. It flies on as a craft.
+    #[non_exhaustive]
+    Decayed {
+        /// When its path ended, to within a second.
+        time: WorldTime,
+        /// The satellite.
+        body: BodyId,
+        /// How messages name it.
+        label: String,
+        /// The cause.
+        error: ElementSetError,
+    },
+}
+
+impl fmt::Display for Trouble {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Refused { label, error, .. } => write!(f, "{label}: edit refused: {error}"),
+            Self::StepTooLong { labels: [body, centre], step, safe_step, .. } => write!(
+                f,
+                "a step of {step} s is too long for the orbit of {body} around {centre}; \
+                 {safe_step:.2e} s is safe, or use the Gauss integrator"
+            ),
+            Self::ForcesLeftOut {} => f.write_str(
+                "leapfrog leaves out relativity, oblateness and a game's own forces between \
+                 attracting bodies; use the Gauss integrator to keep them",
+            ),
+            Self::SwarmStepTooLong { label, step, safe_step, .. } => write!(
+                f,
+                "the step of {label}, {step:.3e} s, is too long for the orbits of its particles; \
+                 {safe_step:.1e} s is safe"
+            ),
+            Self::Runaway { time, label, .. } => write!(
+                f,
+                "the thrust, drag or own forces of {label} were not finite or too violent at {} s, and are now off",
+                time.as_secs()
+            ),
+            Self::Decayed { time, label, error, .. } => {
+                write!(f, "{label} is a craft from {} s on, since {error}", time.as_secs())
+            }
+            Self::Collapsed { time, labels: [body, onto], .. } => write!(
+                f,
+                "{body} fell onto the centre of {onto} at {} s and is now attached to it",
+                time.as_secs()
+            ),
+        }
+    }
+}

@@ -1,0 +1,68 @@
+use core::ops::Range;
+
+use bevy::math::{DQuat, DVec3};
+
+use crate::{
+    engine::{
+        model::{Body, BodyId, BodyMass, FrameAxes, Properties, State},
+        numeric::CompensatedState,
+    },
+    units::WorldTime,
+};
+
+/// One body, from a [`WorldView`](super::WorldView).
+#[derive(Clone, Copy)]
+pub struct ViewedBody<'a> {
+    pub properties: &'a Properties,
+    body: &'a Body,
+    state: &'a State,
+}
+
+impl<'a> ViewedBody<'a> {
+    pub(super) fn new(state: &'a State, body: &'a Body) -> Self {
+        Self { properties: &body.properties, body, state }
+    }
+
+    /// Its present state in world space.
+    pub fn absolute(self) -> CompensatedState {
+        self.state.absolute(self.body)
+    }
+
+    /// Its present mass.
+    pub fn mass(self) -> BodyMass {
+        self.properties.mass_at(self.state.now, self.state.units)
+    }
+
+    pub fn orientation_at(self, time: WorldTime) -> DQuat {
+        self.body.attitude.at(time)
+    }
+
+    pub fn spin(self) -> DVec3 {
+        self.body.attitude.spin
+    }
+
+    /// Its present orientation and spin.
+    pub fn axes(self) -> FrameAxes {
+        self.body.attitude.axes_at(self.state.now)
+    }
+
+    /// The times of its step in progress. The range is empty until time moves into the step.
+    pub fn step(self) -> Range<WorldTime> {
+        self.body.segment.start..self.body.segment.end()
+    }
+
+    /// The body that its path is computed around, relative to which its state is the most precise.
+    /// For a rider that is its carrier.
+    pub fn centre(self) -> Option<BodyId> {
+        self.properties.rails_parent().or(self.body.segment.anchor)
+    }
+
+    /// The anchor of the local frame that it is a member of.
+    pub fn local_frame(self) -> Option<BodyId> {
+        self.state.frame_of(self.body)
+    }
+
+    pub fn is_idle(self) -> bool {
+        self.body.is_idle()
+    }
+}

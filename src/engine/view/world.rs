@@ -1,0 +1,196 @@
+use core::ops::Range;
+
+use bevy::math::DVec3;
+
+use super::{ViewedBody, excerpt::excerpt};
+use crate::{
+    engine::{
+        forces,
+        history::History,
+        model::{BodyId, CollisionRule, Integrator, State, Swarm, swarm::Projection},
+        numeric::{CompensatedState, hash},
+        topology::World,
+    },
+    orbit::{Conic, StateVector},
+    units::{Epoch, Units, WorldScale, WorldTime},
+};
+
+/// An engine as it is now, to read. Reading changes no run.
+#[derive(Clone, Copy)]
+pub struct WorldView<'a> {
+    world: &'a World,
+    history: &'a History,
+}
+
+impl<'a> WorldView<'a> {
+    pub(in crate::engine) fn new(world: &'a World, history: &'a History) -> Self {
+        Self { world, history }
+    }
+
+    pub fn now(self) -> WorldTime {
+        self.world.now
+    }
+
+    pub fn units(self) -> Units {
+        self.world.units
+    }
+
+    pub fn epoch(self) -> Option<Epoch> {
+        self.world.epoch
+    }
+
+    pub fn relativity(self) -> bool {
+        self.world.relativity
+    }
+
+    pub fn collisions(self) -> CollisionRule {
+        self.world.collisions
+    }
+
+    pub fn integrator(self) -> Integrator {
+        self.world.integrator
+    }
+
+    pub fn softening(self) -> f64 {
+        self.world.softening
+    }
+
+    /// The id that the next body or swarm will get.
+    pub fn next_id(self) -> BodyId {
+        BodyId(self.world.next_id)
+    }
+
+    pub fn body(self, id: BodyId) -> Option<ViewedBody<'a>> {
+        self.body_at(self.world.index(id)?)
+    }
+
+    /// The body with this place in [`Self::bodies`].
+    pub fn body_at(self, index: usize) -> Option<ViewedBody<'a>> {
+        Some(ViewedBody::new(self.world, self.world.bodies.get(index)?))
+    }
+
+    /// In the order of their ids.
+    pub fn bodies(
+        self,
+    ) -> impl ExactSizeIterator<Item = ViewedBody<'a>> + DoubleEndedIterator + Clone {
+        self.bodies_after(None)
+    }
+
+    /// The bodies whose ids are above `id`, in order.
+    pub fn bodies_after(
+        self,
+        id: Option<BodyId>,
+    ) -> impl ExactSizeIterator<Item = ViewedBody<'a>> + DoubleEndedIterator + Clone {
+        let (state, all) = (&self.world.state, &self.world.bodies);
+        let first = id.map_or(0, |id| all.partition_point(|body| body.properties.id <= id));
+        all[first..].iter().map(|body| ViewedBody::new(state, body))
+    }
+
+    pub fn swarm(self, id: BodyId) -> Option<&'a Swarm> {
+        self.world.swarm(id)
+    }
+
+    pub fn swarms(self) -> &'a [Swarm] {
+        &self.world.swarms
+    }
+
+    /// A particle's present state, relative to the parent of its swarm.
+    pub fn particle(self, swarm: &Swarm, index: usize) -> Option<StateVector> {
+        swarm.particle(self.world.simd, self.world.now, index)
+    }
+
+    /// See [`Swarm::project`].
+    pub fn project(
+        self,
+        swarm: &Swarm,
+        time: WorldTime,
+        lens: &impl Projection,
+        points: &mut [[f32; 3]],
+    ) {
+        swarm.project(self.world.simd, time, lens, points);
+    }
+
+    pub fn primary(self, id: BodyId) -> Option<BodyId> {
+        self.world.primary(id)
+    }
+
+    /// A body's present state relative to another.
+    pub fn relative(self, id: BodyId, origin: BodyId) -> Option<StateVector> {
+        self.world.relative(id, origin)
+    }
+
+    /// A body's state in world space at a recent `time`, or as near to it as is remembered.
+    pub fn recall(self, id: BodyId, time: WorldTime) -> Option<CompensatedState> {
+        self.history.recall(self.world, id, time)
+    }
+
+    /// The times of the step that a body was in at `time`, or of its oldest that is remembered.
+    pub fn step_at(self, id: BodyId, time: WorldTime) -> Option<Range<WorldTime>> {
+        self.history.segment_at(self.world, id, time).map(|segment| segment.start..segment.end())
+    }
+
+    /// Gravity at an offset from a body, less that body's own acceleration, in world axes.
+    pub fn tide(self, anchor: BodyId, offset: DVec3) -> Option<DVec3> {
+        forces::tide(self.world, anchor, offset)
+    }
+
+    /// The scale that the game has set or a tick has settled on.
+    pub fn settled_scale(self) -> Option<WorldScale> {
+        self.world.scale
+    }
+
+    /// The `GM` under which one body orbits another.
+    pub fn orbit_gm(self, id: BodyId, parent: BodyId) -> Option<f64> {
+        let pull = |id| Some(self.world.body(id)?.properties.pull(self.world.units));
+        Some(pull(id)? + pull(parent)?)
+    }
+
+    /// The two-body orbit that a body is on now, around `parent`.
+    pub fn conic(self, id: BodyId, parent: BodyId) -> Option<Conic> {
+        Conic::new(self.relative(id, parent)?, self.orbit_gm(id, parent)?).ok()
+    }
+
+    /// The scale in force, or else the one that would be chosen now: the heaviest body, and the
+    /// median distance of the others from it. There is none without mass.
+    pub fn scale(self) -> Option<WorldScale> {
+        self.world.scale.or_else(|| {
+            let attractors = self.world.roster().attractors.iter().rev();
+            let heaviest = attractors.max_by(|a, b| a.gm.total_cmp(&b.gm))?;
+            let centre = &self.world.bodies[heaviest.index];
+            let origin = self.world.absolute(centre).position;
+            let mut distances: Vec<f64> = (self.world.bodies.iter())
+                .map(|body| self.world.absolute(body).position.offset_from(origin).length())
+                .filter(|&distance| distance > 0.0)
+                .collect();
+            distances.sort_by(f64::total_cmp);
+            let length = match distances.get(distances.len().saturating_sub(1) / 2) {
+                Some(&median) => median,
+                None if centre.properties.radius > 0.0 => 2.0 * centre.properties.radius,
+                // A lone point offers no length, so take the orbit that lasts about a minute.
+                None => libm::cbrt(100.0 * heaviest.gm),
+            };
+            let limit = |value: f64| value.clamp(1e-30, 1e30);
+            Some(WorldScale::new(limit(length), centre.properties.mass.mass(self.world.units)))
+        })
+    }
+
+    /// World seconds in one orbit at the orbit scale.
+    pub fn orbit_period(self) -> Option<f64> {
+        Some(self.scale()?.period(self.world.units))
+    }
+
+    /// A hash of every bit of the bodies and the swarms.
+    pub fn checksum(self) -> u64 {
+        self.world.hash_swarms(hash(&(self.world.now, &self.world.bodies)))
+    }
+
+    /// A copy of the state, to store or to make another engine from.
+    pub fn to_state(self) -> State {
+        self.world.state.clone()
+    }
+
+    /// A copy of the part of the state that bears on the future of one body, seen from `frame`.
+    pub fn excerpt(self, id: BodyId, frame: &[BodyId]) -> Option<State> {
+        Some(excerpt(self.world, self.world.body(id)?, frame))
+    }
+}
