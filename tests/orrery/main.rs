@@ -20,6 +20,7 @@ mod frames;
 mod fuzz;
 mod game;
 mod gravity;
+mod guards;
 mod import;
 #[cfg(feature = "inspector")]
 mod inspector;

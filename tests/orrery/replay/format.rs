@@ -34,7 +34,7 @@ struct Cargo {
 #[derive(Clone, Serialize, Deserialize)]
 struct Stow(u32);
 
-pub(super) fn fixture(name: &str) -> PathBuf {
+pub fn fixture(name: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures").join(name)
 }
 

@@ -1,7 +1,7 @@
 //! Snapshots, playback, files and ghosts, on a small game with its own state and inputs.
 
 pub mod files;
-mod format;
+pub mod format;
 mod format_kinds;
 mod game_state;
 mod ghosts;
