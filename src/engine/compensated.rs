@@ -12,8 +12,8 @@ use crate::orbit::StateVector;
 /// The lost part is single precision, which makes snapshots a quarter smaller.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Compensated {
-    high: DVec3,
-    low: Vec3,
+    pub high: DVec3,
+    pub low: Vec3,
 }
 
 /// Knuth's error-free sum.

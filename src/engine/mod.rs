@@ -67,6 +67,19 @@ pub(crate) use segment::Segment;
 pub(crate) use state::{State, StateError, hash};
 pub(crate) use swarm::{Projection, Shape, Swarm, SwarmMotion};
 
+/// The records of a [`State`], for the stored format to convert.
+pub(crate) mod model {
+    pub(crate) use super::{
+        Attitude, Body, Compensated, CompensatedState, Properties, Segment, State, Swarm,
+        apply::limits::LONGEST_LIST,
+        controls::{Burn, Controls},
+        events::Finding,
+        record::Drive,
+        segment::Step,
+        swarm::{Block, Progress as SwarmProgress, Recipe},
+    };
+}
+
 /// A [`State`] with everything derived from it that it takes to run on.
 #[derive(Clone)]
 pub(crate) struct Engine {

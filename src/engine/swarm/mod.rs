@@ -47,8 +47,8 @@ pub(crate) struct Recipe {
     pub id: BodyId,
     pub spec: SwarmSpec,
     /// The parent's at the start.
-    gm: f64,
-    gravitational_constant: f64,
+    pub gm: f64,
+    pub gravitational_constant: f64,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -68,7 +68,7 @@ pub(crate) struct Swarm {
     pub blocks: Arc<Vec<Block>>,
     /// Made from the recipe when first read, so files leave them out.
     #[serde(skip)]
-    ellipses: Arc<OnceLock<Vec<rails::Ellipses>>>,
+    pub ellipses: Arc<OnceLock<Vec<rails::Ellipses>>>,
 }
 
 /// Turns the positions of eight particles, relative to their parent, into points to draw.

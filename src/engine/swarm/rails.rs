@@ -21,7 +21,7 @@ const SETTLED: f64 = 1e-4;
 
 /// Eight orbits. At eccentric anomaly `E` a particle is at `major·(cos E − e) + minor·sin E`.
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Ellipses {
+pub(crate) struct Ellipses {
     major: Stages,
     minor: Stages,
     eccentricity: Row,

@@ -26,10 +26,10 @@ type Rows<T> = [[T; LANES]; 3];
 /// Eight particles at the start of a step.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Block {
-    position: Rows<f64>,
-    velocity: Rows<f64>,
+    pub position: Rows<f64>,
+    pub velocity: Rows<f64>,
     /// Single precision is far finer than the method's error, and saves a sixth of the memory.
-    acceleration: Rows<f32>,
+    pub acceleration: Rows<f32>,
 }
 
 /// An attracting body as the particles feel it.
