@@ -80,15 +80,34 @@ fn an_impossible_state_is_refused_and_the_world_stays() {
 }
 
 #[test]
+#[cfg(target_os = "linux")]
 fn a_save_that_cannot_be_written_leaves_the_old_one() {
-    let folder = tempfile::tempdir().unwrap();
-    let path = folder.path().join("quick.save");
-    let mut game = new_game();
-    game.replay(ReplayCommand::Save(path.clone()));
+    // Linux takes paths of up to 4,095 bytes. The save's fits, and that of a draft beside it does
+    // not. Unlike a folder that is read-only, this stops root too.
+    let root = tempfile::tempdir().unwrap();
+    let mut folder = root.path().to_owned();
+    while folder.as_os_str().len() < 4090 {
+        folder.push("f".repeat((4090 - folder.as_os_str().len()).min(200)));
+    }
+    std::fs::create_dir_all(&folder).unwrap();
+    let (path, mut game) = (folder.join("s"), new_game());
+    std::fs::write(&path, game.snapshot().to_bytes()).unwrap();
     game.frames(10);
-    std::fs::create_dir(folder.path().join("quick.save.part")).unwrap();
     assert!(game.snapshot().save(&path).is_err());
     assert_eq!(Snapshot::open(&path).unwrap().tick(), 0);
+}
+
+#[test]
+fn a_save_has_the_permissions_of_any_new_file_and_leaves_no_draft() {
+    let folder = tempfile::tempdir().unwrap();
+    let [save, plain, taken] = ["save", "plain", "taken"].map(|name| folder.path().join(name));
+    std::fs::write(&plain, "").unwrap();
+    std::fs::create_dir(&taken).unwrap();
+    let snapshot = new_game().snapshot();
+    snapshot.save(&save).unwrap();
+    assert!(snapshot.save(&taken).is_err());
+    assert_eq!(save.metadata().unwrap().permissions(), plain.metadata().unwrap().permissions());
+    assert_eq!(folder.path().read_dir().unwrap().count(), 3);
 }
 
 #[test]
