@@ -2,11 +2,11 @@
 
 use std::collections::VecDeque;
 
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
 use crate::{clock::Rate, engine::Edit, units::WorldTime};
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 pub(crate) struct Entry {
     pub tick: u64,
     pub phase: Phase,
@@ -17,7 +17,7 @@ pub(crate) struct Entry {
 pub(crate) type Stamp = (u64, Phase);
 
 /// When in a tick an input entered, so that game logic sees it at the same point in playback.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 pub(crate) enum Phase {
     /// In the frames before the tick.
     Before,
@@ -28,7 +28,7 @@ pub(crate) enum Phase {
     React,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 pub(crate) enum Input {
     Edit(Edit),
     Rate(Rate),

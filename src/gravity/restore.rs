@@ -1,7 +1,7 @@
 //! Replacing the running state with a stored one.
 
 use bevy::prelude::*;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
 use super::{
     Appeared, Body, Disappearing, Journal, OrbitalGravity, swarm,
@@ -13,7 +13,7 @@ use crate::{
 };
 
 /// The clock and the engine at one moment between ticks.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize)]
 pub(crate) struct RunState {
     pub clock: ClockState,
     pub engine: engine::State,

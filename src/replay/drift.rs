@@ -3,11 +3,13 @@
 use core::fmt;
 
 use super::{
-    game::{GameState, Key},
-    snapshot::Parts,
+    format::{Difference, GameState, Key},
+    game::place_of,
+    snapshot_data::SnapshotData,
 };
 use crate::{
-    engine::{self, BodyId, ForceLibrary, State, Swarm},
+    engine::{BodyId, Engine, ForceLibrary},
+    gravity::RunState,
     text::quoted,
 };
 
@@ -74,34 +76,26 @@ impl Drift {
         Self { corrected: false, ..Self::in_game(tick, "the game's own state") }
     }
 
-    /// The first difference between two engines, or else their clocks, which are known to differ.
-    pub(super) fn of_run(tick: u64, own: &State, stored: &State, forces: &ForceLibrary) -> Self {
-        let differs = |body: &&engine::Body, other: &State| {
-            other
-                .body(body.properties.id)
-                .is_none_or(|twin| engine::hash(twin) != engine::hash(body))
-        };
-        let first = (stored.bodies.iter().find(|body| differs(body, own)))
-            .or_else(|| own.bodies.iter().find(|body| differs(body, stored)));
-        let Some(body) = first else {
-            let swarm = stored.swarms.iter().chain(&own.swarms).find(|swarm| {
-                engine::hash(&own.swarm(swarm.id())) != engine::hash(&stored.swarm(swarm.id()))
-            });
-            return Self::new(tick, swarm.map_or("the clock or the settings".into(), Swarm::label));
-        };
-        let id = body.properties.id;
-        let place = |state: &State| {
-            let engine = engine::Engine::from_state(state.clone(), forces).ok()?;
+    /// The first difference between two runs that are known to differ.
+    pub(super) fn of_run(
+        tick: u64,
+        own: &RunState,
+        stored: &RunState,
+        forces: &ForceLibrary,
+    ) -> Self {
+        let Difference { subject, body } = Difference::between(own, stored);
+        let place = |run: &RunState| {
+            let (id, engine) = (body?, Engine::from_state(run.engine.clone(), forces).ok()?);
             Some(engine.absolute(engine.state().body(id)?).position)
         };
         let distance = place(own).zip(place(stored)).map(|(a, b)| a.offset_from(b).length());
-        Self { body: Some(id), distance, ..Self::new(tick, body.properties.label()) }
+        Self { body, distance, ..Self::new(tick, subject) }
     }
 
-    /// The first difference in the types that both have at one version.
-    pub(super) fn of_game(tick: u64, own: &GameState, stored: &Parts) -> Option<Self> {
-        let (cast, tables) = (&stored.game.cast, &stored.game.tables);
-        if own.cast != *cast {
+    /// The first difference in the game's state, among the types that both have at one version.
+    pub(super) fn of_game(tick: u64, own: &GameState, stored: &SnapshotData) -> Option<Self> {
+        let GameState { entities, tables } = &stored.game;
+        if own.entities != *entities {
             return Some(Self::in_game(tick, "the set of recorded entities"));
         }
         let mut found = tables.iter().filter_map(|table| {
@@ -113,7 +107,7 @@ impl Drift {
                 .find(|&at| table.rows.get(at) != twin.rows.get(at))?;
             let rows = [table.rows.get(at), twin.rows.get(at)];
             let key = rows.iter().flatten().map(|row| row.key).min()?;
-            let [a, b] = rows.map(|row| table.place(row.filter(|row| row.key == key)?));
+            let [a, b] = rows.map(|row| place_of(table, row.filter(|row| row.key == key)?));
             let (name, distance) = (&table.name, a.zip(b).map(|(a, b)| a.distance(b)));
             let (owner, body) = match key {
                 Key::Resource => ("the game".into(), None),
@@ -121,7 +115,7 @@ impl Drift {
                     stored.run.engine.body(id).map_or(id.to_string(), |b| b.properties.label()),
                     Some(id),
                 ),
-                Key::Other(number) => match cast.name(number) {
+                Key::Other(number) => match entities.name(number) {
                     Some("") | None => (format!("recorded entity {number}"), None),
                     Some(name) => (quoted(name), None),
                 },

@@ -21,6 +21,17 @@ pub enum ReplayError {
     /// A later release wrote it, in this format version.
     #[error("this is format version {0}, from a later release; update the game to open it")]
     TooNew(u16),
+    /// A later release wrote it, with a kind of state that this release does not know.
+    #[error(
+        "this holds the extension {name:?} (version {version}), from a later release; update the game to open it"
+    )]
+    #[non_exhaustive]
+    UnknownExtension {
+        /// The name that the state is stored under.
+        name: String,
+        /// Its version in the file.
+        version: u32,
+    },
     /// Its end is missing, and too little is left to open.
     #[error("this is cut short; get the whole of it")]
     Cut,

@@ -2,7 +2,7 @@ use core::fmt;
 
 use bevy::prelude::*;
 
-use super::{Recording, ReplayError, ReplayNotice, file::limits, runner::Runner};
+use super::{Recording, ReplayError, ReplayNotice, runner::Runner};
 use crate::{
     clock::Clock,
     engine::{BodyId, CompensatedState, Engine, ForceLibrary},
@@ -14,7 +14,7 @@ use crate::{
 /// The engine's work after which a ghost starts no more ticks in a frame. It is about the live
 /// game's frame budget, so a ghost keeps up with any speed that the game can.
 const WORK_PER_FRAME: u64 = 150_000;
-/// What a tick in which no step begins counts as, beside one for each body.
+/// The work that every tick is counted as, even with no step in it. Each body adds 1 more.
 const WORK_OF_AN_IDLE_TICK: u64 = 10;
 
 /// Moves an entity as one body of a recording, beside the live game and without touching it.
@@ -53,21 +53,15 @@ impl fmt::Debug for Ghost {
 }
 
 fn named(engine: &Engine, name: &str) -> Option<BodyId> {
-    engine
-        .state()
-        .bodies
-        .iter()
-        .find(|body| &*body.properties.name == name)
-        .map(|body| body.properties.id)
+    let body = engine.state().bodies.iter().find(|body| &*body.properties.name == name)?;
+    Some(body.properties.id)
 }
 
 impl Ghost {
     /// A ghost of the body with this name.
     pub fn new(recording: Recording, body: &str) -> Result<Self, ReplayError> {
         let start = recording.unpack(0)?;
-        if !recording.trusted {
-            limits::check_bodies(&start.run.engine, &start.game.cast)?;
-        }
+        start.check_limits(recording.trusted)?;
         Ok(Self {
             recording,
             runner: None,
@@ -106,9 +100,9 @@ impl Ghost {
         let recording = &self.recording;
         let played = live_tick.saturating_sub(*self.start.get_or_insert(live_tick));
         let target = recording.first_tick().saturating_add(played).min(recording.last_tick());
-        // Start a tick early, to have the last one's steps to draw from.
+        // Start at least a tick early: the pose is drawn from the steps of the last tick.
         let index = recording.start_for(target.saturating_sub(1));
-        let useful = recording.segments[index].tick..=target;
+        let useful = recording.intervals()[index].tick..=target;
         let runner = match &mut self.runner {
             Some(runner) if useful.contains(&runner.clock.tick) => runner,
             slot => {

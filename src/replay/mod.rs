@@ -9,15 +9,18 @@ mod command;
 mod drift;
 mod error;
 mod file;
+mod format;
 mod game;
 mod ghost;
-mod packed;
+mod limits;
 mod player;
 mod recorder;
 mod recording;
+mod requests;
 mod resource;
 mod runner;
 mod snapshot;
+mod snapshot_data;
 
 use bevy::{
     app::MainScheduleOrder,
@@ -28,7 +31,7 @@ use bevy::{
 pub use command::ReplayCommand;
 pub use drift::Drift;
 pub use error::ReplayError;
-pub use file::CodeKind;
+pub use file::code::CodeKind;
 pub use game::{RecordApp, Recorded, Schema};
 pub use ghost::Ghost;
 pub use recorder::RecordOptions;
@@ -57,9 +60,9 @@ impl Plugin for ReplayPlugin {
         game::register_poses(app);
         app.init_resource::<Replay>()
             .add_message::<ReplayNotice>()
-            .add_systems(TickLoop, command::run_requests.before(clock::run_frame))
+            .add_systems(TickLoop, requests::run_requests.before(clock::run_frame))
             .add_systems(PostUpdate, ghost::place_ghosts.before(ApplyEdits))
-            .add_systems(AfterLast, command::finish_on_exit)
+            .add_systems(AfterLast, requests::finish_on_exit)
             .edit_schedule(AfterLast, |schedule| {
                 schedule.set_executor(SingleThreadedExecutor::new());
             })

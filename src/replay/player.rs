@@ -5,13 +5,11 @@ use std::sync::Arc;
 use bevy::prelude::*;
 
 use super::{
-    Drift, Recording, ReplayError, ReplayNotice,
-    file::limits,
+    Drift, Recording, ReplayError,
+    format::{Checksums, Inputs, Keyframe},
     game::Registry,
-    packed::{Checksums, Packed},
-    recording::{Inputs, Keyframe},
-    resource::notify,
-    snapshot::Parts,
+    limits,
+    snapshot_data::SnapshotData,
 };
 use crate::{
     clock::Clock,
@@ -43,11 +41,11 @@ impl Player {
         })
     }
 
-    /// Checks that the game has the forces of a recording, and can read each of its inputs there.
+    /// Checks that the game has the forces that a recording needs, and can read each of its inputs.
     pub fn check_inputs(world: &World, recording: &Recording) -> Result<(), ReplayError> {
         recording.check_forces(world.resource::<gravity::Forces>())?;
         let registry = world.resource::<Registry>();
-        let mut inputs = recording.segments.iter().flat_map(|segment| &segment.inputs.game);
+        let mut inputs = recording.intervals().iter().flat_map(|interval| &interval.inputs.game);
         inputs.try_for_each(|input| registry.check_input(input))
     }
 
@@ -71,14 +69,6 @@ impl Player {
             Some(self.target.unwrap_or(self.recording.last_tick()));
     }
 
-    pub fn pause_if_finished(&self, world: &mut World) {
-        let mut clock = world.resource_mut::<Clock>();
-        if clock.tick() == self.recording.last_tick() {
-            clock.pause();
-            notify(world, ReplayNotice::Finished);
-        }
-    }
-
     /// Gives the world back to the game.
     pub fn release(world: &mut World) {
         world.resource_mut::<Clock>().script_end = None;
@@ -89,22 +79,29 @@ impl Player {
 
     pub fn deliver_inputs(&self, world: &mut World) {
         let tick = world.resource::<Clock>().tick().saturating_add(1);
-        let all =
-            self.recording.segments.get(self.index + 1).map_or(&[][..], |next| &next.inputs.game);
+        let all = self
+            .recording
+            .intervals()
+            .get(self.index + 1)
+            .map_or(&[][..], |next| &next.inputs.game);
         let due = &all[all.partition_point(|input| input.tick < tick)..];
         Registry::deliver_inputs(world, &due[..due.partition_point(|input| input.tick == tick)]);
     }
 
-    /// Meets the keyframes of the tick just run.
-    pub fn arrive(&mut self, world: &mut World) -> Result<(), ReplayError> {
+    /// Compares the world with each keyframe of the tick just run, and reports any drift.
+    pub fn arrive(
+        &mut self,
+        world: &mut World,
+        report: fn(&mut World, Drift),
+    ) -> Result<(), ReplayError> {
         let tick = world.resource::<Clock>().tick();
         let mut gravity = world.resource_mut::<OrbitalGravity>();
         limits::check_work(gravity.engine.renew_work())?;
-        while self.recording.segments.get(self.index + 1).is_some_and(|next| next.tick <= tick) {
+        while self.recording.intervals().get(self.index + 1).is_some_and(|next| next.tick <= tick) {
             gravity::apply_edits_before_tick(world);
             self.index += 1;
             if let Some(drift) = self.compare(world, tick)? {
-                notify(world, ReplayNotice::Drifted(drift));
+                report(world, drift);
             }
             self.cue(world);
         }
@@ -113,13 +110,13 @@ impl Player {
 
     /// Measures the world against the keyframe just reached, and corrects it if it can.
     fn compare(&mut self, world: &mut World, tick: u64) -> Result<Option<Drift>, ReplayError> {
-        let own = Parts::capture(world)?;
-        let segment = &self.recording.segments[self.index];
-        let packed = Packed::of(&own, self.recording.segments[self.index - 1].whole());
-        let stored = match &segment.keyframe {
+        let own = SnapshotData::capture(world)?;
+        let interval = &self.recording.intervals()[self.index];
+        let packed = own.pack(self.recording.intervals()[self.index - 1].whole());
+        let stored = match &interval.keyframe {
             Keyframe::Whole(stored) if *stored == packed => return Ok(None),
             Keyframe::Whole(stored) => stored,
-            Keyframe::Checksums(stored) => {
+            Keyframe::Checksums(stored, _) => {
                 let mut sums = packed.checksums();
                 if sums.run != stored.run {
                     return Ok(Some(Drift::of_run_checksum(tick)));
@@ -132,48 +129,44 @@ impl Player {
                     return Ok(Some(Drift::of_game_checksum(tick)));
                 }
                 // This is the snapshot that the code left out, and it makes seeking quick.
-                Arc::make_mut(&mut self.recording.segments[self.index]).keyframe =
+                Arc::make_mut(&mut self.recording.timeline.intervals[self.index]).keyframe =
                     Keyframe::Whole(packed);
                 return Ok(None);
             }
         };
-        let run_differs = stored.halves()[0] != packed.halves()[0];
+        let run_differs = !stored.has_same_run(&packed);
         let stored = self.recording.unpack(self.index)?;
         if run_differs {
             let restore = stored.prepare(world, self.recording.trusted)?;
-            let drift = Drift::of_run(
-                tick,
-                &own.run.engine,
-                &stored.run.engine,
-                world.resource::<gravity::Forces>(),
-            );
+            let drift =
+                Drift::of_run(tick, &own.run, &stored.run, world.resource::<gravity::Forces>());
             restore(world);
             return Ok(Some(drift));
         }
-        limits::check_count(stored.game.cast.members.len())?;
+        limits::check_count(stored.game.entities.members.len())?;
         let appeared = stored.game.decode(world.resource::<Registry>())?(world);
         gravity::announce(world, appeared);
         Ok(Drift::of_game(tick, &own.game, &stored))
     }
 
     /// The checksums of a snapshot, without the types that the recording did not start with.
-    fn checksums_with_first_types(&self, mut own: Parts) -> Result<Checksums, ReplayError> {
+    fn checksums_with_first_types(&self, mut own: SnapshotData) -> Result<Checksums, ReplayError> {
         let types = self.recording.packed(0)?.types()?;
         own.game.tables.retain(|table| types.iter().any(|(name, _)| *name == table.name));
-        Ok(Packed::of(&own, None).checksums())
+        Ok(own.pack(None).checksums())
     }
 
     /// The recording up to the last keyframe passed, and the inputs played since.
     pub fn past(&self, world: &World) -> (Recording, Inputs) {
         let tick = world.resource::<Clock>().tick();
         let mut since = Inputs::default();
-        if let Some(next) = self.recording.segments.get(self.index + 1) {
+        if let Some(next) = self.recording.intervals().get(self.index + 1) {
             since = next.inputs.clone();
             since.entries.retain(|entry| entry.tick <= tick);
             since.game.retain(|input| input.tick <= tick);
         }
         let mut recording = self.recording.clone();
-        recording.segments.truncate(self.index + 1);
+        recording.timeline.intervals.truncate(self.index + 1);
         (recording, since)
     }
 }

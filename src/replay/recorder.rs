@@ -6,13 +6,12 @@ use std::{path::PathBuf, sync::Arc};
 use bevy::prelude::*;
 
 use super::{
-    Recording, Replay, ReplayError,
-    file::{Destination, Writer, limits},
+    Recording, ReplayError,
+    file::writer::{Destination, Writer},
+    format::{Inputs, Interval, Keyframe},
     game::Registry,
-    packed::Packed,
-    recording::{Inputs, Keyframe, Segment},
-    resource::{self, Activity},
-    snapshot::Parts,
+    limits,
+    snapshot_data::SnapshotData,
 };
 use crate::{
     clock::Clock,
@@ -56,14 +55,15 @@ impl RecordOptions {
         self.file.as_deref().map(Destination::open).transpose()
     }
 
-    /// The options to record with again after a break: those of a rolling recorder, whose old
-    /// content was going to be dropped anyway.
+    /// The options to start again with after a load has ended the recording. Only one that keeps
+    /// its last stretch in memory starts again, since its old content would be dropped anyway.
     pub(super) fn after_a_break(&self) -> Option<Self> {
         (self.keep.is_some() && self.file.is_none()).then(|| self.clone())
     }
 }
 
-/// A place in a recording, known by what leads to it so that it cannot be taken for another branch.
+/// A place in a recording. Its hash of the keyframe and the inputs since then tells it from the
+/// same place in another branch.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct Bookmark {
     keyframe_tick: u64,
@@ -74,7 +74,7 @@ pub(super) struct Bookmark {
 
 impl Bookmark {
     fn new(
-        keyframe: &Segment,
+        keyframe: &Interval,
         inputs: &Inputs,
         entries: usize,
         game_inputs: usize,
@@ -102,8 +102,8 @@ pub(super) fn listen(world: &mut World) {
         Journal::Recording { entries: Vec::new(), rate };
 }
 
-fn game_time(segment: &Segment) -> Duration {
-    let head = segment.whole().and_then(|packed| packed.head().ok());
+fn game_time(interval: &Interval) -> Duration {
+    let head = interval.whole().and_then(|packed| packed.head().ok());
     Duration::from_micros(head.map_or(0, |head| head.clock.game_micros))
 }
 
@@ -114,33 +114,24 @@ impl Recorder {
         options: RecordOptions,
         file: Option<Destination>,
     ) -> Result<Self, ReplayError> {
-        let parts = Parts::capture(world)?;
-        Self::resume(
-            Recording::starting(&parts, Packed::of(&parts, None)),
-            Inputs::default(),
-            options,
-            file,
-        )
+        let recording = Recording::starting(&SnapshotData::capture(world)?);
+        Self::resume(recording, Inputs::default(), options, file)
     }
 
     /// A recorder that goes on from the end of `recording` and the `open` inputs after it.
     pub fn resume(
-        recording: Recording,
+        mut recording: Recording,
         open: Inputs,
         options: RecordOptions,
         file: Option<Destination>,
     ) -> Result<Self, ReplayError> {
-        let writer = file.map(|file| Writer::start(file, &recording)).transpose()?;
+        let writer = file.map(|file| Writer::start(file, &recording.timeline)).transpose()?;
         let since = game_time(recording.last());
-        Ok(Self {
-            recording: Recording { cut_short: false, ..recording },
-            options,
-            open,
-            writer,
-            since,
-        })
+        recording.timeline.cut_short = false;
+        Ok(Self { recording, options, open, writer, since })
     }
 
+    /// Moves the inputs that the gravity plugin has noted into the open interval.
     fn collect(&mut self, world: &mut World) {
         if let Journal::Recording { entries, .. } =
             &mut world.resource_mut::<OrbitalGravity>().journal
@@ -161,14 +152,14 @@ impl Recorder {
             || clock.tick() - self.recording.last_tick() >= limits::TICKS_BETWEEN_SNAPSHOTS
     }
 
-    /// A keyframe of the present, with no inputs yet, unless it is the last one again.
-    fn present(&mut self, world: &mut World) -> Result<Option<Segment>, ReplayError> {
-        let parts = Parts::capture(world)?;
+    /// A keyframe of the present with no inputs yet, or `None` if it would repeat the last keyframe.
+    fn present(&mut self, world: &mut World) -> Result<Option<Interval>, ReplayError> {
+        let data = SnapshotData::capture(world)?;
         self.collect(world);
         let last = self.recording.last();
-        let (tick, packed) = (parts.run.clock.tick, Packed::of(&parts, last.whole()));
+        let (tick, packed) = (data.run.clock.tick, data.pack(last.whole()));
         let news = tick != last.tick || !self.open.entries.is_empty();
-        Ok(news.then(|| Segment {
+        Ok(news.then(|| Interval {
             inputs: Inputs::default(),
             tick,
             keyframe: Keyframe::Whole(packed),
@@ -176,24 +167,33 @@ impl Recorder {
     }
 
     pub fn add_keyframe(&mut self, world: &mut World) -> Result<(), ReplayError> {
-        let Some(segment) = self.present(world)? else { return Ok(()) };
-        let segment = Arc::new(Segment { inputs: take(&mut self.open), ..segment });
+        let Some(interval) = self.present(world)? else { return Ok(()) };
+        let interval = Arc::new(Interval { inputs: take(&mut self.open), ..interval });
         if let Some(writer) = &self.writer {
-            writer.append(self.recording.last().clone(), segment.clone());
+            writer.append(self.recording.last().clone(), interval.clone());
         }
         self.since = world.resource::<Clock>().game_time();
-        let segments = &mut self.recording.segments;
-        segments.push_back(segment);
+        let intervals = &mut self.recording.timeline.intervals;
+        intervals.push_back(interval);
         if let Some(oldest) = self.options.keep.and_then(|keep| self.since.checked_sub(keep)) {
-            // A branch of a short code may hold keyframes that nothing can start from.
-            while let Some(next) = (1..segments.len()).find(|&at| segments[at].whole().is_some())
-                && game_time(&segments[next]) <= oldest
+            // A branch of a short code may hold checksums, and a recording cannot start with those.
+            while let Some(next) = (1..intervals.len()).find(|&at| intervals[at].whole().is_some())
+                && game_time(&intervals[next]) <= oldest
             {
-                segments.drain(..next);
-                Arc::make_mut(&mut segments[0]).inputs = Inputs::default();
+                intervals.drain(..next);
+                Arc::make_mut(&mut intervals[0]).inputs = Inputs::default();
             }
         }
         Ok(())
+    }
+
+    /// The recording so far, with a keyframe of the present at its end.
+    pub fn up_to_now(&mut self, world: &mut World) -> Result<Recording, ReplayError> {
+        let end = self.present(world)?;
+        let end = end.map(|end| Arc::new(Interval { inputs: self.open.clone(), ..end }));
+        let mut recording = self.recording.clone();
+        recording.timeline.intervals.extend(end);
+        Ok(recording)
     }
 
     /// The first failure of the file, once. The recording goes on in memory.
@@ -219,47 +219,28 @@ impl Recorder {
         )
     }
 
-    /// Drops all that came after a bookmark. Returns false if it is no place in this recording.
+    /// Drops all that came after a bookmark. Returns false if this recording has no such place.
     pub fn rewind(&mut self, world: &mut World, mark: Bookmark) -> bool {
         self.collect(world);
-        let segments = &mut self.recording.segments;
-        let after = |index: usize| segments.get(index + 1).map_or(&self.open, |next| &next.inputs);
-        let Some(index) = (0..segments.len()).rfind(|&index| {
-            segments[index].tick == mark.keyframe_tick
-                && Bookmark::new(&segments[index], after(index), mark.entries, mark.game_inputs)
+        let intervals = &mut self.recording.timeline.intervals;
+        let after = |index: usize| intervals.get(index + 1).map_or(&self.open, |next| &next.inputs);
+        let Some(index) = (0..intervals.len()).rfind(|&index| {
+            intervals[index].tick == mark.keyframe_tick
+                && Bookmark::new(&intervals[index], after(index), mark.entries, mark.game_inputs)
                     == Some(mark)
         }) else {
             return false;
         };
-        if let Some(next) = segments.get(index + 1) {
+        if let Some(next) = intervals.get(index + 1) {
             self.open = next.inputs.clone();
             if let Some(writer) = &self.writer {
-                writer.drop_last(segments.len() - index - 1);
+                writer.drop_last(intervals.len() - index - 1);
             }
-            segments.truncate(index + 1);
-            self.since = game_time(&segments[index]);
+            intervals.truncate(index + 1);
+            self.since = game_time(&intervals[index]);
         }
         self.open.entries.truncate(mark.entries);
         self.open.game.truncate(mark.game_inputs);
         true
-    }
-}
-
-impl Recording {
-    /// The running recording up to this very moment; it goes on undisturbed. If none runs, this
-    /// is the one that is playing or that last ended.
-    pub fn capture(world: &mut World) -> Result<Self, ReplayError> {
-        Replay::check_world(world)?;
-        if !matches!(world.resource::<Replay>().activity, Activity::Recording(_)) {
-            return world.resource::<Replay>().recording().cloned().ok_or(ReplayError::NoRecording);
-        }
-        let so_far = resource::with_recorder(world, |recorder, world| {
-            let end = recorder.present(world)?;
-            let mut recording = recorder.recording.clone();
-            let end = end.map(|end| Arc::new(Segment { inputs: recorder.open.clone(), ..end }));
-            recording.segments.extend(end);
-            Ok(recording)
-        });
-        so_far.unwrap_or(Err(ReplayError::NoRecording))
     }
 }

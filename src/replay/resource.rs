@@ -24,9 +24,10 @@ pub struct Replay {
     /// The recording that last ended or was played.
     pub(super) last: Option<Recording>,
     pub(super) first_drift: Option<Drift>,
-    /// How a rolling recorder starts again after a load, unless something else has started by then.
+    /// The options with which a `keep_last` recording starts again after a load, unless something
+    /// else has started by then.
     pub(super) roll_on: Option<RecordOptions>,
-    /// What last ended a recording or a playback in the middle.
+    /// The error that last ended a recording or a playback early.
     pub(super) failure: Option<ReplayError>,
 }
 
@@ -126,7 +127,18 @@ impl Replay {
     }
 }
 
-pub(super) fn notify(world: &mut World, notice: ReplayNotice) {
+impl Recording {
+    /// The running recording up to this very moment; it goes on undisturbed. If none runs, this
+    /// is the one that is playing or that last ended.
+    pub fn capture(world: &mut World) -> Result<Self, ReplayError> {
+        Replay::check_world(world)?;
+        with_recorder(world, Recorder::up_to_now).unwrap_or_else(|| {
+            world.resource::<Replay>().recording().cloned().ok_or(ReplayError::NoRecording)
+        })
+    }
+}
+
+fn notify(world: &mut World, notice: ReplayNotice) {
     match &notice {
         ReplayNotice::Finished => {}
         ReplayNotice::Drifted(drift) => {
@@ -212,6 +224,19 @@ pub(super) fn interrupt(world: &mut World) {
     }
 }
 
+/// Has a playback pass the keyframes of the tick just run, with a notice for each drift.
+pub(super) fn arrive(player: &mut Player, world: &mut World) -> Result<(), ReplayError> {
+    player.arrive(world, |world, drift| notify(world, ReplayNotice::Drifted(drift)))
+}
+
+pub(super) fn pause_if_finished(player: &mut Player, world: &mut World) {
+    let mut clock = world.resource_mut::<Clock>();
+    if clock.tick() == player.recording.last_tick() {
+        clock.pause();
+        notify(world, ReplayNotice::Finished);
+    }
+}
+
 pub(super) fn before_tick(world: &mut World) {
     let result = with_activity(world, |activity, world| match activity {
         Activity::Idle => Ok(()),
@@ -230,8 +255,8 @@ pub(super) fn after_tick(world: &mut World) {
             recorder.add_keyframe(world)
         }
         Activity::Playing(player) => {
-            player.arrive(world)?;
-            player.pause_if_finished(world);
+            arrive(player, world)?;
+            pause_if_finished(player, world);
             Ok(())
         }
         _ => Ok(()),
@@ -240,7 +265,7 @@ pub(super) fn after_tick(world: &mut World) {
 }
 
 /// Reports why a recording or a playback cannot go on, and ends it.
-pub(super) fn end_on_failure(world: &mut World, result: Result<(), ReplayError>) {
+fn end_on_failure(world: &mut World, result: Result<(), ReplayError>) {
     let Err(error) = result else { return };
     if world.resource::<Replay>().mode() == ReplayMode::Playing {
         // What stopped the playback would be as bad in a live game.

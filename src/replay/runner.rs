@@ -2,11 +2,8 @@
 
 use super::{
     Drift, Recording, ReplayError,
-    file::limits,
-    game::{Cast, GameState},
-    packed::Packed,
-    recording::Keyframe,
-    snapshot::Parts,
+    format::{GameState, Keyframe, Packed},
+    limits,
 };
 use crate::{
     clock::ClockState,
@@ -33,11 +30,9 @@ impl Runner {
         index: usize,
         forces: &ForceLibrary,
     ) -> Result<Self, ReplayError> {
-        let parts = recording.unpack(index)?;
-        if !recording.trusted {
-            limits::check_bodies(&parts.run.engine, &parts.game.cast)?;
-        }
-        let (clock, mut engine) = parts.run.start(forces)?;
+        let data = recording.unpack(index)?;
+        data.check_limits(recording.trusted)?;
+        let (clock, mut engine) = data.run.start(forces)?;
         engine.limit_work(limits::work(recording.trusted));
         let journal = Journal::Playing { entries: recording.script(index), rate: clock.rate };
         Ok(Self { recording, clock, engine, work: 0, journal, index })
@@ -55,12 +50,12 @@ impl Runner {
         }
     }
 
-    /// The tick of the keyframe that ends the present segment.
+    /// The tick of the keyframe that ends the present interval.
     fn next_keyframe(&self) -> Option<u64> {
-        Some(self.recording.segments.get(self.index + 1)?.tick)
+        Some(self.recording.intervals().get(self.index + 1)?.tick)
     }
 
-    /// Runs one tick, if there is one, and meets its keyframes. Returns the first drift there.
+    /// Runs the next tick, if there is one, and returns the first drift from that tick's keyframes.
     pub fn tick(&mut self) -> Result<Option<Drift>, ReplayError> {
         if self.next_keyframe().is_some_and(|next| next > self.clock.tick) {
             let tick = self.clock.tick + 1;
@@ -94,30 +89,26 @@ impl Runner {
     }
 
     pub fn is_finished(&self) -> bool {
-        self.index + 1 == self.recording.segments.len()
+        self.index + 1 == self.recording.intervals().len()
     }
 
     /// Measures the engine against the keyframe just reached, and corrects it if it can.
     fn compare(&mut self) -> Result<Option<Drift>, ReplayError> {
-        let (tick, run) =
-            (self.clock.tick, RunState { clock: self.clock, engine: self.engine.state().clone() });
-        let game = GameState { cast: Cast::default(), tables: Vec::new() };
-        let own = Parts { game_name: self.recording.origin.game.clone(), run, game };
-        let packed = Packed::of(&own, None);
-        Ok(match &self.recording.segments[self.index].keyframe {
-            Keyframe::Whole(stored) if stored.halves()[0] == packed.halves()[0] => None,
-            Keyframe::Checksums(stored) if stored.run == packed.checksums().run => None,
-            Keyframe::Checksums(_) => Some(Drift::of_run_checksum(tick)),
+        let own = self.run_state();
+        let (tick, packed) = (own.clock.tick, Packed::of(&own, &GameState::default(), None));
+        Ok(match &self.recording.intervals()[self.index].keyframe {
+            Keyframe::Whole(stored) if stored.has_same_run(&packed) => None,
+            Keyframe::Checksums(stored, _) if stored.run == packed.checksums().run => None,
+            Keyframe::Checksums(..) => Some(Drift::of_run_checksum(tick)),
             Keyframe::Whole(_) => {
                 *self = Self::new(self.recording.clone(), self.index, &self.engine.library)?;
-                Some(Drift::of_run(
-                    tick,
-                    &own.run.engine,
-                    self.engine.state(),
-                    &self.engine.library,
-                ))
+                Some(Drift::of_run(tick, &own, &self.run_state(), &self.engine.library))
             }
         })
+    }
+
+    fn run_state(&self) -> RunState {
+        RunState { clock: self.clock, engine: self.engine.state().clone() }
     }
 }
 

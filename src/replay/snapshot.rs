@@ -1,19 +1,16 @@
 use std::{path::Path, sync::Arc};
 
 use bevy::prelude::*;
-use serde::{Deserialize, Serialize, de::IgnoredAny};
 
 use super::{
-    Recording, Replay, ReplayError,
-    file::{self, limits},
-    game::{GameName, GameState, Registry},
-    packed::Packed,
-    recorder::Bookmark,
-    resource::{self, Activity},
+    Recording, Replay, ReplayError, ReplayMode,
+    format::{hash_extensions, ron_text},
+    recorder::{self, Bookmark, Recorder},
+    resource,
+    snapshot_data::SnapshotData,
 };
 use crate::{
-    engine,
-    gravity::{self, Forces, RestoreError, RunState},
+    engine, gravity,
     units::{Epoch, Units, WorldTime},
 };
 
@@ -24,72 +21,24 @@ use crate::{
 /// all snapshots.
 #[derive(Clone, Debug)]
 pub struct Snapshot {
-    pub(super) parts: Arc<Parts>,
+    data: Arc<SnapshotData>,
     /// Where in the running recording it was taken.
     bookmark: Option<Bookmark>,
     /// Whether it came from this process, and so is exempt from the limits on files.
     trusted: bool,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub(super) struct Parts {
-    pub game_name: GameName,
-    pub run: RunState,
-    pub game: GameState,
-}
-
-/// A snapshot as RON.
-#[derive(Serialize, Deserialize)]
-struct Text<T, S> {
-    version: u16,
-    snapshot: T,
-    #[serde(default = "Vec::new", skip_serializing_if = "Vec::is_empty")]
-    swarms: Vec<S>,
-}
-
-impl Parts {
-    pub fn capture(world: &mut World) -> Result<Self, ReplayError> {
-        let registry =
-            world.get_resource::<Registry>().filter(|_| world.contains_resource::<Replay>());
-        let game_name = registry.ok_or(RestoreError::NoPlugin)?.game.clone();
-        let run = RunState::capture(world)?;
-        Ok(Self { game_name, run, game: GameState::capture(world)? })
-    }
-
-    /// Checks and decodes everything. The result puts it into the world, and cannot fail.
-    pub fn prepare(
-        &self,
-        world: &World,
-        trusted: bool,
-    ) -> Result<impl FnOnce(&mut World) + use<>, ReplayError> {
-        Replay::check_world(world)?;
-        let registry = world.resource::<Registry>();
-        registry.check_game(&self.game_name)?;
-        if !trusted {
-            limits::check_bodies(&self.run.engine, &self.game.cast)?;
-        }
-        let restore_game = self.game.decode(registry)?;
-        let run = self.run.clone().start(world.resource::<Forces>())?;
-        Ok(move |world: &mut World| {
-            let mut appeared = gravity::restore(world, run, true);
-            appeared.extend(restore_game(world));
-            gravity::announce(world, appeared);
-        })
-    }
-}
-
 impl Snapshot {
-    pub(super) fn new(parts: Parts, trusted: bool) -> Self {
-        Self { parts: Arc::new(parts), bookmark: None, trusted }
+    fn new(data: SnapshotData, trusted: bool) -> Self {
+        Self { data: Arc::new(data), bookmark: None, trusted }
     }
 
     /// Takes a snapshot of a world between ticks. The run is not changed by it.
     pub fn capture(world: &mut World) -> Result<Self, ReplayError> {
-        let snapshot = Self::new(Parts::capture(world)?, true);
-        Ok(Self {
-            bookmark: resource::with_recorder(world, super::recorder::Recorder::bookmark).flatten(),
-            ..snapshot
-        })
+        Replay::check_world(world)?;
+        let data = Arc::new(SnapshotData::capture(world)?);
+        let bookmark = resource::with_recorder(world, Recorder::bookmark).flatten();
+        Ok(Self { data, bookmark, trusted: true })
     }
 
     /// Puts a world back to this moment, or leaves it untouched and says why not.
@@ -99,7 +48,8 @@ impl Snapshot {
     /// snapshot was taken during the running recording, that is shortened to it and goes on. Any
     /// other recording or playback ends.
     pub fn restore(&self, world: &mut World) -> Result<(), ReplayError> {
-        let restore = self.parts.prepare(world, self.trusted)?;
+        Replay::check_world(world)?;
+        let restore = self.data.prepare(world, self.trusted)?;
         let rewound = self.bookmark.and_then(|bookmark| {
             resource::with_recorder(world, |recorder, world| recorder.rewind(world, bookmark))
         });
@@ -107,8 +57,8 @@ impl Snapshot {
             resource::interrupt(world);
         }
         restore(world);
-        if matches!(world.resource::<Replay>().activity, Activity::Recording(_)) {
-            super::recorder::listen(world);
+        if world.resource::<Replay>().mode() == ReplayMode::Recording {
+            recorder::listen(world);
         }
         Ok(())
     }
@@ -125,43 +75,44 @@ impl Snapshot {
 
     /// The number of ticks up to this moment.
     pub fn tick(&self) -> u64 {
-        self.parts.run.clock.tick
+        self.data.run.clock.tick
     }
 
     /// The world time at this moment.
     pub fn world_time(&self) -> WorldTime {
-        self.parts.run.engine.now
+        self.data.run.engine.now
     }
 
     /// The units of its world.
     pub fn units(&self) -> Units {
-        self.parts.run.engine.units
+        self.data.run.engine.units
     }
 
     /// The date at world time zero, if there is one.
     pub fn epoch(&self) -> Option<Epoch> {
-        self.parts.run.engine.epoch
+        self.data.run.engine.epoch
     }
 
     /// The name and version of each registered type that it has values of.
     pub fn stored_types(&self) -> impl Iterator<Item = (&str, u32)> {
-        let tables = self.parts.game.tables.iter().filter(|table| !table.rows.is_empty());
+        let tables = self.data.game.tables.iter().filter(|table| !table.rows.is_empty());
         tables.map(|table| (&*table.name, table.version))
     }
 
     /// The name of each body, in the order of creation.
     pub fn body_names(&self) -> impl ExactSizeIterator<Item = &str> {
-        self.parts.run.engine.bodies.iter().map(|body| &*body.properties.name)
+        self.data.run.engine.bodies.iter().map(|body| &*body.properties.name)
     }
 
     /// A hash of every bit of it.
     pub fn checksum(&self) -> u64 {
-        self.parts.run.engine.hash_swarms(engine::hash(&(&self.parts.run, &self.parts.game)))
+        let SnapshotData { run, game, .. } = &*self.data;
+        hash_extensions(run, run.engine.hash_swarms(engine::hash(&(run, game))))
     }
 
     /// The bytes of a save, which is a recording of this one moment.
     pub fn to_bytes(&self) -> Vec<u8> {
-        Recording::starting(&self.parts, Packed::of(&self.parts, None)).to_bytes()
+        Recording::starting(&self.data).to_bytes()
     }
 
     /// Reads a save, or the last snapshot of a replay.
@@ -171,7 +122,7 @@ impl Snapshot {
 
     /// Writes a save. The file is replaced whole or not at all.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<(), ReplayError> {
-        file::save(path.as_ref(), &self.to_bytes())
+        Recording::starting(&self.data).save(path)
     }
 
     /// Reads a save, or the last snapshot of a replay, from a file.
@@ -181,29 +132,24 @@ impl Snapshot {
 
     /// The snapshot as RON, with every bit kept, to read or to compare with another.
     pub fn to_ron(&self) -> String {
-        let swarms = self.parts.run.engine.swarms.clone();
-        let text = Text { version: file::VERSION, snapshot: &*self.parts, swarms };
-        let style = ron::ser::PrettyConfig::new().compact_arrays(false).depth_limit(7);
-        ron::ser::to_string_pretty(&text, style).unwrap_or_default()
+        ron_text::write(&self.data.game_name, &self.data.run, &self.data.game)
     }
 
     /// Reads what [`Self::to_ron`] wrote.
     pub fn from_ron(text: &str) -> Result<Self, ReplayError> {
-        limits::check_size(text.len())?;
-        let text = text.trim_start_matches('\u{feff}');
-        match ron::from_str::<Text<Parts, engine::Swarm>>(text) {
-            Ok(Text { version, mut snapshot, swarms }) => {
-                snapshot.run.engine.swarms = swarms;
-                file::check_version(version).map(|()| Self::new(snapshot, false))
-            }
-            Err(error) => {
-                if let Ok(Text { version, .. }) =
-                    ron::from_str::<Text<IgnoredAny, IgnoredAny>>(text)
-                {
-                    file::check_version(version)?;
-                }
-                Err(ReplayError::damaged(error))
-            }
-        }
+        let (game_name, run, game) = ron_text::read(text)?;
+        Ok(Self::new(SnapshotData { game_name, run, game }, false))
+    }
+}
+
+impl Recording {
+    /// The moment that it starts from.
+    pub fn first_snapshot(&self) -> Result<Snapshot, ReplayError> {
+        Ok(Snapshot::new(self.unpack(0)?, self.trusted))
+    }
+
+    /// Its last whole snapshot.
+    pub fn last_snapshot(&self) -> Result<Snapshot, ReplayError> {
+        Ok(Snapshot::new(self.unpack(self.start_for(u64::MAX))?, self.trusted))
     }
 }

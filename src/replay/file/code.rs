@@ -2,11 +2,12 @@
 
 use base64::{Engine, engine::general_purpose::STANDARD_NO_PAD};
 
-use super::{
-    VERSION, check_version,
-    segments::{self, Reader},
+use super::deflate::{deflate, inflate};
+use crate::replay::{
+    ReplayError,
+    format::{Reader, Timeline, put},
+    limits,
 };
-use crate::replay::{Recording, ReplayError};
 
 const PREFIX: &str = "orrery";
 
@@ -21,53 +22,45 @@ pub enum CodeKind {
     Short,
 }
 
-impl Recording {
-    /// The recording as one line of text, to paste into a chat.
-    pub fn to_code(&self, kind: CodeKind) -> String {
-        let mut bytes = Vec::new();
-        segments::put(&mut bytes, &self.origin);
-        let mut previous = None;
-        for segment in &self.segments {
-            let short = kind == CodeKind::Short && previous.is_some();
-            segments::write(&mut bytes, segment, previous.replace(&**segment), short);
-        }
-        let mut payload = segments::deflate(&bytes);
-        payload.extend(crc32fast::hash(&payload).to_le_bytes());
-        // The standard alphabet, since chats take the underscores of the other one for italics.
-        let text = STANDARD_NO_PAD.encode(payload);
-        format!("{PREFIX}{VERSION}:{text}.")
+pub fn write(timeline: &Timeline, kind: CodeKind) -> String {
+    let mut bytes = Vec::new();
+    put(&mut bytes, &timeline.origin);
+    for (previous, interval) in timeline.pairs() {
+        interval.write(&mut bytes, previous, kind == CodeKind::Short && previous.is_some());
     }
+    let mut payload = deflate(&bytes);
+    payload.extend(crc32fast::hash(&payload).to_le_bytes());
+    // The standard alphabet, since chats take the underscores of the URL-safe one for italics.
+    let text = STANDARD_NO_PAD.encode(payload);
+    format!("{PREFIX}{}:{text}.", timeline.version())
+}
 
-    /// Reads a code. Spaces and line breaks in it, and text around it, do no harm.
-    pub fn from_code(text: &str) -> Result<Self, ReplayError> {
-        let mut reader = Reader::new(text.len())?;
-        // Chats break long words with soft hyphens and zero-width characters, and mail quotes
-        // each line with `>`.
-        let unseen = |c: char| {
-            c.is_whitespace()
-                || matches!(c, '>' | '\u{ad}' | '\u{200b}'..='\u{200d}' | '\u{2060}' | '\u{feff}')
-        };
-        let text = text.replace(unseen, "");
-        let mut starts = text.match_indices(PREFIX).filter_map(|(at, _)| {
-            let rest = &text[at + PREFIX.len()..];
-            let (version, rest) =
-                rest.split_at(rest.bytes().take_while(u8::is_ascii_digit).count());
-            Some((version.parse::<u16>().ok()?, rest.strip_prefix(':')?))
-        });
-        let (version, rest) = starts.next().ok_or(ReplayError::NotAReplay)?;
-        check_version(version)?;
-        let (code, _) = rest
-            .split_once('.')
-            .filter(|(_, after)| !after.starts_with(".."))
-            .ok_or(ReplayError::Cut)?;
-        let altered = || ReplayError::damaged("the code fails its checksum");
-        let payload = STANDARD_NO_PAD.decode(code).map_err(|_| altered())?;
-        let (payload, sum) = payload.split_last_chunk().ok_or_else(altered)?;
-        if crc32fast::hash(payload) != u32::from_le_bytes(*sum) {
-            return Err(altered());
-        }
-        let bytes = segments::inflate(payload, &reader.allowance)?;
-        reader.read(&bytes)?;
-        reader.finish(false)
+pub fn read(pasted: &str) -> Result<Timeline, ReplayError> {
+    limits::check_size(pasted.len())?;
+    // Chats break long words with soft hyphens and zero-width characters, and mail quotes
+    // each line with `>`.
+    let unseen = |c: char| {
+        c.is_whitespace()
+            || matches!(c, '>' | '\u{ad}' | '\u{200b}'..='\u{200d}' | '\u{2060}' | '\u{feff}')
+    };
+    let text = pasted.replace(unseen, "");
+    let mut starts = text.match_indices(PREFIX).filter_map(|(at, _)| {
+        let rest = &text[at + PREFIX.len()..];
+        let (version, rest) = rest.split_at(rest.bytes().take_while(u8::is_ascii_digit).count());
+        Some((version.parse::<u16>().ok()?, rest.strip_prefix(':')?))
+    });
+    let (version, rest) = starts.next().ok_or(ReplayError::NotAReplay)?;
+    let mut reader = Reader::new(pasted.len(), version)?;
+    let (code, _) = rest
+        .split_once('.')
+        .filter(|(_, after)| !after.starts_with(".."))
+        .ok_or(ReplayError::Cut)?;
+    let altered = || ReplayError::damaged("the code fails its checksum");
+    let payload = STANDARD_NO_PAD.decode(code).map_err(|_| altered())?;
+    let (payload, sum) = payload.split_last_chunk().ok_or_else(altered)?;
+    if crc32fast::hash(payload) != u32::from_le_bytes(*sum) {
+        return Err(altered());
     }
+    reader.read(&inflate(payload, &reader.allowance)?)?;
+    reader.finish(false)
 }

@@ -10,13 +10,13 @@ use std::{
 
 use super::blocks;
 use crate::replay::{
-    Recording, ReplayError,
-    recording::{Origin, Segment},
+    ReplayError,
+    format::{Interval, Origin, Timeline},
 };
 
 enum Job {
-    /// A segment, after the one that it follows.
-    Append(Option<Arc<Segment>>, Arc<Segment>),
+    /// The interval before, if there is one, and the interval to append.
+    Append(Option<Arc<Interval>>, Arc<Interval>),
     DropLast(usize),
     End,
     Close,
@@ -42,32 +42,59 @@ pub(in crate::replay) struct Writer {
     error: Arc<Mutex<Option<io::Error>>>,
 }
 
-/// Writes until told to close, or until a write fails.
-fn write(mut file: File, origin: &Origin, jobs: &mpsc::Receiver<Job>) -> io::Result<()> {
-    let (bytes, sum) = blocks::opening(origin);
+/// The state of the file after one of its blocks.
+#[derive(Clone, Copy)]
+struct BlockEnd {
+    offset: u64,
+    sum: u32,
+    /// The lowest format version that holds all blocks so far.
+    version: u16,
+}
+
+/// Rewrites the version in the header if it has changed. A pipe, which cannot seek, then fails.
+fn restate_version(file: &mut File, old: u16, new: u16, end: u64) -> io::Result<()> {
+    if new != old {
+        file.seek(SeekFrom::Start(blocks::SIGNATURE.len() as u64))?;
+        file.write_all(&new.to_le_bytes())?;
+        file.seek(SeekFrom::Start(end))?;
+    }
+    Ok(())
+}
+
+/// Writes until told to close, or until a write fails. `version` is that of the first snapshot.
+fn write(
+    mut file: File,
+    origin: &Origin,
+    version: u16,
+    jobs: &mpsc::Receiver<Job>,
+) -> io::Result<()> {
+    let (bytes, sum) = blocks::opening(origin, version);
     file.write_all(&bytes)?;
-    // Where each block ends, and its checksum.
-    let mut ends = vec![(bytes.len() as u64, sum)];
+    let mut ends = vec![BlockEnd { offset: bytes.len() as u64, sum, version }];
     let mut next = jobs.recv().ok();
     while let Some(job) = next {
-        let (end, sum) = ends[ends.len() - 1];
+        let last = ends[ends.len() - 1];
+        // The version rises before an append and falls after a cut, so it is never too low.
         match job {
-            Job::Append(previous, segment) => {
-                let (bytes, sum) = blocks::segment(&segment, previous.as_deref(), sum);
+            Job::Append(previous, interval) => {
+                let version = last.version.max(interval.version());
+                restate_version(&mut file, last.version, version, last.offset)?;
+                let (bytes, sum) = blocks::interval(&interval, previous.as_ref(), last.sum);
                 file.write_all(&bytes)?;
-                ends.push((end + bytes.len() as u64, sum));
+                ends.push(BlockEnd { offset: last.offset + bytes.len() as u64, sum, version });
             }
             Job::DropLast(count) => {
                 ends.truncate(ends.len().saturating_sub(count).max(1));
-                let (end, _) = ends[ends.len() - 1];
-                file.set_len(end)?;
-                file.seek(SeekFrom::Start(end))?;
+                let BlockEnd { offset, version, .. } = ends[ends.len() - 1];
+                file.set_len(offset)?;
+                file.seek(SeekFrom::Start(offset))?;
+                restate_version(&mut file, last.version, version, offset)?;
             }
             Job::End => file.write_all(blocks::END)?,
             Job::Close => break,
         }
         next = jobs.try_recv().ok().or_else(|| {
-            // Only when there is nothing else to do. A pipe cannot be synced, which is no fault.
+            // Sync only while no job waits. A pipe cannot be synced, which is no fault.
             file.sync_data().ok();
             jobs.recv().ok()
         });
@@ -78,21 +105,22 @@ fn write(mut file: File, origin: &Origin, jobs: &mpsc::Receiver<Job>) -> io::Res
 
 impl Writer {
     /// Starts a file with what a recording holds so far.
-    pub fn start(to: Destination, recording: &Recording) -> Result<Self, ReplayError> {
+    pub fn start(to: Destination, timeline: &Timeline) -> Result<Self, ReplayError> {
         let Destination { path, file } = to;
         let failed = |error| ReplayError::io(&path, &error);
         if file.metadata().map_err(failed)?.is_file() {
             file.set_len(0).map_err(failed)?;
         }
         let (jobs, inbox) = mpsc::channel();
-        let mut previous = None;
-        for segment in &recording.segments {
-            jobs.send(Job::Append(previous.replace(segment.clone()), segment.clone())).ok();
+        for (previous, interval) in timeline.pairs() {
+            jobs.send(Job::Append(previous.cloned(), interval.clone())).ok();
         }
         let error = Arc::new(Mutex::new(None));
-        let (origin, outcome) = (recording.origin.clone(), error.clone());
+        let (origin, outcome) = (timeline.origin.clone(), error.clone());
+        let version = timeline.intervals[0].version();
         let thread = thread::Builder::new().name("replay writer".into()).spawn(move || {
-            if let (Err(error), Ok(mut outcome)) = (write(file, &origin, &inbox), outcome.lock()) {
+            let result = write(file, &origin, version, &inbox);
+            if let (Err(error), Ok(mut outcome)) = (result, outcome.lock()) {
                 *outcome = Some(error);
             }
         });
@@ -100,8 +128,8 @@ impl Writer {
         Ok(Self { path, jobs, thread, error })
     }
 
-    pub fn append(&self, previous: Arc<Segment>, segment: Arc<Segment>) {
-        self.jobs.send(Job::Append(Some(previous), segment)).ok();
+    pub fn append(&self, previous: Arc<Interval>, interval: Arc<Interval>) {
+        self.jobs.send(Job::Append(Some(previous), interval)).ok();
     }
 
     pub fn drop_last(&self, count: usize) {

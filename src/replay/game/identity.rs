@@ -6,9 +6,8 @@ use bevy::{
     ecs::{entity::EntityMapper, lifecycle::HookContext, world::DeferredWorld},
     prelude::*,
 };
-use serde::{Deserialize, Serialize};
 
-use crate::{engine::BodyId, gravity::OrbitalGravity};
+use crate::{engine::BodyId, gravity::OrbitalGravity, replay::format::Key};
 
 /// Puts an entity that is no body into snapshots. Bodies are always in them.
 ///
@@ -51,14 +50,6 @@ fn forget(mut world: DeferredWorld, HookContext { entity, .. }: HookContext) {
     }
 }
 
-/// Whose a stored value is.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub(in crate::replay) enum Key {
-    Resource,
-    Body(BodyId),
-    Other(u64),
-}
-
 /// What a reference to an entity that is not recorded is stored as.
 const NOBODY: u64 = 1;
 
@@ -94,7 +85,7 @@ impl Key {
     }
 }
 
-/// Swaps the entities inside a value for stand-ins whose bits are keys, or back.
+/// Replaces each entity inside a value by a stand-in whose bits are its key, or the other way round.
 pub(super) enum Swap<'a> {
     ToKeys(&'a World),
     ToEntities(&'a World),

@@ -5,11 +5,10 @@ mod parents;
 mod registry;
 mod schema;
 mod state;
+mod state_type;
 
 pub use identity::Recorded;
 pub use registry::RecordApp;
 pub use schema::Schema;
 
-pub(super) use identity::Key;
-pub(super) use registry::{GameInput, GameName, Registry, register_poses};
-pub(super) use state::{Cast, GameState, Row, Table};
+pub(super) use registry::{Registry, place_of, register_poses};

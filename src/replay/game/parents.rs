@@ -5,11 +5,11 @@ use std::collections::BTreeMap;
 
 use bevy::prelude::*;
 
-use super::{
-    Key, Row,
-    registry::{Insertion, StateType},
+use super::state_type::{Insertion, StateType};
+use crate::replay::{
+    ReplayError,
+    format::{Key, Row},
 };
-use crate::replay::ReplayError;
 
 pub(super) const PARENT: &str = "orrery.parent";
 
@@ -31,12 +31,12 @@ impl StateType for Parents {
         1
     }
 
-    fn capture(&self, world: &World, cast: &[(Key, Entity)]) -> Result<Vec<Row>, ReplayError> {
+    fn capture(&self, world: &World, owners: &[(Key, Entity)]) -> Result<Vec<Row>, ReplayError> {
         let row = |&(key, entity): &(Key, Entity)| {
             let bytes = postcard::to_allocvec(&stored_parent(world, key, entity)?).ok()?;
             Some(Row { key, bytes })
         };
-        Ok(cast.iter().filter_map(row).collect())
+        Ok(owners.iter().filter_map(row).collect())
     }
 
     fn decode(&self, _: u32, rows: &[Row]) -> Result<Insertion, ReplayError> {
@@ -45,10 +45,10 @@ impl StateType for Parents {
             parents
                 .insert(row.key, postcard::from_bytes(&row.bytes).map_err(ReplayError::damaged)?);
         }
-        Ok(Box::new(move |world, cast| {
+        Ok(Box::new(move |world, owners| {
             // All wrong links go first, so that only a damaged file can close a loop.
             let mut moved = Vec::new();
-            for &(key, entity) in cast {
+            for &(key, entity) in owners {
                 let parent = parents.get(&key).copied();
                 if parent != stored_parent(world, key, entity)
                     && let Ok(mut child) = world.get_entity_mut(entity)

@@ -1,20 +1,24 @@
-//! The types that a game has registered, each behind one interface.
+//! The types that a game has registered, by name.
 
 use std::{collections::BTreeMap, sync::Arc};
 
-use bevy::prelude::*;
-use serde::{Deserialize, Serialize, de::DeserializeOwned};
+use bevy::{math::DVec3, prelude::*};
+use serde::{Serialize, de::DeserializeOwned};
 
 use super::{
-    Key, Row, Schema,
+    Schema,
     identity::{Numbering, Swap},
     parents::{PARENT, Parents},
+    state_type::{ComponentType, ResourceType, StateType},
 };
 use crate::{
     clock::{TickInput, TickInputApp},
     gravity::{Spin, WorldOrientation, WorldPosition, WorldVelocity},
     plugin::Sealed,
-    replay::ReplayError,
+    replay::{
+        ReplayError,
+        format::{GameInput, GameName, Key, Row, Table},
+    },
 };
 
 /// Registers a game's own state for snapshots and its inputs for the journal.
@@ -45,30 +49,6 @@ pub trait RecordApp: Sealed {
         &mut self,
         schema: impl Into<Schema<T>>,
     ) -> &mut Self;
-}
-
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub(in crate::replay) struct GameName {
-    pub name: String,
-    pub version: String,
-}
-
-/// One journalled [`TickInput`].
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub(in crate::replay) struct GameInput {
-    pub tick: u64,
-    pub name: Arc<str>,
-    pub version: u32,
-    pub bytes: Vec<u8>,
-}
-
-/// Puts decoded values into a world whose recorded entities, given here, are those of their snapshot.
-pub(super) type Insertion = Box<dyn FnOnce(&mut World, &[(Key, Entity)])>;
-
-pub(super) trait StateType: Send + Sync {
-    fn version(&self) -> u32;
-    fn capture(&self, world: &World, cast: &[(Key, Entity)]) -> Result<Vec<Row>, ReplayError>;
-    fn decode(&self, version: u32, rows: &[Row]) -> Result<Insertion, ReplayError>;
 }
 
 trait InputType: Send + Sync {
@@ -118,75 +98,6 @@ impl Registry {
     }
 }
 
-struct Values<T> {
-    schema: Schema<T>,
-    /// Which entities it is stored for.
-    applies: fn(&World, Key, Entity) -> bool,
-}
-
-impl<T: Clone + Serialize + DeserializeOwned> Schema<T> {
-    fn read_rows(&self, version: u32, rows: &[Row]) -> Result<BTreeMap<Key, T>, ReplayError> {
-        rows.iter().map(|row| Ok((row.key, self.read(version, &row.bytes)?))).collect()
-    }
-}
-
-impl<T: Component + Clone + Serialize + DeserializeOwned> StateType for Values<T> {
-    fn version(&self) -> u32 {
-        self.schema.version
-    }
-
-    fn capture(&self, world: &World, cast: &[(Key, Entity)]) -> Result<Vec<Row>, ReplayError> {
-        (cast.iter().filter(|&&(key, entity)| (self.applies)(world, key, entity)))
-            .filter_map(|&(key, entity)| Some((key, world.get::<T>(entity)?)))
-            .map(|(key, value)| Ok(Row { key, bytes: self.schema.write(value, world)? }))
-            .collect()
-    }
-
-    fn decode(&self, version: u32, rows: &[Row]) -> Result<Insertion, ReplayError> {
-        let mut values = self.schema.read_rows(version, rows)?;
-        let (swap, applies) = (self.schema.swapper(), self.applies);
-        Ok(Box::new(move |world, cast| {
-            for &(key, entity) in cast {
-                let mut value = values.remove(&key);
-                if let Some(value) = &mut value {
-                    swap(value, &mut Swap::ToEntities(world));
-                }
-                let applies = applies(world, key, entity);
-                match (world.get_entity_mut(entity), value) {
-                    (Ok(mut entity), Some(value)) if applies => _ = entity.insert(value),
-                    (Ok(mut entity), None) if applies => _ = entity.remove::<T>(),
-                    _ => {}
-                }
-            }
-        }))
-    }
-}
-
-struct Singleton<T>(Schema<T>);
-
-impl<T: Resource + Clone + Serialize + DeserializeOwned> StateType for Singleton<T> {
-    fn version(&self) -> u32 {
-        self.0.version
-    }
-
-    fn capture(&self, world: &World, _: &[(Key, Entity)]) -> Result<Vec<Row>, ReplayError> {
-        let row = |value| Ok(Row { key: Key::Resource, bytes: self.0.write(value, world)? });
-        world.get_resource::<T>().map(row).into_iter().collect()
-    }
-
-    fn decode(&self, version: u32, rows: &[Row]) -> Result<Insertion, ReplayError> {
-        let (value, swap) =
-            (self.0.read_rows(version, rows)?.remove(&Key::Resource), self.0.swapper());
-        Ok(Box::new(move |world, _| match value {
-            Some(mut value) => {
-                swap(&mut value, &mut Swap::ToEntities(world));
-                world.insert_resource(value);
-            }
-            None => _ = world.remove_resource::<T>(),
-        }))
-    }
-}
-
 impl<T: Clone + Serialize + DeserializeOwned + Send + Sync + 'static> InputType for Schema<T> {
     fn capture(
         &self,
@@ -230,7 +141,7 @@ fn registry(app: &mut App) -> &mut Registry {
     app.init_resource::<Numbering>().world_mut().get_resource_or_init::<Registry>().into_inner()
 }
 
-/// Has a schema find entities as Bevy does for the component, unless it was told how.
+/// Lets a schema find the entities in a value through Bevy's `#[entities]`, unless it has its own way.
 fn with_component_entities<T: Component>(mut schema: Schema<T>) -> Schema<T> {
     schema.swap.get_or_insert(|value, swap| T::map_entities(value, swap));
     schema
@@ -242,7 +153,7 @@ fn record_where<T: Component + Clone + Serialize + DeserializeOwned>(
     applies: fn(&World, Key, Entity) -> bool,
 ) {
     let (name, schema) = (schema.name.clone(), with_component_entities(schema));
-    claim(&mut registry(app).state, name, Arc::new(Values { schema, applies }));
+    claim(&mut registry(app).state, name, Arc::new(ComponentType { schema, applies }));
 }
 
 impl RecordApp for App {
@@ -264,7 +175,7 @@ impl RecordApp for App {
         schema: impl Into<Schema<T>>,
     ) -> &mut Self {
         let schema = with_component_entities(schema.into());
-        claim(&mut registry(self).state, schema.name.clone(), Arc::new(Singleton(schema)));
+        claim(&mut registry(self).state, schema.name.clone(), Arc::new(ResourceType(schema)));
         self
     }
 
@@ -278,8 +189,17 @@ impl RecordApp for App {
     }
 }
 
-pub(super) const POSITION: &str = "orrery.position";
-pub(super) const TRANSFORM: &str = "orrery.transform";
+const POSITION: &str = "orrery.position";
+const TRANSFORM: &str = "orrery.transform";
+
+/// The place that a row gives, if its table is one of poses.
+pub(in crate::replay) fn place_of(table: &Table, row: &Row) -> Option<DVec3> {
+    match &*table.name {
+        POSITION => postcard::from_bytes(&row.bytes).ok(),
+        TRANSFORM => Some(postcard::from_bytes::<Transform>(&row.bytes).ok()?.translation.into()),
+        _ => None,
+    }
+}
 
 /// Registers the parent, pose and velocities of recorded entities. The engine holds those of bodies.
 pub(in crate::replay) fn register_poses(app: &mut App) {

@@ -1,63 +1,20 @@
-//! The game's part of a snapshot.
+//! Taking the game's part of a snapshot from a world, and putting it back.
 
-use std::sync::Arc;
-
-use bevy::{math::DVec3, prelude::*};
-use serde::{Deserialize, Serialize};
+use bevy::prelude::*;
 
 use super::{
-    Key, Recorded, Registry,
+    Recorded, Registry,
     identity::{Numbering, RecordNumber},
-    registry::{POSITION, TRANSFORM},
 };
 use crate::{
     gravity::{Body, Disappearing, OrbitalGravity},
-    replay::ReplayError,
+    replay::{
+        ReplayError,
+        format::{GameState, Key, RecordedEntities, Table},
+    },
 };
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub(in crate::replay) struct GameState {
-    pub cast: Cast,
-    /// In the order of their names.
-    pub tables: Vec<Table>,
-}
-
-/// The recorded entities that are no bodies.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub(in crate::replay) struct Cast {
-    pub next: u64,
-    /// The number and name of each, in order.
-    pub members: Vec<(u64, String)>,
-}
-
-/// All values of one registered type, in the order of their keys.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub(in crate::replay) struct Table {
-    pub name: Arc<str>,
-    pub version: u32,
-    pub rows: Vec<Row>,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub(in crate::replay) struct Row {
-    pub key: Key,
-    pub bytes: Vec<u8>,
-}
-
-impl Table {
-    /// The place that a row of this table gives, if it is a table of poses.
-    pub fn place(&self, row: &Row) -> Option<DVec3> {
-        match &*self.name {
-            POSITION => postcard::from_bytes(&row.bytes).ok(),
-            TRANSFORM => {
-                postcard::from_bytes::<Transform>(&row.bytes).ok().map(|t| t.translation.as_dvec3())
-            }
-            _ => None,
-        }
-    }
-}
-
-/// The recorded entities that are no bodies, with their numbers.
+/// The recorded entities that are not bodies, with their numbers.
 fn others(world: &World) -> impl Iterator<Item = (u64, Entity)> {
     let entities =
         world.resource::<Numbering>().entities.iter().map(|(&number, &entity)| (number, entity));
@@ -77,12 +34,7 @@ fn name(world: &World, entity: Entity) -> &str {
     world.get::<Name>(entity).map_or("", Name::as_str)
 }
 
-impl Cast {
-    pub fn name(&self, number: u64) -> Option<&str> {
-        let index = self.members.binary_search_by_key(&number, |member| member.0).ok()?;
-        Some(&self.members[index].1)
-    }
-
+impl RecordedEntities {
     /// Despawns and spawns entities to match, and returns those spawned.
     fn restore(&self, world: &mut World) -> Vec<Entity> {
         let stale: Vec<_> = others(world)
@@ -108,17 +60,20 @@ impl Cast {
 
 impl GameState {
     pub fn capture(world: &World) -> Result<Self, ReplayError> {
-        let (cast, mut tables) = (everyone(world), Vec::new());
+        let (owners, mut tables) = (everyone(world), Vec::new());
         for (name, kind) in &world.resource::<Registry>().state {
             tables.push(Table {
                 name: name.clone(),
                 version: kind.version(),
-                rows: kind.capture(world, &cast)?,
+                rows: kind.capture(world, &owners)?,
             });
         }
         let members = others(world).map(|(number, entity)| (number, name(world, entity).into()));
-        let cast = Cast { next: world.resource::<Numbering>().next, members: members.collect() };
-        Ok(Self { cast, tables })
+        let entities = RecordedEntities {
+            next: world.resource::<Numbering>().next,
+            members: members.collect(),
+        };
+        Ok(Self { entities, tables })
     }
 
     /// Reads every value, so that nothing can fail once the world is touched. The result puts
@@ -136,9 +91,9 @@ impl GameState {
                 insertions.push(kind.decode(table.version, &table.rows)?);
             }
         }
-        let cast = self.cast.clone();
+        let entities = self.entities.clone();
         Ok(move |world: &mut World| {
-            let appeared = cast.restore(world);
+            let appeared = entities.restore(world);
             let everyone = everyone(world);
             for insert in insertions {
                 insert(world, &everyone);

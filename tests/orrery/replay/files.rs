@@ -100,9 +100,9 @@ fn files_of_other_kinds_and_later_formats_are_refused_as_such() {
     let as_text = String::from_utf8_lossy(&file).into_owned();
     assert!(Recording::from_bytes(as_text.as_bytes()).unwrap_err().to_string().contains("as text"));
     assert_eq!(Recording::from_bytes(b"(bodies: [])").unwrap_err(), ReplayError::NotAReplay);
-    file[FIRST_BLOCK - 2] = 2;
-    assert_eq!(Recording::from_bytes(&file).unwrap_err(), ReplayError::TooNew(2));
-    assert_eq!(Recording::from_code("orrery2:AAAA.").unwrap_err(), ReplayError::TooNew(2));
+    file[FIRST_BLOCK - 2] = 3;
+    assert_eq!(Recording::from_bytes(&file).unwrap_err(), ReplayError::TooNew(3));
+    assert_eq!(Recording::from_code("orrery3:AAAA.").unwrap_err(), ReplayError::TooNew(3));
 }
 
 #[test]
@@ -110,7 +110,7 @@ fn a_file_that_declares_too_much_is_refused() {
     let file = mission().0.to_bytes();
     let open = |alter: fn(&mut Vec<Vec<u8>>)| Recording::from_bytes(&reseal(&file, alter));
     assert!(open(|_| {}).is_ok());
-    // A segment starts with its ticks and its count of inputs, as variable-length integers.
+    // An interval starts with its ticks and its count of inputs, as variable-length integers.
     let many_inputs = open(|blocks| blocks[2] = [&[1][..], &[0xff; 8], &[1, 0, 0, 0]].concat());
     assert!(is_over_limit(&many_inputs, "bytes of memory"), "{many_inputs:?}");
     let long_gap = open(|blocks| _ = blocks[2].splice(..2, [0xff, 0xff, 0x7f]));
@@ -118,11 +118,11 @@ fn a_file_that_declares_too_much_is_refused() {
     // No ticks, no inputs, and checksums for a keyframe.
     let pile = open(|blocks| blocks[2] = [&[0, 0, 0, 1][..], &[0; 12]].concat().repeat(1000));
     assert!(is_over_limit(&pile, "snapshots at one tick"), "{pile:?}");
-    // No ticks, no inputs, and a keyframe of one section: the head, or the facts of some bodies.
+    // No ticks, no inputs, and a keyframe of one section: the head, or the properties of some bodies.
     let with_section = |part: &[u8], bytes: Vec<u8>| {
-        let segment =
+        let interval =
             [&[0, 0, 0, 0, 1], part, &postcard::to_stdvec(&Some(bytes)).unwrap()].concat();
-        Recording::from_bytes(&reseal(&file, |blocks| blocks[2] = segment))
+        Recording::from_bytes(&reseal(&file, |blocks| blocks[2] = interval))
     };
     assert!(is_over_limit(&with_section(&[0], vec![0; 5 << 20]), "snapshot's head"));
     assert!(is_over_limit(&with_section(&[1, 0], vec![65]), "bodies in a section"));
@@ -163,8 +163,8 @@ fn a_bad_section_of_any_snapshot_is_refused_on_opening() {
     let file = mission().0.to_bytes();
     let with_section = |part: &[u8], bytes: &[u8]| {
         // One tick, no inputs and one section.
-        let segment = [&[1, 0, 0, 0, 1], part, &[1, bytes.len() as u8], bytes].concat();
-        Recording::from_bytes(&reseal(&file, |blocks| blocks.push(segment)))
+        let interval = [&[1, 0, 0, 0, 1], part, &[1, bytes.len() as u8], bytes].concat();
+        Recording::from_bytes(&reseal(&file, |blocks| blocks.push(interval)))
     };
     let million = [0xc0, 0x84, 0x3d];
     assert!(is_over_limit(&with_section(&[3, 0], &million), "bodies"));

@@ -10,10 +10,11 @@ use std::{
 };
 
 use bevy_orrery::{
-    gravity::{Atmosphere, Oblateness},
+    gravity::{Atmosphere, BodyMass, Oblateness, Placement},
     replay::CodeKind,
     units::Epoch,
 };
+use serde::de::DeserializeOwned;
 
 use super::*;
 use crate::game::{EARTH_GM, assert_at, assert_near};
@@ -177,15 +178,40 @@ fn the_saves_of_version_1_go_on_from_the_middle_of_a_burn() {
     }
 }
 
+/// The names of an enum's variants, in order.
+fn variants<T: DeserializeOwned>() -> &'static [&'static str] {
+    match ron::from_str::<T>("NoSuchVariant").map_err(|error| error.code) {
+        Err(ron::Error::NoSuchEnumVariant { expected, .. }) => expected,
+        _ => panic!("the error does not list the variants"),
+    }
+}
+
+/// The compiler does not notice when one of these grows, because version 1 embeds them whole.
+/// Before raising a count, follow "A variant of a public enum" in `docs/replay-format.md`.
+#[test]
+fn each_variant_of_an_embedded_enum_has_been_given_a_version() {
+    for (names, count) in [
+        (variants::<Aim>(), 3),
+        (variants::<BodyMass>(), 2),
+        (variants::<CollisionRule>(), 4),
+        (variants::<EventKind>(), 12),
+        (variants::<Every>(), 6),
+        (variants::<Integrator>(), 4),
+        (variants::<Maneuver>(), 2),
+        (variants::<Motion>(), 7),
+        (variants::<Placement>(), 3),
+        (variants::<TimeScale>(), 2),
+        (variants::<Units>(), 4),
+        (variants::<Watch>(), 2),
+    ] {
+        assert_eq!(names.len(), count, "{names:?}");
+    }
+}
+
 #[test]
 fn every_edit_is_stored_under_its_documented_index() {
-    let Err(ron::Error::NoSuchEnumVariant { expected: variants, .. }) =
-        ron::from_str::<Edit>("NoSuchEdit").map_err(|error| error.code)
-    else {
-        panic!("the error does not list the variants");
-    };
     let page = include_str!("../../../docs/replay-format.md");
-    for (index, name) in variants.iter().enumerate() {
+    for (index, name) in variants::<Edit>().iter().enumerate() {
         let row = format!("| {index} | `{name}` |");
         assert!(page.contains(&row), "docs/replay-format.md has no row that starts {row}");
     }

@@ -1,9 +1,7 @@
 //! What a file from a stranger may ask for. `docs/replay-format.md` lists the same figures.
 
-use crate::{
-    engine::State,
-    replay::{ReplayError, game::Cast},
-};
+use super::ReplayError;
+use crate::engine::State;
 
 const MIB: u64 = 1 << 20;
 
@@ -21,7 +19,8 @@ pub const HEAD_BYTES: u64 = 4 * MIB;
 /// sums count for as many pairs as take the same time.
 pub const PAIRS: u64 = 4_000_000;
 pub const TICKS_BETWEEN_SNAPSHOTS: u64 = 10_000;
-/// A playback meets them all without a frame between. Each stop and take-over in a pause adds one.
+/// A playback passes all of a tick's snapshots in one frame. Each stop and each take-over during a
+/// pause adds one.
 pub const SNAPSHOTS_AT_ONE_TICK: u64 = 32;
 /// Pairs of bodies computed in one tick: about a second of work.
 pub const WORK_PER_TICK: u64 = 10_000_000;
@@ -38,9 +37,8 @@ pub fn check_count(count: usize) -> Result<(), ReplayError> {
     check(count as u64, BODIES, "bodies or recorded entities")
 }
 
-pub fn check_bodies(engine: &State, cast: &Cast) -> Result<(), ReplayError> {
+pub fn check_bodies(engine: &State) -> Result<(), ReplayError> {
     check_count(engine.bodies.len())?;
-    check_count(cast.members.len())?;
     check(engine.pairs(), PAIRS, "massive bodies times all bodies")
 }
 
@@ -63,7 +61,8 @@ pub struct Allowance {
 }
 
 impl Allowance {
-    /// Real recordings take up to about 100 times their size on disk; a bomb takes 1,000 and more.
+    /// A real recording takes up to about 100 times its size on disk. A file that is made to
+    /// exhaust memory takes 1,000 times and more.
     pub fn for_file(bytes: usize) -> Self {
         Self { used: 0, limit: (32 * MIB + 256 * bytes as u64).min(2 * FILE_BYTES) }
     }

@@ -1,0 +1,70 @@
+//! A snapshot as RON.
+
+use std::borrow::Cow;
+
+use serde::{Deserialize, Serialize, de::IgnoredAny};
+
+use super::{
+    v1::{self, GameName, GameState},
+    v2::extension::{self, ExtensionText},
+    version::{self, V1, V2},
+};
+use crate::{
+    gravity::RunState,
+    replay::{ReplayError, limits},
+};
+
+/// The type parameters let the version be read from a text whose content cannot be.
+#[derive(Serialize, Deserialize)]
+struct Text<T, S, E> {
+    version: u16,
+    snapshot: T,
+    #[serde(default = "Vec::new", skip_serializing_if = "Vec::is_empty")]
+    swarms: Vec<S>,
+    #[serde(default = "Vec::new", skip_serializing_if = "Vec::is_empty")]
+    extensions: Vec<E>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename = "Parts")]
+struct Content<'a> {
+    game_name: Cow<'a, GameName>,
+    run: v1::Run<'a>,
+    game: Cow<'a, GameState>,
+}
+
+fn version_for(extensions: &[ExtensionText]) -> u16 {
+    if extensions.is_empty() { V1 } else { V2 }
+}
+
+pub fn write(game_name: &GameName, run: &RunState, game: &GameState) -> String {
+    let (game_name, game) = (Cow::Borrowed(game_name), Cow::Borrowed(game));
+    let extensions = extension::to_text(run);
+    let text = Text {
+        version: version_for(&extensions),
+        snapshot: Content { game_name, run: v1::Run::with_bodies(run), game },
+        swarms: run.engine.swarms.iter().map(v1::Swarm::of).collect(),
+        extensions,
+    };
+    let style = ron::ser::PrettyConfig::new().compact_arrays(false).depth_limit(7);
+    ron::ser::to_string_pretty(&text, style).unwrap_or_default()
+}
+
+pub fn read(text: &str) -> Result<(GameName, RunState, GameState), ReplayError> {
+    limits::check_size(text.len())?;
+    let text = text.trim_start_matches('\u{feff}');
+    let parsed = ron::from_str::<Text<Content, v1::Swarm, ExtensionText>>(text);
+    let Text { version, snapshot, swarms, extensions } = parsed.map_err(|error| {
+        let outline = ron::from_str::<Text<IgnoredAny, IgnoredAny, IgnoredAny>>(text);
+        let bad_version = outline.ok().and_then(|outline| version::check(outline.version).err());
+        bad_version.unwrap_or_else(|| ReplayError::damaged(error))
+    })?;
+    version::check(version)?;
+    if version < version_for(&extensions) {
+        return Err(version::mismatch(version, version_for(&extensions)));
+    }
+    let mut run = RunState::from(snapshot.run);
+    run.engine.swarms = swarms.into_iter().map(Into::into).collect();
+    extension::restore_text(&mut run, &extensions)?;
+    Ok((snapshot.game_name.into_owned(), run, snapshot.game.into_owned()))
+}
