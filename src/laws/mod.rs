@@ -14,6 +14,7 @@ mod pass;
 mod resource;
 mod saved;
 mod spread;
+mod stored_events;
 mod turn;
 mod value;
 

@@ -44,6 +44,7 @@ pub(super) struct Progress {
     /// For each input that is matched by timestamps, its values since the last one chosen.
     pub samples: Vec<Vec<Sample>>,
     /// The events that it has yet to answer.
+    #[serde(with = "super::stored_events")]
     pub events: VecDeque<Event>,
     /// Its work in the background, oldest first.
     pub orders: VecDeque<Order>,
