@@ -1,17 +1,15 @@
 //! A body as the engine keeps it.
 
 use bevy::math::{DQuat, DVec3};
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
 use super::{Drive, FrameAxes, Properties, Segment};
 use crate::{orbit, units::WorldTime};
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize)]
 pub struct Body {
-    #[serde(rename = "facts")]
     pub properties: Properties,
     pub attitude: Attitude,
-    #[serde(rename = "leg")]
     pub segment: Segment,
 }
 
@@ -27,7 +25,7 @@ impl Body {
 }
 
 /// A steady spin. The orientation is a function of time, so ticks cannot change its bits.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 pub struct Attitude {
     pub since: WorldTime,
     pub orientation: DQuat,

@@ -1,7 +1,7 @@
 //! What a body's engine is told to do.
 
 use bevy::math::DVec3;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
 use crate::{
     orbit::{Maneuver, Thrust},
@@ -11,7 +11,7 @@ use crate::{
 /// The dry mass of a craft that is given none, as a share of its mass.
 const DEFAULT_DRY_SHARE: f64 = 1e-3;
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Controls {
     pub dry_mass: f64,
     /// Whether the game gave the dry mass. If not, it follows each mass that the game sets.
@@ -24,7 +24,7 @@ pub struct Controls {
 }
 
 /// A run of the engine with one setting.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 pub struct Burn {
     pub thrust: Thrust,
     pub since: WorldTime,

@@ -100,7 +100,7 @@ pub enum CollisionRule {
 }
 
 /// An event that the search has found on a path, without its time.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 pub struct Finding {
     pub kind: EventKind,
     pub body: BodyId,

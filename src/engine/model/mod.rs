@@ -34,4 +34,4 @@ pub use properties::{Drive, Properties};
 pub use segment::{Moment, Segment, Step};
 pub use spec::{BodyId, BodyMass, BodySpec, Motion, Placement};
 pub use state::State;
-pub use swarm::{Block, Recipe, Shape, Swarm, SwarmMotion, SwarmProgress, SwarmSpec};
+pub use swarm::{Block, Recipe, Swarm, SwarmProgress, SwarmSpec};

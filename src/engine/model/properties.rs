@@ -3,11 +3,10 @@
 use std::sync::Arc;
 
 use bevy::math::DVec3;
-use serde::{Deserialize, Deserializer, Serialize, de};
+use serde::Serialize;
 
 use super::{
     Atmosphere, BodyId, BodyMass, Controls, Figure, Motion, NamedForce, Oblateness, Watch,
-    limits::LONGEST_LIST,
 };
 use crate::{
     orbit::{Conic, ElementSet, Maneuver},
@@ -16,7 +15,7 @@ use crate::{
 };
 
 /// The part of a body that only an edit or an event changes.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Properties {
     pub id: BodyId,
     pub name: Arc<str>,
@@ -30,7 +29,6 @@ pub struct Properties {
     pub atmosphere: Option<Atmosphere>,
     pub drag_area: f64,
     /// In the order of their names, which is the order of their sum.
-    #[serde(deserialize_with = "forces")]
     pub forces: Vec<NamedForce>,
     pub watches: Vec<Watch>,
     pub controls: Controls,
@@ -38,31 +36,9 @@ pub struct Properties {
     pub local_frame: Option<BodyId>,
 }
 
-/// Reads no more forces than a body may have. One takes 50 times its stored size in memory.
-fn forces<'a, D: Deserializer<'a>>(reader: D) -> Result<Vec<NamedForce>, D::Error> {
-    struct List;
-    impl<'a> de::Visitor<'a> for List {
-        type Value = Vec<NamedForce>;
-
-        fn expecting(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
-            write!(f, "at most {LONGEST_LIST} forces")
-        }
-
-        fn visit_seq<A: de::SeqAccess<'a>>(self, mut list: A) -> Result<Self::Value, A::Error> {
-            let all = core::iter::from_fn(|| list.next_element().transpose());
-            let forces: Vec<_> = all.take(LONGEST_LIST + 1).collect::<Result<_, _>>()?;
-            match forces.len() {
-                0..=LONGEST_LIST => Ok(forces),
-                length => Err(de::Error::invalid_length(length, &self)),
-            }
-        }
-    }
-    reader.deserialize_seq(List)
-}
-
 /// What decides a body's path. Every kind leaves the same polynomials, so that forces, events and
 /// drawing need not know of them.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 pub enum Drive {
     Forces,
     /// Each step starts from the exact conic, so that no error builds up.

@@ -1,7 +1,7 @@
 //! One step of one body's path, and reading it at any moment.
 
 use bevy::math::DVec3;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
 use super::BodyId;
 use crate::{
@@ -14,7 +14,7 @@ use crate::{
 };
 
 /// A body's state at the start of a step and, once the step runs, its polynomial.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Serialize)]
 pub struct Segment {
     pub start: WorldTime,
     /// The body that the segment is relative to.
@@ -41,7 +41,7 @@ pub struct Bounds {
 
 /// A step is computed only when time moves past its start, so that many edits at one instant
 /// cost one step, and equal runs have equal states.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 pub enum Step {
     /// After a cut, where the last step says nothing about the next.
     Fresh,

@@ -1,7 +1,7 @@
 //! All that the engine needs to go on, and what can be read from that alone.
 
 use bevy::math::DVec3;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
 use super::{
     Attitude, Body, BodyId, CollisionRule, Drive, EditError, Finding, Integrator, Motion,
@@ -14,7 +14,7 @@ use crate::{
 };
 
 /// Inside the engine a body is named by its *index* in `bodies`, which holds until a despawn.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize)]
 pub struct State {
     pub units: Units,
     pub epoch: Option<Epoch>,
@@ -30,7 +30,7 @@ pub struct State {
     pub next_id: u64,
     /// In the order of their ids.
     pub bodies: Vec<Body>,
-    /// In the order of their ids, which come from the same count. Files hold them apart.
+    /// In the order of their ids, which come from the same count. [`Self::hash_swarms`] hashes them.
     #[serde(skip)]
     pub swarms: Vec<Swarm>,
 }
@@ -42,6 +42,11 @@ impl State {
         guess
             .filter(|&index| self.bodies.get(index).is_some_and(|body| body.properties.id == id))
             .or_else(|| self.bodies.binary_search_by_key(&id, |body| body.properties.id).ok())
+    }
+
+    /// The properties of every body, in the order of their ids.
+    pub fn all_properties(&self) -> impl ExactSizeIterator<Item = &Properties> {
+        self.bodies.iter().map(|body| &body.properties)
     }
 
     pub fn body(&self, id: BodyId) -> Option<&Body> {

@@ -3,17 +3,17 @@
 use core::ops;
 
 use bevy::math::{DVec3, Vec3};
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
 use crate::orbit::StateVector;
 
 /// The sum of a vector and what its rounding lost. It resolves an atom at Neptune.
 ///
 /// The lost part is single precision, which makes snapshots a quarter smaller.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
 pub struct Compensated {
-    high: DVec3,
-    low: Vec3,
+    pub high: DVec3,
+    pub low: Vec3,
 }
 
 /// Knuth's error-free sum.
@@ -74,7 +74,7 @@ impl ops::Sub for Compensated {
 }
 
 /// A position and a velocity in extended precision.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
 pub struct CompensatedState {
     pub position: Compensated,
     pub velocity: Compensated,

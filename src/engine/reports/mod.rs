@@ -4,8 +4,6 @@ mod trouble;
 
 use std::sync::Arc;
 
-use serde::{Deserialize, Serialize};
-
 pub use trouble::Trouble;
 
 use super::model::{BodyId, EventKind};
@@ -25,7 +23,7 @@ impl Reports {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Event {
     pub time: WorldTime,
     pub kind: EventKind,

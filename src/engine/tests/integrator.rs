@@ -146,7 +146,7 @@ fn bodies_that_fall_onto_one_point_are_reported_and_the_rest_carry_on() {
         let light = engine.add_at(gm, [start, 0.0, 0.0], [0.0; 3]);
         let far = engine.add_at(0.0, [0.0, 0.0, 1000.0], [0.0, (2.0_f64 / 1000.0).sqrt(), 0.0]);
         engine.run_to(1e5);
-        let troubles = engine.take_troubles();
+        let troubles = core::mem::take(&mut engine.reports.troubles);
         let [Trouble::Collapsed { time, body, onto, .. }] = troubles[..] else {
             panic!("{troubles:?}")
         };

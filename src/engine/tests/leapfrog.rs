@@ -34,7 +34,7 @@ fn plummer(count: usize) -> Engine {
 
 fn softened_energy(engine: &Engine) -> f64 {
     let states: Vec<_> =
-        engine.world.bodies.iter().map(|body| engine.absolute(body).value()).collect();
+        engine.world.bodies.iter().map(|body| engine.world.absolute(body).value()).collect();
     let (mass, softening) = (1.0 / states.len() as f64, engine.world.softening);
     let mut energy = 0.0;
     for (index, own) in states.iter().enumerate() {
@@ -54,7 +54,7 @@ fn miss(step: f64) -> f64 {
     let moon = engine.add_at(1e-9, [7000.0, 0.0, 0.0], [0.0, speed, 0.0]);
     engine.edit(leapfrog(step));
     engine.run_to(1000.5);
-    assert_eq!(engine.take_troubles(), []);
+    assert_eq!(core::mem::take(&mut engine.reports.troubles), []);
     let (sin, cos) = libm::sincos(1000.5 * speed / 7000.0);
     engine.of(moon).position.distance(DVec3::new(cos, sin, 0.0) * 7000.0)
 }
@@ -77,7 +77,7 @@ fn a_step_too_long_for_phobos_names_it_and_a_safe_step() {
         );
         engine.edit(leapfrog(step));
         engine.run_to(86_400.0);
-        (engine.take_troubles(), engine.of(moon).position.length())
+        (core::mem::take(&mut engine.reports.troubles), engine.of(moon).position.length())
     };
     let (troubles, _) = phobos(6.0 * 3600.0);
     let [trouble @ Trouble::StepTooLong { safe_step: safe, .. }] = &troubles[..] else {
@@ -100,7 +100,7 @@ fn a_plummer_sphere_keeps_its_energy_over_ten_crossing_times() {
         near(start, -3.0 * TAU / 128.0, 0.01);
         engine.run_to(end);
         near(softened_energy(&engine) / start, 1.0, 1e-3);
-        assert_eq!(engine.take_troubles(), []);
+        assert_eq!(core::mem::take(&mut engine.reports.troubles), []);
     }
 }
 
@@ -114,9 +114,8 @@ fn stops_restores_and_the_background_change_no_bit() {
     let (mut straight, mut broken, mut stalls) = (start(), start(), 0);
     straight.run_to(0.1);
     for stop in 1..=5 {
-        broken.hurried = true;
         while broken.now() < secs(0.1 * f64::from(stop) / 5.0) {
-            broken.run_to(0.1 * f64::from(stop) / 5.0);
+            broken.hurry_to(0.1 * f64::from(stop) / 5.0);
             stalls += 1;
         }
         broken = if stop == 2 { broken.reloaded() } else { broken };
@@ -181,7 +180,7 @@ fn softening_levels_off_the_pull_on_bodies_and_craft_with_either_method() {
             1e-4 * libm::cos(TAU / 4.0 * (125.0_f64 / 64.0).sqrt()),
             1e-10,
         );
-        assert_eq!(engine.take_troubles(), []);
+        assert_eq!(core::mem::take(&mut engine.reports.troubles), []);
     }
 }
 
@@ -215,5 +214,5 @@ fn bad_settings_are_refused_and_forces_that_are_left_out_are_reported() {
     engine.edit(Edit::SetRelativity(true));
     engine.edit(leapfrog(1.0));
     engine.run_to(10.0);
-    assert_eq!(engine.take_troubles(), [Trouble::ForcesLeftOut {}]);
+    assert_eq!(core::mem::take(&mut engine.reports.troubles), [Trouble::ForcesLeftOut {}]);
 }

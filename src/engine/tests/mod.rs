@@ -94,9 +94,7 @@ impl Engine {
 
     /// The engine as it is after its state has been through a file.
     fn reloaded(&self) -> Self {
-        let bytes = postcard::to_allocvec(&self.world.state).unwrap();
-        let mut copy =
-            Self::from_state(postcard::from_bytes(&bytes).unwrap(), &self.library).unwrap();
+        let mut copy = Self::from_state(stored(&self.world), &self.library).unwrap();
         copy.reports.events.clone_from(&self.reports.events);
         copy
     }
@@ -116,6 +114,16 @@ impl Engine {
         }
         energy
     }
+}
+
+/// A state without the parts that a file leaves out.
+fn stored(state: &State) -> State {
+    let mut state = state.clone();
+    for body in &mut state.bodies {
+        (body.segment.acceleration, body.segment.bounds) = Default::default();
+    }
+    state.swarms.iter_mut().for_each(|swarm| swarm.ellipses = Default::default());
+    state
 }
 
 fn at(position: [f64; 3], velocity: [f64; 3]) -> Placement {

@@ -89,7 +89,7 @@ fn an_edit_that_needs_another_path_starts_it_from_where_the_satellite_is() {
         let mut stored = engine.reloaded();
         engine.run_to(1500.0);
         stored.run_to(1500.0);
-        assert_eq!(hash(&engine.reloaded().state), hash(&stored.world.state), "{edit:?}");
+        assert_eq!(hash(&engine.reloaded().world.state), hash(&stored.world.state), "{edit:?}");
     }
 }
 

@@ -30,9 +30,7 @@ fn belt(count: usize) -> Particles {
 }
 
 fn reloaded(state: &State) -> Result<Engine, StateError> {
-    let bytes = postcard::to_allocvec(&(state, &state.swarms)).unwrap();
-    let (state, swarms) = postcard::from_bytes(&bytes).unwrap();
-    Engine::from_state(State { swarms, ..state }, &Default::default())
+    Engine::from_state(stored(state), &Default::default())
 }
 
 fn checksum(engine: &Engine) -> u64 {
@@ -137,9 +135,9 @@ fn the_bits_depend_on_no_stop_restore_or_instruction_set_and_bodies_keep_theirs(
     };
     let (mut straight, mut halting) = (start(bare.world.simd), start(Level::baseline()));
     for engine in [&mut straight, &mut bare] {
-        run(engine, 1.0);
+        engine.run_to(1.0);
         engine.apply(&Edit::SetVelocity(planet, DVec3::Y)).unwrap();
-        run(engine, 2.0);
+        engine.run_to(2.0);
     }
     for stop in 1..=16 {
         halting.run_to(f64::from(stop) / 8.0);

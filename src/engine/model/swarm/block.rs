@@ -5,7 +5,7 @@
 
 use bevy::math::DVec3;
 use fearless_simd::prelude::*;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
 use crate::{
     engine::numeric::{Lanes, lanes::row},
@@ -24,7 +24,7 @@ const FARTHEST: f64 = 1e75;
 type Rows<T> = [[T; LANES]; 3];
 
 /// Eight particles at the start of a step.
-#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, Serialize)]
 pub struct Block {
     pub position: Rows<f64>,
     pub velocity: Rows<f64>,

@@ -1,7 +1,7 @@
 //! From a swarm's description to its particles.
 
 use bevy::math::DVec3;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
 use super::{Particles, Shape, SwarmMotion, SwarmSpec, random::Random};
 use crate::{
@@ -10,7 +10,7 @@ use crate::{
 };
 
 /// The part of a swarm that stays as it was spawned.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Recipe {
     pub id: BodyId,
     pub spec: SwarmSpec,

@@ -6,7 +6,7 @@ use std::{
 };
 
 use fearless_simd::{Level, Simd, dispatch};
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
 use super::{
     BLOCKS_PER_TASK, Block, LANES, Recipe, SwarmMotion, SwarmSpec,
@@ -26,7 +26,7 @@ use crate::{
 /// exact, and four back it is off by 1% of the radius on an orbit of 64 steps.
 const STEPS_RECALLED: f64 = 4.0;
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize)]
 pub struct SwarmProgress {
     /// The start of the step, or on rails the time of the spawn.
     pub start: WorldTime,
@@ -35,7 +35,7 @@ pub struct SwarmProgress {
 }
 
 /// A swarm as the engine keeps it. Clones share its arrays.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize)]
 pub struct Swarm {
     pub recipe: Arc<Recipe>,
     pub progress: SwarmProgress,
@@ -43,7 +43,7 @@ pub struct Swarm {
     pub blocks: Arc<Vec<Block>>,
     /// Made from the recipe when first read, so files leave them out.
     #[serde(skip)]
-    ellipses: Arc<OnceLock<Vec<Ellipses>>>,
+    pub ellipses: Arc<OnceLock<Vec<Ellipses>>>,
 }
 
 /// Turns the positions of eight particles, relative to their parent, into points to draw.
