@@ -115,6 +115,20 @@ fn at_most_four_files_hold_methods_of_the_engine() {
 }
 
 #[test]
+fn outside_the_engine_only_the_stored_format_reads_its_records() {
+    let is_outside =
+        |file: &PathBuf| !file.starts_with("src/engine") && !file.starts_with("src/replay/format");
+    for file in files_in("src".as_ref()).into_iter().filter(is_outside) {
+        let text = fs::read_to_string(&file).unwrap();
+        for field in
+            [".segment.", ".attitude.", ".recipe", ".blocks", "engine.bodies", "engine.swarms"]
+        {
+            assert!(!text.contains(field), "{} reads {field}", file.display());
+        }
+    }
+}
+
+#[test]
 fn outside_the_engine_only_the_stored_format_names_its_model() {
     let mut faults = Vec::new();
     for (module, file) in source().0 {
