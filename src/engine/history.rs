@@ -2,10 +2,8 @@
 
 use std::collections::{BTreeMap, VecDeque};
 
-use super::{
-    model::{Body, BodyId, Segment, State},
-    numeric::CompensatedState,
-};
+use super::model::{Body, BodyId, Segment, State};
+use super::numeric::CompensatedState;
 use crate::units::WorldTime;
 
 /// The most segments kept for a body: some thirty orbits. A tick that spans more is a blur anyway.

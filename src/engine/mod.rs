@@ -26,34 +26,29 @@ mod view;
 
 pub use conservation::{Conservation, Unmeasured};
 pub use edit::Edit;
+pub use model::swarm::{Belt, Particles, SwarmSpec};
 pub use model::{
     Atmosphere, BodyId, BodyMass, BodySpec, CollisionRule, EditError, EventKind, Force, ForceInput,
     Integrator, LocalState, Motion, NamedForce, Oblateness, Placement, Watch,
-    swarm::{Belt, Particles, SwarmSpec},
 };
 pub use reports::Trouble;
 
-use self::{
-    conservation::DriftMeter,
-    edit::{Alarms, Dirty, Editor},
-    history::History,
-    integrate::Solvers,
-    reports::Reports,
-    schedule::Scheduler,
-    topology::World,
-};
-pub(crate) use self::{
-    forces::ForceLibrary,
-    integrate::restore_cost,
-    model::{
-        FrameAxes, Properties, State, StateError,
-        swarm::{Projection, Shape, Swarm, SwarmMotion, limits::particles as check_particles},
-    },
-    numeric::{Background, Compensated, CompensatedState, Lanes, Work, hash},
-    reports::Event,
-    schedule::{Advance, Progress},
-    view::{ViewedBody, WorldView},
-};
+use self::conservation::DriftMeter;
+use self::edit::{Alarms, Dirty, Editor};
+pub(crate) use self::forces::ForceLibrary;
+use self::history::History;
+use self::integrate::Solvers;
+pub(crate) use self::integrate::restore_cost;
+pub(crate) use self::model::swarm::limits::particles as check_particles;
+pub(crate) use self::model::swarm::{Projection, Shape, Swarm, SwarmMotion};
+pub(crate) use self::model::{FrameAxes, Properties, State, StateError};
+pub(crate) use self::numeric::{Background, Compensated, CompensatedState, Lanes, Work, hash};
+pub(crate) use self::reports::Event;
+use self::reports::Reports;
+use self::schedule::Scheduler;
+pub(crate) use self::schedule::{Advance, Progress};
+use self::topology::World;
+pub(crate) use self::view::{ViewedBody, WorldView};
 use crate::units::{Units, WorldTime};
 
 /// A [`State`] with everything derived from it that it takes to run on.

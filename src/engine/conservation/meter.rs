@@ -1,16 +1,12 @@
 use bevy::math::DVec3;
 
 use super::totals::{self, Mass, Totals};
-use crate::{
-    engine::{
-        forces::relativity,
-        integrate::Plan,
-        model::{BodyId, Drive, Moment},
-        numeric::tables,
-        topology::World,
-    },
-    units::WorldTime,
-};
+use crate::engine::forces::relativity;
+use crate::engine::integrate::Plan;
+use crate::engine::model::{BodyId, Drive, Moment};
+use crate::engine::numeric::tables;
+use crate::engine::topology::World;
+use crate::units::WorldTime;
 
 /// The sums go over all pairs, twice at each cut. For this many they take some milliseconds.
 const MOST_ATTRACTORS: usize = 2000;

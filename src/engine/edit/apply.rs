@@ -4,29 +4,23 @@ use std::sync::Arc;
 
 use bevy::math::DVec3;
 
-use super::{
-    Change, Edit, Editor,
-    carry::{detach, follow_sgp4},
-    controls::run_controls,
-    local_frame::{enter_frame, place_in_frame},
-    motion::{dock, glide, kick, place, set_attitude, set_state},
-    properties::edit_properties,
-    spawn::{despawn, spawn},
-    swarm::{despawn_swarm, spawn_swarm},
+use super::carry::{detach, follow_sgp4};
+use super::controls::run_controls;
+use super::local_frame::{enter_frame, place_in_frame};
+use super::motion::{dock, glide, kick, place, set_attitude, set_state};
+use super::properties::edit_properties;
+use super::spawn::{despawn, spawn};
+use super::swarm::{despawn_swarm, spawn_swarm};
+use super::{Change, Edit, Editor};
+use crate::engine::forces::relativity;
+use crate::engine::model::{
+    Body, BodyId, BodyMass, BodySpec, CollisionRule, Drive, EditError, Motion, Placement, Swarm,
+    ensure, limits,
 };
-use crate::{
-    engine::{
-        forces::relativity,
-        model::{
-            Body, BodyId, BodyMass, BodySpec, CollisionRule, Drive, EditError, Motion, Placement,
-            Swarm, limits,
-        },
-        numeric::CompensatedState,
-        reports::Trouble,
-        topology::World,
-    },
-    text::quoted,
-};
+use crate::engine::numeric::CompensatedState;
+use crate::engine::reports::Trouble;
+use crate::engine::topology::World;
+use crate::text::quoted;
 
 pub fn apply(editor: &mut Editor, edit: &Edit) -> Result<(), EditError> {
     editor.work.add(1);
@@ -67,11 +61,8 @@ fn edit_world(editor: &mut Editor, edit: &Edit) -> Result<(), EditError> {
         Edit::Spawn(ref spec) => spawn(editor, spec)?,
         Edit::SetUnits(units) if units != editor.world.units => {
             let is_empty = editor.world.bodies.is_empty() && editor.world.swarms.is_empty();
-            if !is_empty || editor.world.relativity {
-                return Err(EditError::NotPossible(
-                    "set the units before the first body, and before relativity",
-                ));
-            }
+            let is_new = is_empty && !editor.world.relativity;
+            ensure(is_new, "set the units before the first body, and before relativity")?;
             editor.world.units = units;
         }
         Edit::SetScale(scale) => {
@@ -80,17 +71,13 @@ fn edit_world(editor: &mut Editor, edit: &Edit) -> Result<(), EditError> {
         }
         Edit::SetEpoch(epoch) if epoch != editor.world.epoch => {
             editor.work.add(editor.world.bodies.len() / 16);
-            if editor.world.bodies.iter().any(|body| body.properties.motion() == Motion::Sgp4) {
-                return Err(EditError::NotPossible(
-                    "the epoch cannot change while a body follows SGP4",
-                ));
-            }
+            let is_free = editor.world.all_properties().all(|it| it.motion() != Motion::Sgp4);
+            ensure(is_free, "the epoch cannot change while a body follows SGP4")?;
             editor.world.epoch = epoch;
         }
         Edit::SetRelativity(on) if on != editor.world.relativity => {
-            relativity::inverse_c_squared(editor.world.units).ok_or(EditError::NotPossible(
-                "relativity needs real units, which have a speed of light",
-            ))?;
+            let is_real = relativity::inverse_c_squared(editor.world.units).is_some();
+            ensure(is_real, "relativity needs real units, which have a speed of light")?;
             editor.cut_all();
             editor.world.relativity = on;
         }
@@ -131,35 +118,31 @@ fn edit_body(editor: &mut Editor, index: usize, edit: &Edit) -> Result<(), EditE
         }
         Edit::SetVelocity(_, velocity) => {
             limits::vector("velocity", velocity)?;
-            if editor.world.properties(index).drive == Drive::Fixed && velocity != DVec3::ZERO {
-                return Err(EditError::NotPossible("a fixed body cannot be given a velocity"));
-            }
+            let is_fixed = editor.world.properties(index).drive == Drive::Fixed;
+            ensure(
+                !is_fixed || velocity == DVec3::ZERO,
+                "a fixed body cannot be given a velocity",
+            )?;
             set_state(editor, index, CompensatedState { velocity: velocity.into(), ..present() });
         }
         Edit::Glide(_, position, span) => glide(editor, index, position, span)?,
         Edit::SetOrientation(_, orientation) => {
             set_attitude(editor, index, Some(limits::orientation(orientation)?), None);
         }
-        Edit::SetSpin(..) if editor.world.properties(index).is_rider() => {
-            return Err(EditError::NotPossible("an attached body turns with its carrier"));
-        }
         Edit::SetSpin(_, spin) => {
+            let rides = editor.world.properties(index).is_rider();
+            ensure(!rides, "an attached body turns with its carrier")?;
             limits::vector("spin", spin)?;
             set_attitude(editor, index, None, Some(spin));
         }
         Edit::Attach(_, carrier) => {
             let carrier = editor.world.root(editor.world.find(carrier)?);
-            if carrier == index {
-                return Err(EditError::NotPossible(
-                    "a body cannot be attached to itself, or to what rides on it",
-                ));
-            } else if editor.world.properties(index).attracts
-                && !editor.world.properties(carrier).attracts
-            {
-                return Err(EditError::NotPossible(
-                    "a body that attracts cannot be attached to a craft",
-                ));
-            }
+            let [own, other] = [index, carrier].map(|at| editor.world.properties(at).attracts);
+            ensure(
+                carrier != index,
+                "a body cannot be attached to itself, or to what rides on it",
+            )?;
+            ensure(other || !own, "a body that attracts cannot be attached to a craft")?;
             dock(editor, index, carrier);
         }
         Edit::FollowSgp4(_, earth, ref set) => follow_sgp4(editor, index, earth, **set)?,
@@ -208,11 +191,8 @@ fn take_particle(
         return Err(missing);
     }
     if let Some(motion) = motion {
-        let (spec, state) = (
-            &swarm.recipe.spec,
-            swarm.particle(editor.world.simd, editor.world.now, index).ok_or(missing)?,
-        );
-        let mut end = 0;
+        let state = swarm.particle(editor.world.simd, editor.world.now, index).ok_or(missing)?;
+        let (spec, mut end) = (swarm.spec(), 0);
         let group = spec.groups.iter().find(|group| {
             end += group.count();
             index < end

@@ -1,10 +1,8 @@
 //! Holding a body to a carrier or to SGP4, and letting it go.
 
 use super::{Change, Editor, rails::release_rails};
-use crate::{
-    engine::model::{Attitude, BodyId, Drive, EditError, Segment},
-    orbit::{ElementSet, StateVector},
-};
+use crate::engine::model::{Attitude, BodyId, Drive, EditError, Segment, ensure};
+use crate::orbit::{ElementSet, StateVector};
 
 /// Makes a body and its riders ride on a carrier, where they are. The body must ride on nothing.
 pub fn attach(editor: &mut Editor, index: usize, carrier: usize) {
@@ -60,10 +58,9 @@ pub fn follow_sgp4(
 ) -> Result<(), EditError> {
     let (now, properties) = (editor.world.now, editor.world.properties(index));
     let earth = editor.world.body(parent).ok_or(EditError::UnknownBody(parent))?;
-    let require = |holds: bool, why| holds.then_some(()).ok_or(EditError::NotPossible(why));
-    require(!properties.attracts, "only a craft can follow SGP4")?;
-    require(properties.controls.burn.is_none(), "a craft cannot follow SGP4 during a burn")?;
-    require(
+    ensure(!properties.attracts, "only a craft can follow SGP4")?;
+    ensure(properties.controls.burn.is_none(), "a craft cannot follow SGP4 during a burn")?;
+    ensure(
         earth.properties.is_attractor(),
         "SGP4 needs an Earth that attracts and is not attached",
     )?;

@@ -2,16 +2,12 @@
 
 use bevy::math::DVec3;
 
-use super::{
-    Editor,
-    motion::{dock, nudge, recoil},
-    properties::replace_properties,
-    spawn::despawn,
-};
-use crate::{
-    engine::model::{BodyMass, CollisionRule, Drive, EventKind},
-    orbit::StateVector,
-};
+use super::Editor;
+use super::motion::{dock, nudge, recoil};
+use super::properties::replace_properties;
+use super::spawn::despawn;
+use crate::engine::model::{BodyMass, CollisionRule, Drive, EventKind};
+use crate::orbit::StateVector;
 
 /// A rebound that would part two bodies by less than this share of their size ends the bouncing.
 /// That is 6 mm on Earth.

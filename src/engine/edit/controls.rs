@@ -2,19 +2,13 @@
 
 use bevy::math::DVec3;
 
-use super::{
-    Editor,
-    carry::detach,
-    motion::{kick, set_state},
-    rails::renew_conic,
-};
-use crate::{
-    engine::{
-        model::{Burn, EventKind},
-        reports::Trouble,
-    },
-    orbit::{Maneuver, StateVector, Thrust},
-};
+use super::Editor;
+use super::carry::detach;
+use super::motion::{kick, set_state};
+use super::rails::renew_conic;
+use crate::engine::model::{Burn, EventKind};
+use crate::engine::reports::Trouble;
+use crate::orbit::{Maneuver, StateVector, Thrust};
 
 /// Does what is due for a body now, brings its engine in line with its controls, and sets its
 /// next alarm.
@@ -45,8 +39,7 @@ pub fn run_controls(editor: &mut Editor, index: usize) {
         Maneuver::Burn { thrust, .. } => Some(*thrust),
         Maneuver::Impulse { .. } => None,
     });
-    let able = !properties.attracts
-        && (properties.is_movable() || properties.is_rider())
+    let able = properties.has_engine()
         && properties.mass_at(now, units).mass(units) > properties.controls.dry_mass;
     let wanted =
         properties.controls.manual.or(planned).filter(|thrust| able && thrust.force() > 0.0);

@@ -1,14 +1,12 @@
 use super::Alarms;
-use crate::engine::{
-    conservation::DriftMeter,
-    forces::ForceLibrary,
-    history::History,
-    integrate::Solvers,
-    model::{BodyId, Drive, EventKind, Segment, Step},
-    numeric::Work,
-    reports::{Event, Reports},
-    topology::World,
-};
+use crate::engine::conservation::DriftMeter;
+use crate::engine::forces::ForceLibrary;
+use crate::engine::history::History;
+use crate::engine::integrate::Solvers;
+use crate::engine::model::{BodyId, Drive, EventKind, Segment, Step};
+use crate::engine::numeric::Work;
+use crate::engine::reports::{Event, Reports};
+use crate::engine::topology::World;
 
 /// The world, borrowed for a change together with all that the change must keep up to date.
 pub struct Editor<'a> {

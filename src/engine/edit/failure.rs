@@ -1,10 +1,10 @@
 //! What is done to a body for which a solver finds no step, so that the run can go on.
 
 use super::{Editor, carry::attach, motion::dock, rails::renew_conic};
-use crate::{
-    engine::{integrate::Failure, model::Drive, reports::Trouble},
-    orbit::ElementSetError,
-};
+use crate::engine::integrate::Failure;
+use crate::engine::model::Drive;
+use crate::engine::reports::Trouble;
+use crate::orbit::ElementSetError;
 
 /// Takes away the cause of a failure.
 pub fn recover(editor: &mut Editor, failure: Failure) {

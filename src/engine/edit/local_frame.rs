@@ -1,33 +1,24 @@
 //! Handing a craft to the local frame of another body, and placing it there.
 
-use super::{
-    Editor,
-    motion::{set_attitude, set_state},
-};
-use crate::{
-    engine::model::{EditError, LocalState, Motion, limits},
-    orbit::StateVector,
-};
+use super::Editor;
+use super::motion::{set_attitude, set_state};
+use crate::engine::model::{EditError, LocalState, Motion, ensure, limits};
+use crate::orbit::StateVector;
 
 pub fn enter_frame(editor: &mut Editor, index: usize, anchor: usize) -> Result<(), EditError> {
-    let (bodies, properties) = (&editor.world.bodies, editor.world.properties(index));
-    let refusal = if properties.motion() != Motion::Craft {
-        Some("only a craft in free flight can be handed to a local frame")
-    } else if properties.controls.burn.is_some() {
-        Some("stop its engine before handing it to a local frame")
-    } else if editor.world.root(anchor) == index {
-        Some("a craft cannot be handed to its own frame, or to that of what rides on it")
-    } else if editor.world.frame_of(&bodies[editor.world.root(anchor)]).is_some()
-        || bodies.iter().any(|body| editor.world.frame_of(body) == Some(properties.id))
-    {
-        Some("local frames do not nest: a member cannot be an anchor")
-    } else {
-        None
-    };
     editor.work.add(editor.world.bodies.len() / 16);
-    if let Some(reason) = refusal {
-        return Err(EditError::NotPossible(reason));
-    }
+    let (world, own, root) =
+        (&*editor.world, editor.world.properties(index), editor.world.root(anchor));
+    let is_free = own.motion() == Motion::Craft;
+    ensure(is_free, "only a craft in free flight can be handed to a local frame")?;
+    ensure(own.controls.burn.is_none(), "stop its engine before handing it to a local frame")?;
+    ensure(
+        root != index,
+        "a craft cannot be handed to its own frame, or to that of what rides on it",
+    )?;
+    let nests = world.frame_of(&world.bodies[root]).is_some()
+        || world.bodies.iter().any(|body| world.frame_of(body) == Some(own.id));
+    ensure(!nests, "local frames do not nest: a member cannot be an anchor")?;
     editor.world.bodies[index].properties.local_frame = Some(editor.world.properties(anchor).id);
     Ok(())
 }

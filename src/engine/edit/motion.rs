@@ -2,22 +2,16 @@
 
 use bevy::math::{DQuat, DVec3};
 
-use super::{
-    Change, Editor,
-    carry::{attach, detach, leave_sgp4, place_rider},
-    rails::{can_be_parent, lay_rails, place_rails, renew_conic},
+use super::carry::{attach, detach, leave_sgp4, place_rider};
+use super::rails::{can_be_parent, lay_rails, place_rails, renew_conic};
+use super::{Change, Editor};
+use crate::engine::model::{
+    Attitude, Burn, Drive, EditError, EventKind, Motion, Placement, Properties, ensure, limits,
 };
-use crate::{
-    engine::{
-        model::{
-            Attitude, Burn, Drive, EditError, EventKind, Motion, Placement, Properties, limits,
-        },
-        numeric::CompensatedState,
-        topology::World,
-    },
-    orbit::{Aim, StateVector},
-    units::WorldTime,
-};
+use crate::engine::numeric::CompensatedState;
+use crate::engine::topology::World;
+use crate::orbit::{Aim, StateVector};
+use crate::units::WorldTime;
 
 /// Puts a body somewhere in world space. It leaves any carrier, and takes its riders along.
 pub fn set_state(editor: &mut Editor, index: usize, state: CompensatedState) {
@@ -55,9 +49,7 @@ fn follow_state(editor: &mut Editor, index: usize) {
 /// Gives a body an impulse.
 pub fn kick(editor: &mut Editor, index: usize, dv: Aim) -> Result<(), EditError> {
     let body = &editor.world.bodies[index];
-    if body.properties.drive == Drive::Fixed {
-        return Err(EditError::NotPossible("a fixed body cannot be given a velocity"));
-    }
+    ensure(body.properties.drive != Drive::Fixed, "a fixed body cannot be given a velocity")?;
     let dv = match dv {
         Aim::Inertial(dv) => dv,
         _ => dv.in_world(
@@ -176,9 +168,8 @@ pub fn glide(
     span: WorldTime,
 ) -> Result<(), EditError> {
     limits::vector("position", position)?;
-    if editor.world.properties(index).motion() != Motion::Kinematic {
-        return Err(EditError::NotPossible("only a kinematic body can glide"));
-    }
+    let motion = editor.world.properties(index).motion();
+    ensure(motion == Motion::Kinematic, "only a kinematic body can glide")?;
     let start = editor.world.absolute(&editor.world.bodies[index]).position;
     let velocity = if span > WorldTime::ZERO {
         (position - start.value()) / span.span_secs()

@@ -1,20 +1,14 @@
 //! Edits of what a body is, and which steps each must cut.
 
-use super::{
-    Change, Edit, Editor,
-    carry::detach,
-    rails::{can_be_parent, place_rails, rails_from, renew_conic},
-    spawn::{NO_CARRIER, NO_ELEMENT_SET, NO_PRIMARY, release_dependants},
-};
-use crate::{
-    engine::{
-        forces::LocalForces,
-        model::{Drive, EditError, Motion, Properties, Watch, limits},
-        topology::World,
-    },
-    orbit::Maneuver,
-    units::WorldTime,
-};
+use super::carry::detach;
+use super::rails::{can_be_parent, place_rails, rails_from, renew_conic};
+use super::spawn::{NO_CARRIER, NO_ELEMENT_SET, NO_PRIMARY, release_dependants};
+use super::{Change, Edit, Editor};
+use crate::engine::forces::LocalForces;
+use crate::engine::model::{Drive, EditError, Motion, Properties, Watch, ensure, limits};
+use crate::engine::topology::World;
+use crate::orbit::Maneuver;
+use crate::units::WorldTime;
 
 /// Refuses a manoeuvre that is over before it can happen.
 fn check_timely(maneuver: &Maneuver, now: WorldTime) -> Result<(), EditError> {
@@ -34,18 +28,14 @@ pub fn edit_properties(editor: &mut Editor, index: usize, edit: &Edit) -> Result
             properties.controls.follow_mass(mass.mass(units));
         }
         Edit::SetRadius(_, radius) => {
-            limits::size("radius", radius)?;
+            limits::within("radius", radius, limits::SIZE)?;
             properties.radius = radius;
         }
         Edit::SetMotion(_, motion) => set_motion(editor.world, index, &mut properties, motion)?,
         Edit::PutOnRails(_, parent) => {
             can_be_parent(editor.world, index, parent)?;
-            properties.drive = rails_from(
-                editor.world,
-                editor.world.state_around(index, Some(parent)),
-                parent,
-                properties.pull(units),
-            )?;
+            let state = editor.world.state_around(index, Some(parent));
+            properties.drive = rails_from(editor.world, state, parent, properties.pull(units))?;
         }
         Edit::SetDryMass(_, mass) => {
             limits::dry_mass(mass, editor.world.mass(index))?;
@@ -59,21 +49,17 @@ pub fn edit_properties(editor: &mut Editor, index: usize, edit: &Edit) -> Result
         }
         Edit::Cancel(_, maneuver) => {
             let at = properties.controls.plan.iter().position(|other| *other == maneuver);
-            properties
-                .controls
-                .plan
-                .remove(at.ok_or(EditError::NotPossible("that manoeuvre is not in its plan"))?);
+            let at = at.ok_or(EditError::NotPossible("that manoeuvre is not in its plan"))?;
+            properties.controls.plan.remove(at);
         }
         Edit::SetPlan(_, ref plan) => {
             plan.iter().try_for_each(|maneuver| check_timely(maneuver, now))?;
             properties.controls.plan.clone_from(plan);
             properties.controls.plan.sort_by_key(Maneuver::start);
         }
-        Edit::Watch(id, watch) if !properties.watches.contains(&watch) => {
-            if let Watch::Approach(target) = watch
-                && editor.world.find(target)? == editor.world.find(id)?
-            {
-                return Err(EditError::NotPossible("a body cannot approach itself"));
+        Edit::Watch(_, watch) if !properties.watches.contains(&watch) => {
+            if let Watch::Approach(target) = watch {
+                ensure(editor.world.find(target)? != index, "a body cannot approach itself")?;
             }
             properties.watches.retain(
                 |old| !matches!(old, Watch::Approach(gone) if editor.world.find(*gone).is_err()),
@@ -100,15 +86,10 @@ pub fn edit_properties(editor: &mut Editor, index: usize, edit: &Edit) -> Result
         Edit::SetThrust(_, Some(_)) | Edit::Plan(_, Maneuver::Burn { .. }) | Edit::SetPlan(..)
     );
     if adds_burn && properties.controls.has_burns() {
-        if properties.attracts && properties.rails_parent().is_some() {
-            return Err(EditError::NotPossible(
-                "only a craft has an engine; spawn it as one, and then put it on rails",
-            ));
-        } else if properties.attracts || !(properties.is_movable() || properties.is_rider()) {
-            return Err(EditError::NotPossible("only a craft has an engine"));
-        } else if editor.world.mass(index) == 0.0 {
-            return Err(EditError::NotPossible("a craft needs a mass for thrust to act on"));
-        }
+        let is_moon = properties.attracts && properties.rails_parent().is_some();
+        ensure(!is_moon, "only a craft has an engine; spawn it as one, and then put it on rails")?;
+        ensure(properties.has_engine(), "only a craft has an engine")?;
+        ensure(editor.world.mass(index) != 0.0, "a craft needs a mass for thrust to act on")?;
     }
     limits::properties(&properties, units)?;
     replace_properties(editor, index, properties);

@@ -1,23 +1,16 @@
 //! Putting bodies on rails, and keeping their conics in line with their states.
 
 use super::{Change, Editor};
-use crate::{
-    engine::{
-        model::{BodyId, Drive, EditError},
-        topology::World,
-    },
-    orbit::{Conic, StateVector},
-};
+use crate::engine::model::{BodyId, Drive, EditError, ensure};
+use crate::engine::topology::World;
+use crate::orbit::{Conic, StateVector};
 
 /// Refuses a parent that would put a body on rails around itworld.
 pub fn can_be_parent(world: &World, index: usize, parent: BodyId) -> Result<(), EditError> {
     let mut ancestors =
         core::iter::successors(Some(parent), |&id| world.body(id)?.properties.rails_parent());
-    if ancestors.any(|id| id == world.properties(index).id) {
-        return Err(EditError::NotPossible(
-            "a body cannot be on rails around itself, even through others",
-        ));
-    }
+    let is_circle = ancestors.any(|id| id == world.properties(index).id);
+    ensure(!is_circle, "a body cannot be on rails around itself, even through others")?;
     rails_centre(world, parent).map(drop)
 }
 

@@ -3,14 +3,12 @@
 use bevy::math::{DQuat, DVec3};
 use serde::{Deserialize, Serialize};
 
-use crate::{
-    engine::model::{
-        Atmosphere, BodyId, BodyMass, BodySpec, CollisionRule, Integrator, LocalState, Motion,
-        NamedForce, Oblateness, Placement, SwarmSpec, Watch,
-    },
-    orbit::{Aim, ElementSet, Maneuver, Thrust},
-    units::{Epoch, Units, WorldScale, WorldTime},
+use crate::engine::model::{
+    Atmosphere, BodyId, BodyMass, BodySpec, CollisionRule, Integrator, LocalState, Motion,
+    NamedForce, Oblateness, Placement, SwarmSpec, Watch,
 };
+use crate::orbit::{Aim, ElementSet, Maneuver, Thrust};
+use crate::units::{Epoch, Units, WorldScale, WorldTime};
 
 /// A change to the simulated world.
 ///

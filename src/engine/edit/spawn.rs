@@ -2,13 +2,11 @@
 
 use bevy::math::DVec3;
 
-use super::{
-    Change, Editor,
-    carry::{attach, detach},
-    motion::resolve,
-    rails::{rails_from, release_rails},
-    swarm::release_swarms,
-};
+use super::carry::{attach, detach};
+use super::motion::resolve;
+use super::rails::{rails_from, release_rails};
+use super::swarm::release_swarms;
+use super::{Change, Editor};
 use crate::engine::model::{
     Attitude, Body, BodyId, BodySpec, Drive, EditError, Motion, Properties, Segment, limits,
 };
@@ -27,7 +25,7 @@ pub fn spawn(editor: &mut Editor, spec: &BodySpec) -> Result<(), EditError> {
         Motion::Rails | Motion::Fixed | Motion::Kinematic => spec.mass.gm(units) > 0.0,
     };
     limits::mass(spec.mass)?;
-    limits::size("radius", spec.radius)?;
+    limits::within("radius", spec.radius, limits::SIZE)?;
     limits::properties(&properties, units)?;
     limits::vector("spin", spec.spin)?;
     let attitude = Attitude {

@@ -3,20 +3,13 @@
 use std::sync::Arc;
 
 use super::{Change, Editor};
-use crate::{
-    engine::{
-        integrate::swarm_step_cost,
-        model::{
-            BodyId, EditError,
-            swarm::{
-                Block, LANES, Recipe, Shape, Swarm, SwarmMotion, SwarmProgress, SwarmSpec, ellipse,
-                limits,
-            },
-        },
-        topology::World,
-    },
-    orbit::StateVector,
+use crate::engine::integrate::swarm_step_cost;
+use crate::engine::model::swarm::{
+    Block, LANES, Recipe, Shape, Swarm, SwarmMotion, SwarmProgress, SwarmSpec, ellipse, limits,
 };
+use crate::engine::model::{BodyId, EditError, ensure};
+use crate::engine::topology::World;
+use crate::orbit::StateVector;
 
 /// The work of drawing one particle from its seed.
 const COST_OF_DRAWING: usize = 4;
@@ -31,9 +24,7 @@ pub fn spawn_swarm(editor: &mut Editor, spec: &SwarmSpec) -> Result<(), EditErro
     if spec.motion != SwarmMotion::Rails {
         editor.work.add(swarm_step_cost(editor.world, spec));
     }
-    if editor.work.is_spent() {
-        return Err(EditError::NotPossible("it is more work than a file may ask of one tick"));
-    }
+    ensure(!editor.work.is_spent(), "it is more work than a file may ask of one tick")?;
     let mut blocks = Vec::new();
     if spec.motion == SwarmMotion::Rails {
         // Belts are ellipses by their making, and can wait until they are looked at.

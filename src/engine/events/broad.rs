@@ -2,11 +2,9 @@
 
 use bevy::math::DVec3;
 
-use crate::engine::{
-    model::{CollisionRule, Segment},
-    numeric::Work,
-    topology::World,
-};
+use crate::engine::model::{CollisionRule, Segment};
+use crate::engine::numeric::Work;
+use crate::engine::topology::World;
 
 /// The most spheres in a leaf.
 const LEAF: usize = 8;

@@ -6,17 +6,11 @@
 use bevy::math::DVec3;
 use fearless_simd::{dispatch, f64x8, prelude::*};
 
-use crate::{
-    engine::{
-        model::{Body, BodyId},
-        numeric::{
-            Lanes, lanes,
-            tables::{self, Row},
-        },
-        topology::World,
-    },
-    units::WorldTime,
-};
+use crate::engine::model::{Body, BodyId};
+use crate::engine::numeric::tables::{self, Row};
+use crate::engine::numeric::{Lanes, lanes};
+use crate::engine::topology::World;
+use crate::units::WorldTime;
 
 /// The cubic is within this times `h²` times the root mean square of what a line misses of the
 /// acceleration. It is the Cauchy–Schwarz bound on the Legendre terms of degrees 2 to 7.

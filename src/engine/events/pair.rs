@@ -1,11 +1,9 @@
 //! The events of one pair of bodies, over the time in which both their steps run.
 
 use super::profile::{Path, Profile, Turn, Window};
-use crate::{
-    engine::model::{CollisionRule, EventKind, Finding, Segment, State, Watch},
-    orbit::StateVector,
-    units::WorldTime,
-};
+use crate::engine::model::{CollisionRule, EventKind, Finding, Segment, State, Watch};
+use crate::orbit::StateVector;
+use crate::units::WorldTime;
 
 /// Events with their times.
 pub type Findings = Vec<(WorldTime, Finding)>;

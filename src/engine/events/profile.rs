@@ -3,17 +3,11 @@
 
 use fearless_simd::{f64x8, prelude::*};
 
-use crate::{
-    engine::{
-        model::{Moment, Segment, State},
-        numeric::{
-            CompensatedState, Lanes, first_root, lanes,
-            tables::{self, Row},
-        },
-    },
-    orbit::StateVector,
-    units::WorldTime,
-};
+use crate::engine::model::{Moment, Segment, State};
+use crate::engine::numeric::tables::{self, Row};
+use crate::engine::numeric::{CompensatedState, Lanes, first_root, lanes};
+use crate::orbit::StateVector;
+use crate::units::WorldTime;
 
 /// A step is at most a radian of any orbit in it, so each of this many parts holds at most one
 /// turning point.

@@ -6,18 +6,12 @@
 use bevy::math::DVec3;
 use fearless_simd::dispatch;
 
-use super::{
-    Outlines,
-    pair::{Findings, Pair, travel},
-    profile::{Path, Profile, is_uneventful},
-};
-use crate::{
-    engine::{
-        model::{CollisionRule, Drive, EventKind, Segment, Watch},
-        topology::World,
-    },
-    orbit::StateVector,
-};
+use super::Outlines;
+use super::pair::{Findings, Pair, travel};
+use super::profile::{Path, Profile, is_uneventful};
+use crate::engine::model::{CollisionRule, Drive, EventKind, Segment, Watch};
+use crate::engine::topology::World;
+use crate::orbit::StateVector;
 
 /// Searches the attractors over the shared step. Only the pairs of slots in `near` may touch.
 pub fn among_attractors(world: &World, near: &[(usize, usize)], found: &mut Findings) {

@@ -4,15 +4,11 @@ use std::sync::Arc;
 
 use bevy::math::{DQuat, DVec3};
 
-use crate::{
-    engine::{
-        model::{Atmosphere, Attitude, Body, Drive, Evaluate, ForceInput, Segment},
-        numeric::{Stages, tables},
-        topology::World,
-    },
-    orbit::{Aim, StateVector},
-    units::WorldTime,
-};
+use crate::engine::model::{Atmosphere, Attitude, Body, Drive, Evaluate, ForceInput, Segment};
+use crate::engine::numeric::{Stages, tables};
+use crate::engine::topology::World;
+use crate::orbit::{Aim, StateVector};
+use crate::units::WorldTime;
 
 /// The share of its own time scale that a step may take of a burn's mass or direction.
 const CAUTION: f64 = 0.25;

@@ -3,10 +3,9 @@
 
 use fearless_simd::{f64x8, prelude::*};
 
-use crate::{
-    engine::{model::State, numeric::Lanes},
-    units::Units,
-};
+use crate::engine::model::State;
+use crate::engine::numeric::Lanes;
+use crate::units::Units;
 
 /// In metres a second.
 const LIGHT_SPEED: f64 = 299_792_458.0;

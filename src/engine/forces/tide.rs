@@ -2,11 +2,9 @@
 
 use bevy::math::DVec3;
 
-use crate::engine::{
-    model::{BodyId, Drive},
-    numeric::Compensated,
-    topology::World,
-};
+use crate::engine::model::{BodyId, Drive};
+use crate::engine::numeric::Compensated;
+use crate::engine::topology::World;
 
 /// Gravity at an offset from a body, less that body's own acceleration, in world axes.
 pub fn tide(world: &World, anchor: BodyId, offset: DVec3) -> Option<DVec3> {

@@ -8,14 +8,10 @@
 
 use fearless_simd::{f64x8, prelude::*};
 
-use crate::{
-    engine::{
-        model::Step,
-        numeric::{Stages, larger, tables},
-    },
-    orbit::StateVector,
-    units::WorldTime,
-};
+use crate::engine::model::Step;
+use crate::engine::numeric::{Stages, larger, tables};
+use crate::orbit::StateVector;
+use crate::units::WorldTime;
 
 /// A pair is weak if `GM·h²/r³` is below this. That figure is how far an error in acceleration
 /// carries into the next round, so a weak pair need not be computed in every round.

@@ -2,10 +2,8 @@
 
 use fearless_simd::{f64x8, prelude::*};
 
-use crate::{
-    engine::numeric::{Lanes, lanes, tables},
-    orbit::StateVector,
-};
+use crate::engine::numeric::{Lanes, lanes, tables};
+use crate::orbit::StateVector;
 
 /// The series is not trusted where the square of the travel in a step, over that of the distance,
 /// is above this. A circular orbit has 1 in the longest step.

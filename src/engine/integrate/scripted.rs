@@ -3,15 +3,11 @@
 use bevy::math::DVec3;
 
 use super::craft::room;
-use crate::{
-    engine::{
-        model::{Drive, Segment, Step},
-        numeric::{Stages, tables},
-        topology::World,
-    },
-    orbit,
-    units::WorldTime,
-};
+use crate::engine::model::{Drive, Segment, Step};
+use crate::engine::numeric::{Stages, tables};
+use crate::engine::topology::World;
+use crate::orbit;
+use crate::units::WorldTime;
 
 /// The radians that a carrier may turn in one step of a rider.
 const RIDER_TURN: f64 = 0.4;

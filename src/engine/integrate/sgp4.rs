@@ -6,18 +6,12 @@
 use bevy::math::DVec3;
 
 use super::craft::room;
-use crate::{
-    engine::{
-        model::{Segment, Step},
-        numeric::{Stages, Work, tables},
-        topology::World,
-    },
-    orbit::{
-        ElementSet, ElementSetError, StateVector,
-        sgp4::{GM, Model, teme},
-    },
-    units::{Epoch, WorldTime},
-};
+use crate::engine::model::{Segment, Step};
+use crate::engine::numeric::{Stages, Work, tables};
+use crate::engine::topology::World;
+use crate::orbit::sgp4::{GM, Model, teme};
+use crate::orbit::{ElementSet, ElementSetError, StateVector};
+use crate::units::{Epoch, WorldTime};
 
 /// The Chebyshev–Lobatto points of [0, 1]: as many as a segment has degrees of freedom.
 const SAMPLES: [f64; 10] = [

@@ -1,6 +1,8 @@
 //! The checks on a state that comes from outside the engine, as from a file.
 
-use super::{Block, Body, CollisionRule, Drive, EditError, State, Step, Swarm, limits, swarm};
+use super::{
+    Block, Body, CollisionRule, Drive, EditError, State, Step, Swarm, ensure, limits, swarm,
+};
 use crate::units::WorldTime;
 
 /// Why a stored state cannot be run.
@@ -105,12 +107,7 @@ fn swarms(state: &State) -> Result<(), StateError> {
 fn stored_swarm(swarm: &Swarm, state: &State) -> Result<(), EditError> {
     let Swarm { recipe, progress, blocks, .. } = swarm;
     swarm::limits::spec(&recipe.spec)?;
-    limits::require(
-        (0.0..=1e120).contains(&recipe.gm),
-        "GM",
-        recipe.gm,
-        "a number from 0 to 1e60",
-    )?;
+    limits::within("GM", recipe.gm, limits::GROWN_GM)?;
     let (timely, length) = match swarm.step_end() {
         Some(end) => (state.now <= end, swarm.count().div_ceil(swarm::LANES)),
         None => (true, 0),
@@ -122,7 +119,5 @@ fn stored_swarm(swarm: &Swarm, state: &State) -> Result<(), EditError> {
         && progress.gone.last().is_none_or(|&index| index < swarm.count())
         && blocks.len() == length
         && blocks.iter().all(Block::is_sound);
-    sound
-        .then_some(())
-        .ok_or(EditError::NotPossible("its particles do not fit its recipe or its world"))
+    ensure(sound, "its particles do not fit its recipe or its world")
 }

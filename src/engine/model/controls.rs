@@ -3,10 +3,8 @@
 use bevy::math::DVec3;
 use serde::Serialize;
 
-use crate::{
-    orbit::{Maneuver, Thrust},
-    units::WorldTime,
-};
+use crate::orbit::{Maneuver, Thrust};
+use crate::units::WorldTime;
 
 /// The dry mass of a craft that is given none, as a share of its mass.
 const DEFAULT_DRY_SHARE: f64 = 1e-3;

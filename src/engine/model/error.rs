@@ -1,8 +1,6 @@
 use super::BodyId;
-use crate::{
-    orbit::{ElementSetError, OrbitError},
-    units::WorldTime,
-};
+use crate::orbit::{ElementSetError, OrbitError};
+use crate::units::WorldTime;
 
 /// Why an edit was refused. A refused edit changes nothing.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
@@ -49,4 +47,9 @@ pub enum EditError {
     /// It makes no sense for this body or this world, for the reason given.
     #[error("{0}")]
     NotPossible(&'static str),
+}
+
+/// Refuses an edit for this reason unless the condition holds.
+pub fn ensure(holds: bool, reason: &'static str) -> Result<(), EditError> {
+    holds.then_some(()).ok_or(EditError::NotPossible(reason))
 }

@@ -2,11 +2,9 @@
 
 use bevy::math::{DQuat, DVec3};
 
-use super::{Body, BodyMass, Drive, EditError, Properties, Watch};
-use crate::{
-    orbit::{Conic, Maneuver, StateVector, Thrust},
-    units::{Units, WorldScale, WorldTime},
-};
+use super::{Body, BodyMass, Drive, EditError, Properties, Watch, ensure};
+use crate::orbit::{Conic, Maneuver, StateVector, Thrust};
+use crate::units::{Units, WorldScale, WorldTime};
 
 /// The largest length, speed or spin. The observable universe is 1e27 m across, and the sixth
 /// power of a distance flown at this speed until the end of time is still finite.
@@ -30,13 +28,27 @@ pub fn require(
     holds.then_some(()).ok_or(EditError::OutOfRange { what, value, expected })
 }
 
-fn within(what: &'static str, vector: DVec3, limit: f64) -> Result<(), EditError> {
-    let check = |x: f64| require(x.abs() <= limit, what, x, "a number no larger than 1e30");
-    vector.to_array().into_iter().try_for_each(check)
+/// The least and the most that a number may be, and how a message says so.
+pub type Allowed = (f64, f64, &'static str);
+
+pub const SIZE: Allowed = (0.0, LARGEST, "a number from 0 to 1e30");
+pub const POSITIVE: Allowed = (1e-30, LARGEST, "a positive number from 1e-30 to 1e30");
+pub const SHARE: Allowed = (0.0, 1.0, "a number from 0 to 1");
+pub const MASS: Allowed = (0.0, HEAVIEST, "a number from 0 to 1e60");
+/// The `GM` of a conic or a swarm, which may be that of bodies that have merged.
+pub const GROWN_GM: Allowed = (0.0, 1e120, MASS.2);
+
+pub fn within(what: &'static str, value: f64, allowed: Allowed) -> Result<(), EditError> {
+    require((allowed.0..=allowed.1).contains(&value), what, value, allowed.2)
+}
+
+fn bounded(what: &'static str, vector: DVec3, limit: f64) -> Result<(), EditError> {
+    let allowed = (-limit, limit, "a number no larger than 1e30");
+    vector.to_array().into_iter().try_for_each(|part| within(what, part, allowed))
 }
 
 pub fn vector(what: &'static str, vector: DVec3) -> Result<(), EditError> {
-    within(what, vector, LARGEST)
+    bounded(what, vector, LARGEST)
 }
 
 pub fn state(state: StateVector) -> Result<(), EditError> {
@@ -63,7 +75,7 @@ fn mass_within(mass: BodyMass, limit: f64) -> Result<(&'static str, f64), EditEr
         BodyMass::Mass(mass) => ("mass", mass),
         BodyMass::Gm(gm) => ("GM", gm),
     };
-    require((0.0..=limit).contains(&mass), what, mass, "a number from 0 to 1e60")?;
+    within(what, mass, (0.0, limit, MASS.2))?;
     Ok((what, mass))
 }
 
@@ -77,8 +89,7 @@ pub fn properties(properties: &Properties, units: Units) -> Result<(), EditError
     let (what, mass) = mass_within(properties.mass, HEAVIEST_GROWN)?;
     let pulls = properties.mass.gm(units) >= 1e-100;
     require(pulls || !properties.attracts, what, mass, "above 0 for a massive body")?;
-    let radius = properties.radius;
-    require((0.0..=FARTHEST).contains(&radius), "radius", radius, "a number from 0 to 1e30")?;
+    within("radius", properties.radius, (0.0, FARTHEST, SIZE.2))?;
     if let Some(bulge) = properties.oblateness {
         require(bulge.j2().abs() <= 1.0, "J2", bulge.j2(), "a number from -1 to 1")?;
         direction("length of the pole", bulge.pole())?;
@@ -86,24 +97,15 @@ pub fn properties(properties: &Properties, units: Units) -> Result<(), EditError
     if let Some(air) = properties.atmosphere {
         let (density, height) = (air.density(0.0), air.scale_height());
         require(height > 0.0 && height <= LARGEST, "scale height", height, "a positive number")?;
-        require(
-            (0.0..=HEAVIEST).contains(&density),
-            "density",
-            density,
-            "a number from 0 to 1e60",
-        )?;
+        within("density", density, MASS)?;
     }
-    size("drag area", properties.drag_area)?;
+    within("drag area", properties.drag_area, SIZE)?;
     require(properties.drag_area == 0.0 || mass > 0.0, what, mass, "above 0 for drag to act on")?;
 
     let longest =
         properties.controls.plan.len().max(properties.watches.len()).max(properties.forces.len());
-    require(
-        longest <= LONGEST_LIST,
-        "number of manoeuvres or watches",
-        longest as f64,
-        "at most 4096",
-    )?;
+    let allowed = (0.0, LONGEST_LIST as f64, "at most 4096");
+    within("number of manoeuvres or watches", longest as f64, allowed)?;
     for watch in &properties.watches {
         if let Watch::Altitude(height) = *watch {
             vector("altitude", DVec3::X * height)?;
@@ -113,59 +115,38 @@ pub fn properties(properties: &Properties, units: Units) -> Result<(), EditError
     plan(&properties.controls.plan)
 }
 
-pub fn size(what: &'static str, value: f64) -> Result<(), EditError> {
-    require((0.0..=LARGEST).contains(&value), what, value, "a number from 0 to 1e30")
-}
-
 fn direction(what: &'static str, vector: DVec3) -> Result<(), EditError> {
-    require(
-        (1.0 / LARGEST..=LARGEST).contains(&vector.length()),
-        what,
-        vector.length(),
-        "a positive number",
-    )
+    within(what, vector.length(), (1.0 / LARGEST, LARGEST, "a positive number"))
 }
 
 pub fn softening(length: f64) -> Result<(), EditError> {
-    size("softening", length)
+    within("softening", length, SIZE)
 }
 
 pub fn restitution(share: f64) -> Result<(), EditError> {
-    require((0.0..=1.0).contains(&share), "restitution", share, "a number from 0 to 1")
+    within("restitution", share, SHARE)
 }
 
 pub fn dry_mass(dry_mass: f64, mass: f64) -> Result<(), EditError> {
-    require(
-        dry_mass > 0.0 && dry_mass <= mass,
-        "dry mass",
-        dry_mass,
-        "above 0 and at most the mass",
-    )
+    within("dry mass", dry_mass, (0.0_f64.next_up(), mass, "above 0 and at most the mass"))
 }
 
 fn thrust(thrust: &Thrust) -> Result<(), EditError> {
-    size("thrust", thrust.force())?;
+    within("thrust", thrust.force(), SIZE)?;
     require(thrust.isp() >= 1.0 / LARGEST, "specific impulse", thrust.isp(), "a positive number")?;
     direction("length of the direction", thrust.direction().components())
 }
 
 fn plan(plan: &[Maneuver]) -> Result<(), EditError> {
-    if !plan.is_sorted_by_key(Maneuver::start) {
-        return Err(EditError::NotPossible("its plan is out of order"));
-    }
+    ensure(plan.is_sorted_by_key(Maneuver::start), "its plan is out of order")?;
     let mut engine_free = None;
     plan.iter().try_for_each(|maneuver| match maneuver {
         Maneuver::Impulse { dv, .. } => vector("impulse", dv.components()),
         Maneuver::Burn { at, duration, thrust: setting } => {
-            require(
-                *duration > WorldTime::ZERO,
-                "duration of a burn",
-                duration.as_secs(),
-                "above 0",
-            )?;
-            if engine_free.replace(maneuver.end()).is_some_and(|free| *at < free) {
-                return Err(EditError::NotPossible("two of its burns overlap"));
-            }
+            let lasts = *duration > WorldTime::ZERO;
+            require(lasts, "duration of a burn", duration.as_secs(), "above 0")?;
+            let is_free = engine_free.replace(maneuver.end()).is_none_or(|free| *at >= free);
+            ensure(is_free, "two of its burns overlap")?;
             thrust(setting)
         }
     })
@@ -185,12 +166,12 @@ pub fn body(body: &Body, units: Units) -> Result<(), EditError> {
     match body.properties.drive {
         Drive::Rails { conic, .. } => {
             let (state, gm) = (Conic::new(conic.state(), conic.gm())?.state(), conic.gm());
-            require(gm <= 1e120, "GM", gm, "a number from 0 to 1e60")?;
-            within("position", state.position, FARTHEST)?;
-            within("velocity", state.velocity, FARTHEST)?;
+            within("GM", gm, GROWN_GM)?;
+            bounded("position", state.position, FARTHEST)?;
+            bounded("velocity", state.velocity, FARTHEST)?;
         }
         Drive::Carried { offset: place } | Drive::Kinematic { goal: Some((_, place)) } => {
-            within("position", place, FARTHEST)?;
+            bounded("position", place, FARTHEST)?;
         }
         Drive::Sgp4 { set, .. } => set.check()?,
         Drive::Forces | Drive::Fixed | Drive::Kinematic { goal: None } => {}
@@ -198,8 +179,8 @@ pub fn body(body: &Body, units: Units) -> Result<(), EditError> {
     for (what, part) in
         [("position", body.segment.state.position), ("velocity", body.segment.state.velocity)]
     {
-        within(what, part.value(), FARTHEST)?;
-        within(what, part.low(), FARTHEST)?;
+        bounded(what, part.value(), FARTHEST)?;
+        bounded(what, part.low(), FARTHEST)?;
     }
     Ok(())
 }

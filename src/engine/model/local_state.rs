@@ -1,9 +1,7 @@
 //! The axes of a body as a frame of reference.
 
-use bevy::{
-    math::{DQuat, DVec3},
-    reflect::Reflect,
-};
+use bevy::math::{DQuat, DVec3};
+use bevy::reflect::Reflect;
 use serde::{Deserialize, Serialize};
 
 use crate::orbit::StateVector;

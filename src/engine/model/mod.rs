@@ -24,7 +24,7 @@ pub use atmosphere::Atmosphere;
 pub use body::{Attitude, Body};
 pub use check::{StateError, check};
 pub use controls::{Burn, Controls};
-pub use error::EditError;
+pub use error::{EditError, ensure};
 pub use event::{CollisionRule, EventKind, Finding, Watch};
 pub use force::{Evaluate, Force, ForceInput, NamedForce};
 pub use integrator::{Integrator, LEAST_THETA, MOST_FOR_GAUSS};

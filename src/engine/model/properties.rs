@@ -8,11 +8,9 @@ use serde::Serialize;
 use super::{
     Atmosphere, BodyId, BodyMass, Controls, Figure, Motion, NamedForce, Oblateness, Watch,
 };
-use crate::{
-    orbit::{Conic, ElementSet, Maneuver},
-    text::quoted,
-    units::{Units, WorldTime},
-};
+use crate::orbit::{Conic, ElementSet, Maneuver};
+use crate::text::quoted;
+use crate::units::{Units, WorldTime};
 
 /// The part of a body that only an edit or an event changes.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -107,6 +105,11 @@ impl Properties {
     pub fn is_movable(&self) -> bool {
         matches!(self.drive, Drive::Forces | Drive::Sgp4 { .. })
             || (self.rails_parent().is_some() && !self.attracts)
+    }
+
+    /// Whether it is a craft that a burn can move, if it has a mass.
+    pub fn has_engine(&self) -> bool {
+        !self.attracts && (self.is_movable() || self.is_rider())
     }
 
     pub fn rails_parent(&self) -> Option<BodyId> {

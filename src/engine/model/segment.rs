@@ -4,14 +4,10 @@ use bevy::math::DVec3;
 use serde::Serialize;
 
 use super::BodyId;
-use crate::{
-    engine::numeric::{
-        CompensatedState, Stages, larger,
-        tables::{self, Row},
-    },
-    orbit::StateVector,
-    units::WorldTime,
-};
+use crate::engine::numeric::tables::{self, Row};
+use crate::engine::numeric::{CompensatedState, Stages, larger};
+use crate::orbit::StateVector;
+use crate::units::WorldTime;
 
 /// A body's state at the start of a step and, once the step runs, its polynomial.
 #[derive(Clone, Copy, Debug, Serialize)]

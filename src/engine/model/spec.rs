@@ -3,16 +3,12 @@
 use core::fmt;
 use std::sync::Arc;
 
-use bevy::{
-    math::{DQuat, DVec3},
-    reflect::Reflect,
-};
+use bevy::math::{DQuat, DVec3};
+use bevy::reflect::Reflect;
 use serde::{Deserialize, Serialize};
 
-use crate::{
-    orbit::{Elements, StateVector},
-    units::Units,
-};
+use crate::orbit::{Elements, StateVector};
+use crate::units::Units;
 
 /// The stable identity of a body: the same in every run, save and replay, unlike its `Entity`.
 ///

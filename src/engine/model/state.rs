@@ -7,11 +7,9 @@ use super::{
     Attitude, Body, BodyId, CollisionRule, Drive, EditError, Finding, Integrator, Motion,
     Properties, Segment, Swarm,
 };
-use crate::{
-    engine::numeric::{Compensated, CompensatedState, hash},
-    orbit::StateVector,
-    units::{Epoch, Units, WorldScale, WorldTime},
-};
+use crate::engine::numeric::{Compensated, CompensatedState, hash};
+use crate::orbit::StateVector;
+use crate::units::{Epoch, Units, WorldScale, WorldTime};
 
 /// Inside the engine a body is named by its *index* in `bodies`, which holds until a despawn.
 #[derive(Clone, Debug, Default, Serialize)]

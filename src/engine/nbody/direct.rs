@@ -10,11 +10,9 @@ use std::sync::{Condvar, Mutex, PoisonError};
 use bevy::math::{DVec3, Vec3};
 use fearless_simd::{dispatch, f32x16, prelude::*};
 
-use super::{
-    Workers,
-    pairs::{Pair, RUN, Vector, offsets, vectors},
-    points::{Input, LANES, Points},
-};
+use super::Workers;
+use super::pairs::{Pair, RUN, Vector, offsets, vectors};
+use super::points::{Input, LANES, Points};
 
 /// A pair of blocks takes some 130 µs and fits the first cache.
 const BLOCK: usize = RUN;

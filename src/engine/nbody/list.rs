@@ -8,13 +8,11 @@ use core::ops::Range;
 use bevy::math::Vec3;
 use fearless_simd::{f32x8, f32x16, mask32x8, prelude::*};
 
-use super::{
-    cell::CELLS,
-    far,
-    pairs::{Pair, RUN, offsets, vectors},
-    points::{LANES, LEAST_LENGTH, Points},
-    tree::GROUP,
-};
+use super::cell::CELLS;
+use super::far;
+use super::pairs::{Pair, RUN, offsets, vectors};
+use super::points::{LANES, LEAST_LENGTH, Points};
+use super::tree::GROUP;
 
 /// A list is summed and emptied at this length, which keeps it in the first cache.
 const FULL: usize = 1536;

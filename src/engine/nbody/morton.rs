@@ -4,10 +4,8 @@ use core::ops::Range;
 
 use bevy::math::DVec3;
 
-use super::{
-    Workers,
-    points::{CHUNK, Input, LEAST_LENGTH, resize},
-};
+use super::Workers;
+use super::points::{CHUNK, Input, LEAST_LENGTH, resize};
 
 /// A key for each body: its cell in the high bits, its index in the low ones. No two are equal, so
 /// every way to sort them gives the same order.

@@ -1,15 +1,11 @@
 //! The kernels against a plain sum in `f64`.
 
-use bevy::{
-    math::DVec3,
-    tasks::{AsyncComputeTaskPool, ComputeTaskPool, TaskPool, TaskPoolBuilder, block_on},
-};
+use bevy::math::DVec3;
+use bevy::tasks::{AsyncComputeTaskPool, ComputeTaskPool, TaskPool, TaskPoolBuilder, block_on};
 use fearless_simd::Level;
 
-use super::{
-    Method, Solver, Workers,
-    samples::{Random, Reference, plummer},
-};
+use super::samples::{Random, Reference, plummer};
+use super::{Method, Solver, Workers};
 
 const TREE: Method = Method::Tree { theta: Method::THETA };
 /// Each method with the median error that it promises.

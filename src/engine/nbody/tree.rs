@@ -5,12 +5,10 @@
 
 use core::{array, ops::Range};
 
-use super::{
-    Workers,
-    cell::{CELLS, Moments, Node},
-    morton::Order,
-    points::{Input, LANES, Points},
-};
+use super::Workers;
+use super::cell::{CELLS, Moments, Node};
+use super::morton::Order;
+use super::points::{Input, LANES, Points};
 
 /// The most bodies that share one walk. More make the walks cheaper and their lists longer.
 pub(super) const GROUP: usize = 64;

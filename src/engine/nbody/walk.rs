@@ -7,13 +7,11 @@ use std::sync::{Mutex, PoisonError};
 use bevy::math::{DVec3, Vec3};
 use fearless_simd::{dispatch, f32x8, f32x16, prelude::*};
 
-use super::{
-    Workers,
-    cell::Node,
-    list::{Group, List},
-    points::{Input, LANES, Points, split},
-    tree::Tree,
-};
+use super::Workers;
+use super::cell::Node;
+use super::list::{Group, List};
+use super::points::{Input, LANES, Points, split};
+use super::tree::Tree;
 
 /// The groups in one job: some 100 µs of work.
 const BATCH: usize = 8;

@@ -8,10 +8,8 @@ use core::ops;
 use bevy::math::DVec3;
 use fearless_simd::{f64x8, prelude::*};
 
-use super::{
-    inverse_cube,
-    tables::{self, Row, Table},
-};
+use super::inverse_cube;
+use super::tables::{self, Row, Table};
 
 /// A vector at each stage, as it is kept in memory: one row for each axis.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]

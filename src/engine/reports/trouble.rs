@@ -1,10 +1,8 @@
 use core::fmt;
 
-use crate::{
-    engine::model::{BodyId, EditError},
-    orbit::ElementSetError,
-    units::WorldTime,
-};
+use crate::engine::model::{BodyId, EditError};
+use crate::orbit::ElementSetError;
+use crate::units::WorldTime;
 
 /// Something that went wrong with one body or one edit, while the rest carried on.
 ///

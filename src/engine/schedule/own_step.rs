@@ -1,12 +1,8 @@
 //! Beginning the step of a body that does not attract, with the solver that its drive needs.
 
-use crate::engine::{
-    edit::{self, Editor},
-    integrate::{
-        craft::{self, Flight},
-        scripted, sgp4,
-    },
-};
+use crate::engine::edit::{self, Editor};
+use crate::engine::integrate::craft::{self, Flight};
+use crate::engine::integrate::{scripted, sgp4};
 
 /// Computes the step that a body starts now, unless it runs already. Either way the craft solver is
 /// left with the gaps from the body to the attractors at the start of that step.

@@ -8,15 +8,11 @@ use std::collections::VecDeque;
 
 use bevy::tasks::TaskPool;
 
-use crate::{
-    engine::{
-        events::{Findings, search},
-        integrate::craft::{CraftSolver, coasts},
-        model::{Body, BodyId, Finding, Moment, Segment, Step},
-        topology::World,
-    },
-    units::WorldTime,
-};
+use crate::engine::events::{Findings, search};
+use crate::engine::integrate::craft::{CraftSolver, coasts};
+use crate::engine::model::{Body, BodyId, Finding, Moment, Segment, Step};
+use crate::engine::topology::World;
+use crate::units::WorldTime;
 
 /// The bodies in one task: a few hundred microseconds of work.
 const CHUNK: usize = 32;

@@ -1,12 +1,8 @@
-use std::{
-    cmp::{Ordering, Reverse},
-    collections::BinaryHeap,
-};
+use std::cmp::{Ordering, Reverse};
+use std::collections::BinaryHeap;
 
-use crate::{
-    engine::model::{BodyId, Finding, State},
-    units::WorldTime,
-};
+use crate::engine::model::{BodyId, Finding, State};
+use crate::units::WorldTime;
 
 /// The ends of the steps in progress, and the events found in them.
 #[derive(Clone, Default)]

@@ -1,22 +1,15 @@
 use bevy::tasks::{ComputeTaskPool, TaskPool};
 use fearless_simd::dispatch;
 
-use super::{
-    own_step,
-    prefetch::Prefetch,
-    queue::{Queue, Task},
-    shared_step,
-};
-use crate::{
-    engine::{
-        edit::{self, Change, Dirty, Editor},
-        events::{BroadPhase, Findings, Outlines, search},
-        integrate::{Plan, swarm_step_cost},
-        model::{Moment, Segment, StateError},
-        reports::Event,
-    },
-    units::WorldTime,
-};
+use super::prefetch::Prefetch;
+use super::queue::{Queue, Task};
+use super::{own_step, shared_step};
+use crate::engine::edit::{self, Change, Dirty, Editor};
+use crate::engine::events::{BroadPhase, Findings, Outlines, search};
+use crate::engine::integrate::{Plan, swarm_step_cost};
+use crate::engine::model::{Moment, Segment, StateError};
+use crate::engine::reports::Event;
+use crate::units::WorldTime;
 
 /// How often a swarm's step is checked for being too long.
 const SWARM_STEPS_BETWEEN_CHECKS: i128 = 64;

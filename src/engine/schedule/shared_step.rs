@@ -1,10 +1,8 @@
 //! Beginning the step that the attractors share, by Gauss–Legendre or by leapfrog.
 
-use crate::engine::{
-    edit::{self, Editor},
-    integrate::Plan,
-    model::Step,
-};
+use crate::engine::edit::{self, Editor};
+use crate::engine::integrate::Plan;
+use crate::engine::model::Step;
 
 /// Computes the shared step that starts now. What makes every step fail is taken away first.
 pub fn begin(editor: &mut Editor, hurried: bool) {

@@ -115,7 +115,7 @@ fn a_bouncing_ball_comes_to_rest_without_stalling_the_run() {
         }
         assert!(impacts.len() > 20 && engine.steps() < 500, "{} steps", engine.steps());
         assert_eq!(engine.motion_of(ball), Motion::Attached);
-        near(engine.view().relative(ball, earth).unwrap().position.length(), 6379.0, 1e-8);
+        near(engine.relative(ball, earth).unwrap().position.length(), 6379.0, 1e-8);
     }
 }
 

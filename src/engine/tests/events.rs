@@ -84,13 +84,9 @@ fn a_craft_on_rails_follows_one_conic_in_each_sphere() {
     let entry = engine.now().as_secs();
     close(engine.of(ship).position, outbound.state_after(entry).position, 1e-5);
     assert_eq!(engine.view().primary(ship), Some(moon));
-    let flyby = Conic::new(engine.view().relative(ship, moon).unwrap(), MOON_GM).unwrap();
+    let flyby = Conic::new(engine.relative(ship, moon).unwrap(), MOON_GM).unwrap();
     engine.run_to(entry + 5e4);
-    close(
-        engine.view().relative(ship, moon).unwrap().position,
-        flyby.state_after(5e4).position,
-        1e-5,
-    );
+    close(engine.relative(ship, moon).unwrap().position, flyby.state_after(5e4).position, 1e-5);
     engine.run_to(6e5);
     assert_eq!(engine.view().primary(ship), Some(BodyId(0)));
 }

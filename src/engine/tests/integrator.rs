@@ -88,7 +88,7 @@ fn a_fast_flyby_of_a_small_body_is_not_stepped_over() {
         let (rock, probe) = (engine.add(62.6, earlier(rock)), engine.add(gm, earlier(pass)));
         let [before, after] = [-3600.0, 3600.0].map(|offset| {
             engine.run_to(MONTH + offset);
-            engine.view().relative(probe, rock).unwrap().velocity.normalize()
+            engine.relative(probe, rock).unwrap().velocity.normalize()
         });
         let turn = before.cross(after).length();
         assert!((turn - 3.13e-4).abs() < 0.005e-4, "{turn}");
@@ -119,7 +119,7 @@ fn a_tight_pair_in_a_strong_field_keeps_its_period() {
         let period = engine.view().conic(moon, rock).unwrap().period().unwrap();
         engine.run_to(10.0 * period);
         // The solar tide alone moves it by a few millionths of its distance each orbit.
-        let miss = engine.view().relative(moon, rock).unwrap().position.distance(DVec3::X * 0.1);
+        let miss = engine.relative(moon, rock).unwrap().position.distance(DVec3::X * 0.1);
         assert!(miss < 1e-5, "{miss} with GM {moon_gm}");
     }
 }
@@ -146,7 +146,7 @@ fn bodies_that_fall_onto_one_point_are_reported_and_the_rest_carry_on() {
         let light = engine.add_at(gm, [start, 0.0, 0.0], [0.0; 3]);
         let far = engine.add_at(0.0, [0.0, 0.0, 1000.0], [0.0, (2.0_f64 / 1000.0).sqrt(), 0.0]);
         engine.run_to(1e5);
-        let troubles = core::mem::take(&mut engine.reports.troubles);
+        let troubles = engine.take_troubles();
         let [Trouble::Collapsed { time, body, onto, .. }] = troubles[..] else {
             panic!("{troubles:?}")
         };

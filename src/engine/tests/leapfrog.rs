@@ -54,7 +54,7 @@ fn miss(step: f64) -> f64 {
     let moon = engine.add_at(1e-9, [7000.0, 0.0, 0.0], [0.0, speed, 0.0]);
     engine.edit(leapfrog(step));
     engine.run_to(1000.5);
-    assert_eq!(core::mem::take(&mut engine.reports.troubles), []);
+    assert_eq!(engine.take_troubles(), []);
     let (sin, cos) = libm::sincos(1000.5 * speed / 7000.0);
     engine.of(moon).position.distance(DVec3::new(cos, sin, 0.0) * 7000.0)
 }
@@ -77,7 +77,7 @@ fn a_step_too_long_for_phobos_names_it_and_a_safe_step() {
         );
         engine.edit(leapfrog(step));
         engine.run_to(86_400.0);
-        (core::mem::take(&mut engine.reports.troubles), engine.of(moon).position.length())
+        (engine.take_troubles(), engine.of(moon).position.length())
     };
     let (troubles, _) = phobos(6.0 * 3600.0);
     let [trouble @ Trouble::StepTooLong { safe_step: safe, .. }] = &troubles[..] else {
@@ -100,7 +100,7 @@ fn a_plummer_sphere_keeps_its_energy_over_ten_crossing_times() {
         near(start, -3.0 * TAU / 128.0, 0.01);
         engine.run_to(end);
         near(softened_energy(&engine) / start, 1.0, 1e-3);
-        assert_eq!(core::mem::take(&mut engine.reports.troubles), []);
+        assert_eq!(engine.take_troubles(), []);
     }
 }
 
@@ -180,7 +180,7 @@ fn softening_levels_off_the_pull_on_bodies_and_craft_with_either_method() {
             1e-4 * libm::cos(TAU / 4.0 * (125.0_f64 / 64.0).sqrt()),
             1e-10,
         );
-        assert_eq!(core::mem::take(&mut engine.reports.troubles), []);
+        assert_eq!(engine.take_troubles(), []);
     }
 }
 
@@ -214,5 +214,5 @@ fn bad_settings_are_refused_and_forces_that_are_left_out_are_reported() {
     engine.edit(Edit::SetRelativity(true));
     engine.edit(leapfrog(1.0));
     engine.run_to(10.0);
-    assert_eq!(core::mem::take(&mut engine.reports.troubles), [Trouble::ForcesLeftOut {}]);
+    assert_eq!(engine.take_troubles(), [Trouble::ForcesLeftOut {}]);
 }

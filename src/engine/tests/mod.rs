@@ -18,10 +18,8 @@ use bevy::math::DVec3;
 use fearless_simd::Level;
 
 use super::*;
-use crate::{
-    orbit::{Aim, Conic, Elements, Maneuver, StateVector, Thrust},
-    units::{Units, WorldTime},
-};
+use crate::orbit::{Aim, Conic, Elements, Maneuver, StateVector, Thrust};
+use crate::units::{Units, WorldTime};
 
 pub const EARTH_GM: f64 = 398_600.441_8;
 pub const SUN_GM: f64 = 132_712_440_041.279_42;
@@ -74,6 +72,14 @@ impl Engine {
     /// Spawns a body of any kind, with a mass in kilograms and a radius.
     fn add_as(&mut self, motion: Motion, mass: f64, radius: f64, placement: Placement) -> BodyId {
         self.add_spec(BodySpec::new(motion, BodyMass::Mass(mass), placement).with_radius(radius))
+    }
+
+    fn relative(&self, id: BodyId, origin: BodyId) -> Option<StateVector> {
+        self.view().relative(id, origin)
+    }
+
+    fn take_troubles(&mut self) -> Vec<Trouble> {
+        core::mem::take(&mut self.reports.troubles)
     }
 
     fn mass_of(&self, id: BodyId) -> f64 {

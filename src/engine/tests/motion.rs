@@ -21,13 +21,13 @@ fn bodies_on_rails_keep_their_conics_and_attract() {
         engine.run_to(seconds);
         for (id, parent, conic) in conics {
             close(
-                engine.view().relative(id, parent).unwrap().position,
+                engine.relative(id, parent).unwrap().position,
                 conic.state_after(seconds).position,
                 1e-4,
             );
         }
         if engine.world.index(ship).is_some() {
-            near(engine.view().relative(ship, moon).unwrap().position.length(), 2000.0, 1.0);
+            near(engine.relative(ship, moon).unwrap().position.length(), 2000.0, 1.0);
             engine.edit(Edit::Despawn(ship));
         }
     }

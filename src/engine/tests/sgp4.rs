@@ -40,7 +40,7 @@ fn the_steps_keep_to_the_model_and_to_their_bits_through_saves() {
             engine.run_to(f64::from(count) * 977.5);
             engine = engine.reloaded();
             let model = |seconds| set.state_at(set.epoch + engine.now() + secs(seconds)).unwrap();
-            let found = engine.view().relative(satellite, earth).unwrap();
+            let found = engine.relative(satellite, earth).unwrap();
             let miss = found.position.distance(model(0.0).position);
             assert!(miss < 1e-5, "{mean_motion}: {miss} km");
             let rate = (model(0.05).position - model(-0.05).position) * 10.0;

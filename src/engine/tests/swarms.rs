@@ -97,9 +97,7 @@ fn integration_is_of_the_second_order_and_feels_the_planets() {
         let spec = SwarmSpec::integrated(step).around(sun).with(Particles::from_states([start]));
         let id = spawn(&mut engine, spec);
         engine.run_to(TAU);
-        states(&engine, id)[0]
-            .position
-            .distance(engine.view().relative(craft, sun).unwrap().position)
+        states(&engine, id)[0].position.distance(engine.relative(craft, sun).unwrap().position)
     };
     let (coarse, fine) = (miss(0.004), miss(0.002));
     assert!(fine < 1e-4 && (coarse / fine - 4.0).abs() < 0.2, "{coarse:e}, then {fine:e}");

@@ -1,7 +1,5 @@
-use crate::{
-    engine::model::{Body, Figure, State},
-    units::Units,
-};
+use crate::engine::model::{Body, Figure, State};
+use crate::units::Units;
 
 /// A body that takes the shared step.
 #[derive(Clone, Copy)]

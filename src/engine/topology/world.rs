@@ -3,17 +3,11 @@ use std::sync::{Mutex, OnceLock};
 use bevy::prelude::{Deref, DerefMut};
 use fearless_simd::Level;
 
-use super::{
-    Roster,
-    spheres::{self, Sphere, heaviest_first, innermost, with_a_sphere},
-};
-use crate::{
-    engine::{
-        model::{Body, BodyId, Segment, State},
-        numeric::Compensated,
-    },
-    units::WorldTime,
-};
+use super::Roster;
+use super::spheres::{self, Sphere, heaviest_first, innermost, with_a_sphere};
+use crate::engine::model::{Body, BodyId, Segment, State};
+use crate::engine::numeric::Compensated;
+use crate::units::WorldTime;
 
 /// A [`State`] with its topology: all that a solver or a search may read. It has nothing to do
 /// with Bevy's `World`.

@@ -2,13 +2,9 @@ use core::ops::Range;
 
 use bevy::math::{DQuat, DVec3};
 
-use crate::{
-    engine::{
-        model::{Body, BodyId, BodyMass, FrameAxes, Properties, State},
-        numeric::CompensatedState,
-    },
-    units::WorldTime,
-};
+use crate::engine::model::{Body, BodyId, BodyMass, FrameAxes, Properties, State};
+use crate::engine::numeric::CompensatedState;
+use crate::units::WorldTime;
 
 /// One body, from a [`WorldView`](super::WorldView).
 #[derive(Clone, Copy)]

@@ -3,17 +3,14 @@ use core::ops::Range;
 use bevy::math::DVec3;
 
 use super::{ViewedBody, excerpt::excerpt};
-use crate::{
-    engine::{
-        forces,
-        history::History,
-        model::{BodyId, CollisionRule, Integrator, State, Swarm, swarm::Projection},
-        numeric::{CompensatedState, hash},
-        topology::World,
-    },
-    orbit::{Conic, StateVector},
-    units::{Epoch, Units, WorldScale, WorldTime},
-};
+use crate::engine::forces;
+use crate::engine::history::History;
+use crate::engine::model::swarm::Projection;
+use crate::engine::model::{BodyId, CollisionRule, Integrator, State, Swarm};
+use crate::engine::numeric::{CompensatedState, hash};
+use crate::engine::topology::World;
+use crate::orbit::{Conic, StateVector};
+use crate::units::{Epoch, Units, WorldScale, WorldTime};
 
 /// An engine as it is now, to read. Reading changes no run.
 #[derive(Clone, Copy)]

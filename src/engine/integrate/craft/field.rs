@@ -2,20 +2,14 @@
 
 use fearless_simd::{f64x8, prelude::*};
 
-use crate::{
-    engine::{
-        forces::{LocalForces, relativity},
-        integrate::{
-            gauss::{self, Cap, Iterate},
-            guess,
-        },
-        model::{Body, Drive, Figure, Moment, Segment},
-        numeric::{CompensatedState, Lanes, Separation, Stages, lanes, tables},
-        topology::{Attractor, World},
-    },
-    orbit::StateVector,
-    units::WorldTime,
-};
+use crate::engine::forces::{LocalForces, relativity};
+use crate::engine::integrate::gauss::{self, Cap, Iterate};
+use crate::engine::integrate::guess;
+use crate::engine::model::{Body, Drive, Figure, Moment, Segment};
+use crate::engine::numeric::{CompensatedState, Lanes, Separation, Stages, lanes, tables};
+use crate::engine::topology::{Attractor, World};
+use crate::orbit::StateVector;
+use crate::units::WorldTime;
 
 /// Iteration ends when a round shifts the stages by less than this share of `pull × h²`.
 const CONVERGED: f64 = 2e-15;

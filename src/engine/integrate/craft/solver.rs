@@ -2,16 +2,12 @@ use bevy::math::DVec3;
 use fearless_simd::dispatch;
 
 use super::field::{Field, Surroundings};
-use crate::{
-    engine::{
-        forces::LocalForces,
-        integrate::gauss::{self, Cap, Failure},
-        model::{Drive, Segment, Step},
-        topology::{World, innermost},
-    },
-    orbit::StateVector,
-    units::WorldTime,
-};
+use crate::engine::forces::LocalForces;
+use crate::engine::integrate::gauss::{self, Cap, Failure};
+use crate::engine::model::{Drive, Segment, Step};
+use crate::engine::topology::{World, innermost};
+use crate::orbit::StateVector;
+use crate::units::WorldTime;
 
 /// Solves the steps of one body after another.
 #[derive(Clone, Default)]

@@ -8,10 +8,8 @@ use std::sync::{Arc, Mutex};
 
 use bevy::{math::DVec3, platform::time::Instant};
 
-use crate::engine::{
-    nbody::{Method, Solver},
-    numeric::{Background, Compensated},
-};
+use crate::engine::nbody::{Method, Solver};
+use crate::engine::numeric::{Background, Compensated};
 
 /// Below this many bodies the forces take under a millisecond, and are found on the spot.
 const FEWEST_FOR_BACKGROUND: usize = 2048;

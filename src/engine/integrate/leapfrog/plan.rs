@@ -1,11 +1,7 @@
-use crate::{
-    engine::{
-        model::{Integrator, LEAST_THETA, MOST_FOR_GAUSS, State},
-        nbody::Method,
-        topology::World,
-    },
-    units::WorldTime,
-};
+use crate::engine::model::{Integrator, LEAST_THETA, MOST_FOR_GAUSS, State};
+use crate::engine::nbody::Method;
+use crate::engine::topology::World;
+use crate::units::WorldTime;
 
 /// The settings of a leapfrog.
 #[derive(Clone, Copy)]

@@ -1,19 +1,15 @@
 use bevy::math::DVec3;
 
-use super::{
-    Plan,
-    cache::{ForceCache, Question},
-    step_length::{Warnings, automatic_step},
-};
-use crate::{
-    engine::{
-        model::{Drive, Step, limits::LARGEST},
-        numeric::{Compensated, CompensatedState, Stages, tables::NODES},
-        reports::Trouble,
-        topology::World,
-    },
-    units::WorldTime,
-};
+use super::Plan;
+use super::cache::{ForceCache, Question};
+use super::step_length::{Warnings, automatic_step};
+use crate::engine::model::limits::LARGEST;
+use crate::engine::model::{Drive, Step};
+use crate::engine::numeric::tables::NODES;
+use crate::engine::numeric::{Compensated, CompensatedState, Stages};
+use crate::engine::reports::Trouble;
+use crate::engine::topology::World;
+use crate::units::WorldTime;
 
 /// The lists have one item for each slot.
 #[derive(Clone, Default)]

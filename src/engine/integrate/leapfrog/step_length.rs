@@ -2,11 +2,9 @@
 
 use bevy::math::DVec3;
 
-use crate::engine::{
-    model::{BodyId, Drive},
-    reports::Trouble,
-    topology::World,
-};
+use crate::engine::model::{BodyId, Drive};
+use crate::engine::reports::Trouble;
+use crate::engine::topology::World;
 
 /// The radians of an orbit in a safe step: 63 steps a turn keep its energy to about 0.1%.
 const SAFE_TURN: f64 = 0.1;

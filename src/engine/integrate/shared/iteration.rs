@@ -7,13 +7,9 @@
 use fearless_simd::{f64x8, prelude::*};
 
 use super::pairs::{Pair, Pairs, Script};
-use crate::engine::{
-    integrate::{
-        gauss::{self, Iterate},
-        guess,
-    },
-    numeric::{Lanes, Separation, Stages, lanes, larger, tables},
-};
+use crate::engine::integrate::gauss::{self, Iterate};
+use crate::engine::integrate::guess;
+use crate::engine::numeric::{Lanes, Separation, Stages, lanes, larger, tables};
 
 /// The share of the pulls on a body by which a pair's may be out of date. The error has the same
 /// sign in every step, and ten times this moves the Moon by metres in a century.

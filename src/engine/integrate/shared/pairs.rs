@@ -2,22 +2,14 @@
 
 use fearless_simd::{f64x8, prelude::*};
 
-use crate::{
-    engine::{
-        forces::{
-            LocalForces,
-            relativity::{self, Mover},
-        },
-        integrate::gauss::{self, Iterate},
-        model::Figure,
-        numeric::{
-            CompensatedState, Lanes, Stages, inverse_cube, lanes,
-            tables::{self, Row},
-        },
-        topology::Attractor,
-    },
-    orbit::StateVector,
-};
+use crate::engine::forces::LocalForces;
+use crate::engine::forces::relativity::{self, Mover};
+use crate::engine::integrate::gauss::{self, Iterate};
+use crate::engine::model::Figure;
+use crate::engine::numeric::tables::{self, Row};
+use crate::engine::numeric::{CompensatedState, Lanes, Stages, inverse_cube, lanes};
+use crate::engine::topology::Attractor;
+use crate::orbit::StateVector;
 
 /// A pair closer than this share of its distance from the first member needs extended precision.
 const GRAIN: f64 = 1e-8;

@@ -1,19 +1,13 @@
 use fearless_simd::{dispatch, prelude::*};
 
-use super::{
-    iteration::Iteration,
-    pairs::{Member, Pair, Pairs, Pushed, Script},
-};
-use crate::{
-    engine::{
-        forces::{LocalForces, relativity},
-        integrate::gauss::{self, Cap, Failure, Iterate},
-        model::{Drive, Step},
-        numeric::{Stages, Work, larger, tables},
-        topology::World,
-    },
-    units::WorldTime,
-};
+use super::iteration::Iteration;
+use super::pairs::{Member, Pair, Pairs, Pushed, Script};
+use crate::engine::forces::{LocalForces, relativity};
+use crate::engine::integrate::gauss::{self, Cap, Failure, Iterate};
+use crate::engine::model::{Drive, Step};
+use crate::engine::numeric::{Stages, Work, larger, tables};
+use crate::engine::topology::World;
+use crate::units::WorldTime;
 
 /// The caps on a step keep two bodies that feel each other from closing to under this share of
 /// their distance at its start.

@@ -8,11 +8,9 @@ use std::sync::{Arc, Mutex};
 
 use bevy::{math::DVec3, platform::time::Instant};
 
-use crate::engine::{
-    model::swarm::{LANES, Swarm},
-    nbody::{Method, Solver},
-    numeric::Background,
-};
+use crate::engine::model::swarm::{LANES, Swarm};
+use crate::engine::nbody::{Method, Solver};
+use crate::engine::numeric::Background;
 
 /// Fewer particles than this take under a millisecond, which is not worth a task.
 const FEWEST_IN_BACKGROUND: usize = 1500;

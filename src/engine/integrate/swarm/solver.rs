@@ -4,19 +4,14 @@ use std::{collections::BTreeMap, sync::Arc};
 use bevy::math::DVec3;
 use fearless_simd::Level;
 
-use super::{
-    mutual::Mutual,
-    verlet::{self, Field, Source},
-};
-use crate::{
-    engine::{
-        model::{BodyId, Drive, Swarm, SwarmSpec, swarm::LANES},
-        numeric::Compensated,
-        reports::Trouble,
-        topology::World,
-    },
-    units::WorldTime,
-};
+use super::mutual::Mutual;
+use super::verlet::{self, Field, Source};
+use crate::engine::model::swarm::LANES;
+use crate::engine::model::{BodyId, Drive, Swarm, SwarmSpec};
+use crate::engine::numeric::Compensated;
+use crate::engine::reports::Trouble;
+use crate::engine::topology::World;
+use crate::units::WorldTime;
 
 /// With fewer steps to an orbit than this, its radius swings by over 5%.
 const FEWEST_STEPS: f64 = 20.0;

@@ -3,10 +3,8 @@
 use bevy::math::DVec3;
 use fearless_simd::{Level, dispatch, f64x8, prelude::*};
 
-use crate::engine::{
-    model::swarm::block::{BLOCKS_PER_TASK, Block, LANES, load, rows, set_lane},
-    numeric::{Lanes, in_parallel, inverse_cube},
-};
+use crate::engine::model::swarm::block::{BLOCKS_PER_TASK, Block, LANES, load, rows, set_lane};
+use crate::engine::numeric::{Lanes, in_parallel, inverse_cube};
 
 /// An attracting body as the particles feel it.
 #[derive(Clone, Copy)]

@@ -7,10 +7,9 @@ use bevy::math::DVec3;
 use fearless_simd::prelude::*;
 use serde::Serialize;
 
-use crate::{
-    engine::numeric::{Lanes, lanes::row},
-    orbit::StateVector,
-};
+use crate::engine::numeric::Lanes;
+use crate::engine::numeric::lanes::row;
+use crate::orbit::StateVector;
 
 /// The particles in a block.
 pub const LANES: usize = 8;

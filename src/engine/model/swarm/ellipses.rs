@@ -5,10 +5,10 @@ use core::f64::consts::TAU;
 use fearless_simd::{f64x8, prelude::*};
 
 use super::LANES;
-use crate::{
-    engine::numeric::{Lanes, Stages, in_parallel, lanes::row, tables::Row},
-    orbit::StateVector,
-};
+use crate::engine::numeric::lanes::row;
+use crate::engine::numeric::tables::Row;
+use crate::engine::numeric::{Lanes, Stages, in_parallel};
+use crate::orbit::StateVector;
 
 /// Up to this eccentricity, Kepler's equation is solved to rounding within [`MOST_ROUNDS`].
 const MOST_ECCENTRIC: f64 = 0.999_999;

@@ -1,7 +1,8 @@
 //! The swarms that the engine accepts.
 
 use super::{Belt, Particles, Shape, SwarmMotion, SwarmSpec};
-use crate::engine::model::{EditError, limits};
+use crate::engine::model::limits::{self, MASS, POSITIVE, SHARE, SIZE, within};
+use crate::engine::model::{EditError, ensure};
 
 /// In all swarms of a world. With no more, a snapshot fits one block of a replay file. Particles
 /// from the game's own data count twice, because the edit that brought them is in that block too.
@@ -11,19 +12,6 @@ const MOST_SELF_GRAVITATING: usize = 250_000;
 /// The swarms of a world, the groups of a swarm, or the radii of a profile.
 const LONGEST_LIST: usize = 256;
 
-fn within(
-    what: &'static str,
-    value: f64,
-    range: (f64, f64, &'static str),
-) -> Result<(), EditError> {
-    let (least, most, expected) = range;
-    limits::require((least..=most).contains(&value), what, value, expected)
-}
-
-const SIZE: (f64, f64, &str) = (0.0, 1e30, "a number from 0 to 1e30");
-const POSITIVE: (f64, f64, &str) = (1e-30, 1e30, "a positive number from 1e-30 to 1e30");
-const SHARE: (f64, f64, &str) = (0.0, 1.0, "a number from 0 to 1");
-
 fn belt(belt: &Belt) -> Result<(), EditError> {
     let radii = belt.profile.len() as f64;
     within("number of radii", radii, (2.0, LONGEST_LIST as f64, "from 2 to 256"))?;
@@ -31,11 +19,10 @@ fn belt(belt: &Belt) -> Result<(), EditError> {
         within("radius", radius, POSITIVE)?;
         within("density", density, SIZE)?;
     }
-    if !belt.profile.is_sorted_by(|a, b| a.0 <= b.0) {
-        return Err(EditError::NotPossible("the radii of a belt must rise from inner to outer"));
-    } else if belt.profile.iter().all(|&(_, density)| density == 0.0) {
-        return Err(EditError::NotPossible("a belt needs a density above 0 somewhere"));
-    }
+    let rises = belt.profile.is_sorted_by(|a, b| a.0 <= b.0);
+    ensure(rises, "the radii of a belt must rise from inner to outer")?;
+    let is_filled = belt.profile.iter().any(|&(_, density)| density != 0.0);
+    ensure(is_filled, "a belt needs a density above 0 somewhere")?;
     within("eccentricity", belt.eccentricity, SHARE)?;
     within("inclination", belt.inclination, SIZE)?;
     let (longitude, spread) = belt.arc.unwrap_or_default();
@@ -45,7 +32,7 @@ fn belt(belt: &Belt) -> Result<(), EditError> {
 
 /// Checks all that does not depend on the swarm or the world.
 pub fn particles(group: &Particles) -> Result<(), EditError> {
-    within("mass", group.mass, (0.0, 1e60, "a number from 0 to 1e60"))?;
+    within("mass", group.mass, MASS)?;
     within("length of the pole", group.pole.length(), POSITIVE)?;
     limits::state(group.centre)?;
     group.srgba.iter().try_for_each(|&part| within("colour or opacity", part.into(), SHARE))?;
@@ -85,19 +72,13 @@ pub fn spec(spec: &SwarmSpec) -> Result<(), EditError> {
 
 /// Checks that one world can hold all of these.
 pub fn room<'a>(specs: impl Iterator<Item = &'a SwarmSpec> + Clone) -> Result<(), EditError> {
-    within(
-        "number of swarms",
-        specs.clone().count() as f64,
-        (0.0, LONGEST_LIST as f64, "at most 256"),
-    )?;
+    let count = specs.clone().count() as f64;
+    within("number of swarms", count, (0.0, LONGEST_LIST as f64, "at most 256"))?;
     let particles = specs.flat_map(|spec| &spec.groups).map(|group| match group.shape {
         Shape::Given(_) | Shape::Spent => 2.0 * group.count as f64,
         _ => group.count as f64,
     });
     let expected = "at most 2,000,000, with those given as states counted twice";
-    within(
-        "number of particles in all swarms",
-        particles.sum(),
-        (0.0, MOST_PARTICLES as f64, expected),
-    )
+    let allowed = (0.0, MOST_PARTICLES as f64, expected);
+    within("number of particles in all swarms", particles.sum(), allowed)
 }

@@ -4,10 +4,9 @@ use bevy::math::DVec3;
 use serde::Serialize;
 
 use super::{Particles, Shape, SwarmMotion, SwarmSpec, random::Random};
-use crate::{
-    engine::{model::BodyId, numeric::in_parallel},
-    orbit::{StateVector, rotation},
-};
+use crate::engine::model::BodyId;
+use crate::engine::numeric::in_parallel;
+use crate::orbit::{StateVector, rotation};
 
 /// The part of a swarm that stays as it was spawned.
 #[derive(Clone, Debug, PartialEq, Serialize)]

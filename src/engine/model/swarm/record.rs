@@ -1,26 +1,18 @@
 //! A swarm as the engine keeps it.
 
-use std::{
-    collections::BTreeSet,
-    sync::{Arc, OnceLock},
-};
+use std::collections::BTreeSet;
+use std::sync::{Arc, OnceLock};
 
 use fearless_simd::{Level, Simd, dispatch};
 use serde::Serialize;
 
-use super::{
-    BLOCKS_PER_TASK, Block, LANES, Recipe, SwarmMotion, SwarmSpec,
-    ellipses::{self, Ellipses},
-};
-use crate::{
-    engine::{
-        model::BodyId,
-        numeric::{Lanes, in_parallel},
-    },
-    orbit::StateVector,
-    text::quoted,
-    units::WorldTime,
-};
+use super::ellipses::{self, Ellipses};
+use super::{BLOCKS_PER_TASK, Block, LANES, Recipe, SwarmMotion, SwarmSpec};
+use crate::engine::model::BodyId;
+use crate::engine::numeric::{Lanes, in_parallel};
+use crate::orbit::StateVector;
+use crate::text::quoted;
+use crate::units::WorldTime;
 
 /// How many steps into the past a particle's parabola is followed for drawing. One step back it is
 /// exact, and four back it is off by 1% of the radius on an orbit of 64 steps.
