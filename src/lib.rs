@@ -33,6 +33,7 @@ pub mod diagnostics;
 mod disk;
 mod engine;
 pub mod gravity;
+mod import;
 #[cfg(feature = "inspector")]
 pub mod inspector;
 pub mod laws;
@@ -43,7 +44,6 @@ pub mod orbit;
 mod plugin;
 pub mod prediction;
 pub mod replay;
-pub mod scenario;
 pub mod scene;
 mod text;
 pub mod units;
@@ -51,6 +51,31 @@ pub mod units;
 pub mod viewer;
 
 use bevy::app::{App, PluginGroup, PluginGroupBuilder};
+
+/// Scenarios: the start of a run, read from RON and written to it, or imported from real data.
+// Assembled here, because its public names include the importers, which build on the rest of it.
+pub mod scenario {
+    mod asset;
+    mod date;
+    mod error;
+    mod load;
+    mod looks;
+    pub(crate) mod read;
+    mod record;
+    mod start;
+    pub(crate) mod write;
+
+    pub use error::ScenarioError;
+    pub use load::{ScenarioCommands, ScenarioLoaded, ScenarioPlugin, ScenarioSource};
+    pub use looks::Looks;
+    pub use start::Scenario;
+    pub use write::{ScenarioOptions, ScenarioText};
+
+    pub(crate) use self::record::{Record, Value};
+    pub(crate) use self::{error::advice, start::SOLAR_SYSTEM, write::HasSceneScale};
+    pub use crate::import::{Import, Imported};
+    pub use crate::text::read_file;
+}
 
 /// The names that most games need. None collides with Bevy's prelude or avian's.
 pub mod prelude {

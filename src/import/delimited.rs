@@ -2,13 +2,13 @@
 
 use csv::{ReaderBuilder, StringRecord, Trim};
 
-use super::Source;
-use crate::scenario::{ScenarioError, limits::MOST_ITEMS};
+use super::draft::{ImportResult, Source};
+use crate::scenario::read::limits::MOST_ITEMS;
 
 /// The header is looked for in this many lines that are not blank, and in this many bytes of each.
 const LINES_SEARCHED: usize = 100;
 const HEADER_BYTES: usize = 4096;
-/// As many as a spreadsheet has.
+/// As many columns as a spreadsheet can have.
 const MOST_COLUMNS: usize = 16_384;
 
 pub(super) struct Row {
@@ -56,7 +56,7 @@ pub(super) fn find_header(text: &str, score: impl Fn(&StringRecord) -> usize) ->
 }
 
 /// The header, and the rows after it but for blank ones, comments and repeats of the header.
-pub(super) fn records(source: Source, start: &Start) -> Result<Vec<Row>, ScenarioError> {
+pub(super) fn records(source: Source, start: &Start) -> ImportResult<Vec<Row>> {
     let text = &source.text[start.offset..];
     let (mut reader, mut rows) = (reader(text, start.delimiter), Vec::new());
     loop {
@@ -67,21 +67,19 @@ pub(super) fn records(source: Source, start: &Start) -> Result<Vec<Row>, Scenari
         }
         let raw = text.get(before.byte() as usize..reader.position().byte() as usize);
         let raw = raw.unwrap_or_default();
-        // The reader counts from before the blank lines that it passes over.
+        // The `csv` reader skips blank lines, but gives the row the position of the first of them.
         let line = line + raw.len() - raw.trim_start_matches('\n').len();
         if raw.trim().contains('\n') && raw.matches('"').count() % 2 == 1 {
             return Err(source.error(line, "a quote opens in this row and is never closed"));
         }
         if cells.len() > MOST_COLUMNS {
-            return Err(
-                source.error(line, format!("this is over the limit of {MOST_COLUMNS} columns"))
-            );
+            return Err(source.over_limit(line, MOST_COLUMNS, "columns"));
         }
         if cells.iter().all(str::is_empty) {
             continue;
         }
         if rows.len() > MOST_ITEMS {
-            return Err(source.error(line, format!("this is over the limit of {MOST_ITEMS} rows")));
+            return Err(source.over_limit(line, MOST_ITEMS, "rows"));
         }
         rows.push(Row { line, cells });
     }

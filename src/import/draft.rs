@@ -2,15 +2,31 @@
 
 use std::collections::BTreeMap;
 
-use super::{Imported, Source};
 use crate::{
-    scenario::{
-        Scenario, ScenarioError,
-        write::pen::{self, Record, quoted},
-    },
-    text,
-    units::Epoch,
+    scenario::{Record, Scenario, ScenarioError, Value, read::Contents, read::limits, write},
+    text::quoted,
+    units::{Epoch, Units},
 };
+
+pub(super) type ImportResult<T = ()> = Result<T, ScenarioError>;
+
+/// The text of one file, with `\n` for each line break, and the name that messages call it by.
+#[derive(Clone, Copy)]
+pub(super) struct Source<'a> {
+    pub name: &'a str,
+    pub text: &'a str,
+}
+
+impl Source<'_> {
+    /// An error at a line, counted from 1.
+    pub fn error(self, line: usize, message: impl ToString) -> ScenarioError {
+        ScenarioError::new(message).at_line(self.name, line)
+    }
+
+    pub fn over_limit(self, line: usize, limit: usize, items: &str) -> ScenarioError {
+        self.error(line, format!("this is over the limit of {limit} {items}"))
+    }
+}
 
 pub(super) struct Draft<'a> {
     /// The date asked for, or else that of the first reader whose data has one.
@@ -19,27 +35,24 @@ pub(super) struct Draft<'a> {
     /// A scenario in km that the bodies are added to.
     base: Option<Scenario>,
     bodies: Vec<Record>,
-    /// The file and the line that each body came from.
-    origins: BTreeMap<String, (Source<'a>, usize)>,
+    /// The file and the line that each body came from, or `None` for a body of the base.
+    origins: BTreeMap<String, Option<(Source<'a>, usize)>>,
     warnings: Vec<String>,
 }
 
 impl<'a> Draft<'a> {
-    pub fn new(epoch: Option<Epoch>, base: Option<Scenario>) -> Self {
-        let (bodies, origins, warnings) = Default::default();
-        Self { epoch, satellites_as_craft: false, base, bodies, origins, warnings }
+    pub fn new(epoch: Option<Epoch>, base: Option<Scenario>, satellites_as_craft: bool) -> Self {
+        let in_base = base.iter().flat_map(Scenario::body_names);
+        let origins = in_base.map(|name| (name.to_owned(), None)).collect();
+        Self { epoch, satellites_as_craft, base, bodies: Vec::new(), origins, warnings: Vec::new() }
     }
 
     pub fn has(&self, name: &str) -> bool {
-        self.origins.contains_key(name) || self.base_has(name)
+        self.origins.contains_key(name)
     }
 
     pub fn has_bodies(&self) -> bool {
-        self.base.is_some() || !self.bodies.is_empty()
-    }
-
-    fn base_has(&self, name: &str) -> bool {
-        self.base.iter().flat_map(Scenario::body_names).any(|known| known == name)
+        !self.origins.is_empty()
     }
 
     /// Adds a body from a line of a file, and returns it for its other fields.
@@ -48,51 +61,49 @@ impl<'a> Draft<'a> {
         name: &str,
         source: Source<'a>,
         line: usize,
-    ) -> Result<&mut Record, ScenarioError> {
-        if self.base_has(name) {
-            let message =
-                format!("{} is also in solar_system; rename or remove it", text::quoted(name));
-            return Err(source.error(line, message));
+    ) -> ImportResult<&mut Record> {
+        if let Some(origin) = self.origins.insert(name.to_owned(), Some((source, line))) {
+            let clash = match origin {
+                Some((first, at)) => format!("at {}:{at}; rename or remove one", first.name),
+                None => "in solar_system; rename or remove it".into(),
+            };
+            return Err(source.error(line, format!("{} is also {clash}", quoted(name))));
         }
-        if let Some((first, at)) = self.origins.insert(name.to_owned(), (source, line)) {
-            let (name, file) = (text::quoted(name), first.name);
-            let message = format!("{name} is also at {file}:{at}; rename or remove one");
-            return Err(source.error(line, message));
+        if self.origins.len() > limits::MOST_ITEMS {
+            let error = ScenarioError::after("", Some(name.into()), limits::too_long());
+            return Err(error.at_line(source.name, line));
         }
-        let record = self.bodies.push_mut(Record::default());
-        record.put("name", quoted(name));
-        Ok(record)
+        Ok(self.bodies.push_mut(Record(vec![("name", Value::text(name))])))
     }
 
     pub fn warn(&mut self, warning: impl ToString) {
         self.warnings.push(warning.to_string().replace(char::is_control, " "));
     }
 
-    /// Writes the text and reads it back. A fault in a body is reported where the body came from.
-    pub fn finish(self) -> Result<Imported, ScenarioError> {
+    /// The scenario as a value and as built from that value, and the warnings. A fault in a body is
+    /// reported at the file and line that the body came from.
+    pub fn finish(self) -> ImportResult<(Value, Scenario, Vec<String>)> {
         let Self { epoch, base, bodies: added, origins, warnings, .. } = self;
         let (mut file, mut bodies) = match (base, epoch) {
-            (Some(base), Some(date)) => base.at_date(date)?.records()?,
-            (Some(base), None) => base.records()?,
+            (Some(base), Some(date)) => write::records(&base.at_date(date)?.contents)?,
+            (Some(base), None) => write::records(&base.contents)?,
             (None, _) if added.is_empty() => {
                 return Err(ScenarioError::new("there is no body to import"));
             }
             (None, _) => {
-                let mut file = Record::default();
-                file.put("units", "Km");
-                epoch.inspect(|epoch| file.put("epoch", quoted(&epoch.to_string())));
+                let mut file = Record(vec![("units", Value::word(Units::Km))]);
+                file.put("epoch", epoch.map(Value::Date));
                 (file, Vec::new())
             }
         };
         bodies.extend(added);
-        file.put("bodies", pen::list(bodies.into_iter().map(|body| body.block(2)), 1));
-        let comments: String = warnings.iter().map(|warning| format!("// {warning}\n")).collect();
-        let ron = format!("{comments}{}\n", file.block(0));
-        match Scenario::from_ron(&ron) {
-            Ok(scenario) => Ok(Imported { ron, scenario, warnings }),
-            Err(error) => Err(match error.body().and_then(|name| origins.get(name)) {
-                Some((source, line)) => error.at_line(source.name, *line),
-                None => error.nowhere(),
+        file.put("bodies", Value::List(bodies.into_iter().map(Value::Block).collect()));
+        let file = Value::Block(file);
+        match Contents::from_value(&file) {
+            Ok(contents) => Ok((file, Scenario { file: None, contents }, warnings)),
+            Err(error) => Err(match error.body().and_then(|name| *origins.get(name)?) {
+                Some((source, line)) => error.at_line(source.name, line),
+                None => error,
             }),
         }
     }

@@ -1,18 +1,18 @@
 //! Real data as a scenario. Each kind of file has a reader, which recognises it by its content and
-//! adds its bodies to one [`Draft`].
+//! adds its bodies to one [`Draft`] as typed values. Games find the public names under `scenario`.
 
 mod delimited;
 mod draft;
 mod horizons;
 mod satellites;
+mod solar_system;
 mod table;
 
-use bevy::math::DVec3;
+use std::sync::OnceLock;
 
-use self::draft::Draft;
-use super::{Scenario, ScenarioError};
+use self::draft::{Draft, Source};
 use crate::{
-    orbit::{rotation, sgp4::teme::OBLIQUITY},
+    scenario::{Scenario, ScenarioError, Value},
     text,
     units::Epoch,
 };
@@ -26,11 +26,6 @@ const READERS: [(Recognises, Add); 3] = [
     (table::recognises, table::add),
     (satellites::recognises, satellites::add),
 ];
-
-/// A vector in the axes of the equator of J2000, in those of its ecliptic.
-fn from_equator(vector: DVec3) -> DVec3 {
-    rotation(DVec3::NEG_X * (OBLIQUITY[0] / 3600.0).to_radians()) * vector
-}
 
 /// Makes a scenario from JPL Horizons vector tables, satellites' element sets and CSV tables of
 /// bodies, in any mix. The kind of each file is told from its content.
@@ -48,20 +43,6 @@ pub struct Import {
     date: Option<Epoch>,
     solar_system: bool,
     satellites_as_craft: bool,
-}
-
-/// The text of one file, with `\n` for each line break, and the name that messages call it by.
-#[derive(Clone, Copy)]
-struct Source<'a> {
-    name: &'a str,
-    text: &'a str,
-}
-
-impl Source<'_> {
-    /// An error at a line, counted from 1.
-    fn error(self, line: usize, message: impl ToString) -> ScenarioError {
-        ScenarioError::new(message).at_line(self.name, line)
-    }
 }
 
 impl Import {
@@ -90,7 +71,7 @@ impl Import {
         Self { satellites_as_craft: true, ..self }
     }
 
-    /// Reads the files, and writes one scenario in km and in the axes of the ecliptic of J2000.
+    /// Reads the files, and makes one scenario in km and in the axes of the ecliptic of J2000.
     pub fn finish(&self) -> Result<Imported, ScenarioError> {
         let mut sources = READERS.map(|_| Vec::new());
         for (name, text) in &self.files {
@@ -100,12 +81,12 @@ impl Import {
             sources[kind].push(Source { name, text });
         }
         let base = self.solar_system.then(|| Scenario::built_in("solar_system")).transpose()?;
-        let mut draft = Draft::new(self.date, base);
-        draft.satellites_as_craft = self.satellites_as_craft;
+        let mut draft = Draft::new(self.date, base, self.satellites_as_craft);
         for ((_, add), sources) in READERS.iter().zip(&sources) {
             add(sources, &mut draft)?;
         }
-        draft.finish()
+        let (file, scenario, warnings) = draft.finish()?;
+        Ok(Imported { file, ron: OnceLock::new(), scenario, warnings })
     }
 }
 
@@ -121,7 +102,9 @@ fn unknown_kind(text: &str) -> ScenarioError {
 /// What an [`Import`] made.
 #[derive(Clone, Debug)]
 pub struct Imported {
-    ron: String,
+    file: Value,
+    /// The text of `file`, once it has been asked for.
+    ron: OnceLock<String>,
     scenario: Scenario,
     warnings: Vec<String>,
 }
@@ -129,7 +112,7 @@ pub struct Imported {
 impl Imported {
     /// The text of the scenario file.
     pub fn ron(&self) -> &str {
-        &self.ron
+        self.ron.get_or_init(|| self.file.file_text(&self.warnings))
     }
 
     /// The scenario that the text reads as.

@@ -7,7 +7,7 @@ use bevy::{
     prelude::*,
 };
 
-use super::{Scenario, ScenarioError};
+use super::{error::ScenarioError, start::Scenario};
 use crate::text;
 
 #[derive(TypePath)]

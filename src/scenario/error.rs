@@ -40,12 +40,12 @@ impl ScenarioError {
         self.body.as_deref()
     }
 
-    pub(super) fn new(message: impl ToString) -> Self {
+    pub(crate) fn new(message: impl ToString) -> Self {
         Self { file: None, place: None, body: None, message: message.to_string() }
     }
 
     /// An error at the place that follows the text `before`.
-    pub(super) fn after(before: &str, body: Option<String>, message: String) -> Self {
+    pub(crate) fn after(before: &str, body: Option<String>, message: String) -> Self {
         Self { file: None, place: Some(text::place_after(before)), body, message }
     }
 
@@ -57,17 +57,17 @@ impl ScenarioError {
         Self { place, ..Self::new(error) }
     }
 
-    /// The same fault, at the start of a line of another file.
-    pub(super) fn at_line(self, file: &str, line: usize) -> Self {
+    /// This error, moved to the start of a line of the file that its body was imported from.
+    pub(crate) fn at_line(self, file: &str, line: usize) -> Self {
         Self { place: Some((line, 1)), ..self.in_file(file) }
     }
 
-    /// The same fault, with no place: for one in a text that its reader never sees.
-    pub(super) fn nowhere(self) -> Self {
+    /// This error with no line and column, for a scenario that was not read from a text.
+    pub(crate) fn nowhere(self) -> Self {
         Self { place: None, ..self }
     }
 
-    pub(super) fn in_file(self, file: &str) -> Self {
+    pub(crate) fn in_file(self, file: &str) -> Self {
         Self { file: Some(file.to_owned()), ..self }
     }
 }
@@ -94,7 +94,7 @@ impl fmt::Debug for ScenarioError {
 impl core::error::Error for ScenarioError {}
 
 /// A fault in a text that is being read. Its line is worked out only if it is reported.
-pub(super) struct Fault<'a> {
+pub(crate) struct Fault<'a> {
     /// The slice of the text at fault.
     at: &'a str,
     body: Option<String>,
@@ -111,7 +111,7 @@ impl<'a> Fault<'a> {
         Self { body: Some(name.to_owned()), ..self }
     }
 
-    /// The error for this fault in `text`, of which it holds a slice.
+    /// The error for this fault, with its line and column in `text`.
     pub fn locate(self, text: &str) -> ScenarioError {
         let offset = span(self.at, text).start;
         let message = match &self.body {
@@ -123,13 +123,13 @@ impl<'a> Fault<'a> {
 }
 
 /// Where a slice of `text` lies in it.
-pub(super) fn span(slice: &str, text: &str) -> Range<usize> {
+pub(crate) fn span(slice: &str, text: &str) -> Range<usize> {
     let start = slice.as_ptr().addr().wrapping_sub(text.as_ptr().addr());
     start..start.wrapping_add(slice.len())
 }
 
-/// What to say of an unknown word: the known one that is nearest, or else the first few.
-pub(super) fn advice<'a>(word: &str, known: impl Iterator<Item = &'a str> + Clone) -> String {
+/// Advice on an unknown word: the known word most like it, or else a list of the first few.
+pub(crate) fn advice<'a>(word: &str, known: impl Iterator<Item = &'a str> + Clone) -> String {
     const MOST_LISTED: usize = 24;
     /// Accepts one slip in three letters, and little that is unrelated.
     const LEAST_LIKENESS: f64 = 0.8;

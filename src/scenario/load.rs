@@ -1,14 +1,42 @@
-//! Starting a run from a scenario.
+//! Starting a run from a scenario, and again whenever its asset changes.
+
+use std::sync::Arc;
 
 use bevy::{asset::LoadState, prelude::*};
 
-use super::{Scenario, ScenarioError, reload::Followed};
+use super::{asset, error::ScenarioError, start::Scenario};
 use crate::{
     clock::{Clock, ClockState, Rate},
     engine::Engine,
-    gravity::{self, Forces, RestoreError, Restoring, RunState},
-    plugin::Sealed,
+    gravity::{self, Forces, GravityPlugin, RestoreError, Restoring, RunState},
+    plugin::{Sealed, require},
 };
+
+/// Loads scenarios, and adds the [`Scenario`] asset if the app has Bevy's `AssetPlugin`.
+#[derive(Debug, Default)]
+#[non_exhaustive]
+pub struct ScenarioPlugin;
+
+impl Plugin for ScenarioPlugin {
+    fn build(&self, app: &mut App) {
+        require::<GravityPlugin>(app);
+        let loading = (
+            reload_changed.run_if(resource_exists::<Followed>),
+            load_waiting.run_if(resource_exists::<Waiting>),
+        )
+            .chain()
+            .after(bevy::asset::AssetTrackingSystems);
+        app.add_message::<ScenarioLoaded>()
+            .add_message::<ScenarioError>()
+            .add_systems(PreUpdate, loading);
+        asset::register(app);
+    }
+
+    fn finish(&self, app: &mut App) {
+        // The `AssetPlugin` may have been added after this one.
+        asset::register(app);
+    }
+}
 
 /// A scenario has started a new run, and its bodies have their entities.
 #[derive(Message, Clone, Debug, PartialEq, Eq)]
@@ -62,9 +90,9 @@ impl ScenarioCommands for Commands<'_, '_> {
 
 /// The scenario that is to be loaded as soon as it can be.
 #[derive(Resource)]
-pub(super) struct Waiting(pub ScenarioSource);
+struct Waiting(ScenarioSource);
 
-pub(super) fn load_waiting(world: &mut World) {
+fn load_waiting(world: &mut World) {
     let Some(Waiting(source)) = world.get_resource() else { return };
     let handle = match source {
         ScenarioSource::Asset(handle) => Some(handle.clone()),
@@ -80,13 +108,13 @@ pub(super) fn load_waiting(world: &mut World) {
         world.remove_resource::<Waiting>();
         report(world, error);
     }
-    // One that failed is followed too, so that mending the file starts it.
+    // An asset that failed is followed too, so that the run starts once its file is mended.
     if let Some(handle) = handle {
         world.insert_resource(Followed::new(world, handle));
     }
 }
 
-pub(super) fn report(world: &mut World, error: ScenarioError) {
+fn report(world: &mut World, error: ScenarioError) {
     error!("the scenario was not loaded: {error}");
     world.write_message(error);
 }
@@ -103,7 +131,7 @@ impl ScenarioSource {
         }
         match world.get_resource::<AssetServer>().and_then(|server| server.get_load_state(handle)) {
             Some(LoadState::Loading) => Ok(None),
-            Some(LoadState::Failed(error)) => Err(super::asset::cause(&error)),
+            Some(LoadState::Failed(error)) => Err(asset::cause(&error)),
             _ => Err(ScenarioError::new("the handle is not that of a scenario or of one loading")),
         }
     }
@@ -120,9 +148,9 @@ impl Scenario {
     /// cannot read one of the [forces](crate::gravity::Force) that the scenario names.
     pub fn load(&self, world: &mut World) -> Result<(), ScenarioError> {
         RunState::check_world(world).map_err(ScenarioError::new)?;
-        let mut engine = Engine::clone(&self.engine);
+        let mut engine = Engine::clone(&self.contents.engine);
         let library = world.get_resource::<Forces>().cloned().unwrap_or_default();
-        self.forces.apply(&library, &mut engine).map_err(|error| match &self.file {
+        self.contents.forces.apply(&library, &mut engine).map_err(|error| match &self.file {
             Some(file) => error.in_file(file),
             None => error,
         })?;
@@ -131,18 +159,57 @@ impl Scenario {
         world.trigger(Restoring);
         world.flush();
         let old = world.resource::<Clock>().state.rate;
-        let rate = Rate { scale: self.time_scale, limit: None, ..old };
+        let rate = Rate { scale: self.contents.time_scale, limit: None, ..old };
         let start = (ClockState { rate, ..default() }, engine);
         let entities = gravity::restore(world, start, false);
-        for (&entity, &looks) in entities.iter().zip(&*self.looks) {
+        for (&entity, &looks) in entities.iter().zip(&*self.contents.looks) {
             if let Ok(mut entity) = world.get_entity_mut(entity) {
                 entity.insert(looks);
             }
         }
         gravity::announce(world, entities);
         if let Some(mut messages) = world.get_resource_mut::<Messages<ScenarioLoaded>>() {
-            messages.write(ScenarioLoaded { name: self.name.clone() });
+            messages.write(ScenarioLoaded { name: self.contents.name.clone() });
         }
         Ok(())
+    }
+}
+
+/// The scenario asset that the game last asked for, as it was when last loaded or reported.
+///
+/// A change is found by comparing this with the asset. Asset events would restart the run by
+/// mistake, because the event of the first load comes after the run has started.
+#[derive(Resource)]
+struct Followed {
+    handle: Handle<Scenario>,
+    /// Each reading of the file makes another engine, so a different address means a change.
+    reading: Option<Arc<Engine>>,
+    failure: Option<ScenarioError>,
+}
+
+impl Followed {
+    fn new(world: &World, handle: Handle<Scenario>) -> Self {
+        let scenario = world.get_resource::<Assets<Scenario>>().and_then(|all| all.get(&handle));
+        let server = world.get_resource::<AssetServer>();
+        let failure = match server.and_then(|server| server.get_load_state(&handle)) {
+            Some(LoadState::Failed(error)) => Some(asset::cause(&error)),
+            _ => None,
+        };
+        Self { reading: scenario.map(|it| it.contents.engine.clone()), failure, handle }
+    }
+}
+
+fn reload_changed(world: &mut World) {
+    let Some(old) = world.get_resource::<Followed>() else { return };
+    if world.contains_resource::<Waiting>() {
+        return;
+    }
+    let new = Followed::new(world, old.handle.clone());
+    let address = |followed: &Followed| followed.reading.as_ref().map(Arc::as_ptr);
+    if new.reading.is_some() && address(&new) != address(old) {
+        world.insert_resource(Waiting(new.handle.into()));
+    } else if let Some(error) = new.failure.clone().filter(|_| new.failure != old.failure) {
+        world.insert_resource(new);
+        report(world, error);
     }
 }

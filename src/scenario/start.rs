@@ -1,50 +1,25 @@
-//! Scenarios: the start of a run, read from RON and written to it.
-
-mod asset;
-mod bodies;
-mod body;
-mod date;
-mod error;
-mod file;
-mod flight;
-mod forces;
-mod import;
-mod limits;
-mod load;
-mod looks;
-mod motion;
-mod node;
-mod reload;
-mod sgp4;
-mod swarm;
-mod syntax;
-mod write;
+//! A scenario that has been read and checked: the start of a run.
 
 use core::fmt;
 use std::sync::Arc;
 
 use bevy::prelude::*;
 
-pub use error::ScenarioError;
-pub use import::{Import, Imported};
-pub use load::{ScenarioCommands, ScenarioLoaded, ScenarioSource};
-pub use looks::Looks;
-pub use write::{ScenarioOptions, ScenarioText};
-
-pub(crate) use write::HasSceneScale;
-
-pub use crate::text::read_file;
+use super::{
+    date,
+    error::{ScenarioError, advice},
+    read::Contents,
+};
 use crate::{
     clock::TimeScale,
-    engine::{Edit, Engine},
-    gravity::GravityPlugin,
-    plugin::require,
+    engine::Edit,
     text,
     units::{Epoch, Units},
 };
 
+pub(crate) const SOLAR_SYSTEM: &str = include_str!("../../assets/solar_system.orrery.ron");
 const BUILT_IN: &[(&str, &str)] = &[
-    ("solar_system", include_str!("../../assets/solar_system.orrery.ron")),
+    ("solar_system", SOLAR_SYSTEM),
     ("earth_moon", include_str!("../../assets/earth_moon.orrery.ron")),
     ("figure_eight", include_str!("../../assets/figure_eight.orrery.ron")),
     ("asteroid_belt", include_str!("../../assets/asteroid_belt.orrery.ron")),
@@ -71,35 +46,31 @@ const BUILT_IN: &[(&str, &str)] = &[
 /// }
 /// ```
 #[derive(Asset, TypePath, Clone)]
+#[type_path = "bevy_orrery::scenario"]
 pub struct Scenario {
-    name: String,
     /// The name that its errors carry.
-    file: Option<String>,
-    time_scale: TimeScale,
-    /// At time zero, with every edit of the file applied but the game's forces.
-    engine: Arc<Engine>,
-    /// In the order of the bodies.
-    looks: Arc<[Looks]>,
-    forces: forces::NamedForces,
+    pub(crate) file: Option<String>,
+    pub(crate) contents: Contents,
 }
 
 impl Scenario {
     /// Reads a scenario from its text.
     pub fn from_ron(text: &str) -> Result<Self, ScenarioError> {
-        file::read(&text::tidy(text).map_err(ScenarioError::of_text)?)
+        let text = text::tidy(text).map_err(ScenarioError::of_text)?;
+        Ok(Self { file: None, contents: Contents::from_text(&text)? })
     }
 
     /// Reads a scenario from the contents of a file, whose name its errors carry.
     pub fn from_named_ron(file: &str, contents: impl AsRef<[u8]>) -> Result<Self, ScenarioError> {
         let text = text::decode(contents.as_ref()).map_err(ScenarioError::of_text);
-        let read = text.and_then(|text| file::read(&text)).map_err(|error| error.in_file(file))?;
-        Ok(Self { file: Some(file.to_owned()), ..read })
+        let read = text.and_then(|text| Contents::from_text(&text));
+        Ok(Self { file: Some(file.to_owned()), contents: read.map_err(|it| it.in_file(file))? })
     }
 
     /// One of the scenarios that are [compiled in](Self::built_in_names).
     pub fn built_in(name: &str) -> Result<Self, ScenarioError> {
         let Some((_, text)) = BUILT_IN.iter().find(|(known, _)| *known == name) else {
-            let advice = error::advice(name, Self::built_in_names());
+            let advice = advice(name, Self::built_in_names());
             return Err(ScenarioError::new(format!("no built-in scenario is {name:?}; {advice}")));
         };
         Self::from_named_ron(name, text)
@@ -113,76 +84,74 @@ impl Scenario {
 
     /// The same scenario under Newton's gravity between point masses: with no relativity and no J2.
     pub fn newtonian(mut self) -> Self {
-        let bodies = &self.engine.state().bodies;
-        let oblate = bodies.iter().filter(|body| body.properties.oblateness.is_some());
+        let state = self.contents.engine.state();
+        let oblate = state.bodies.iter().filter(|body| body.properties.oblateness.is_some());
         let mut edits: Vec<_> =
             oblate.map(|body| Edit::SetOblateness(body.properties.id, None)).collect();
-        edits.extend(self.engine.state().relativity.then_some(Edit::SetRelativity(false)));
+        edits.extend(state.relativity.then_some(Edit::SetRelativity(false)));
         for edit in &edits {
             // Taking a force away is never refused.
-            Arc::make_mut(&mut self.engine).apply(edit).ok();
+            Arc::make_mut(&mut self.contents.engine).apply(edit).ok();
         }
         self
     }
 
+    /// The same scenario starting on another date, to which its bodies are integrated forward or
+    /// back. The date may be up to 101 years from its epoch: for `solar_system`, 1900 to 2100.
+    ///
+    /// It fails if the scenario has no epoch, if bodies collide on the way, or if it has anything
+    /// but gravity to carry along: swarms, manoeuvres, drag, SGP4 or the game's own forces.
+    ///
+    /// ```
+    /// # use bevy_orrery::prelude::*;
+    /// let date = "1999-08-11T11:03:00 UTC".parse()?;
+    /// let eclipse = Scenario::built_in("solar_system")?.at_date(date)?;
+    /// assert_eq!(eclipse.epoch(), Some(date));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn at_date(mut self, date: Epoch) -> Result<Self, ScenarioError> {
+        if self.epoch() != Some(date) {
+            let name = self.file.as_deref().unwrap_or("the scenario");
+            let engine = date::engine_at(&self.contents, date).map_err(|cause| {
+                ScenarioError::new(format!("{name} cannot start on {date:.3}: {cause}"))
+            })?;
+            self.contents.engine = Arc::new(engine);
+        }
+        Ok(self)
+    }
+
     /// Its name, which may be empty.
     pub fn name(&self) -> &str {
-        &self.name
+        &self.contents.name
     }
 
     /// The units that it gives to the world.
     pub fn units(&self) -> Units {
-        self.engine.state().units
+        self.contents.engine.state().units
     }
 
     /// The date that it starts on, if it has one.
     pub fn epoch(&self) -> Option<Epoch> {
-        self.engine.state().epoch
+        self.contents.engine.state().epoch
     }
 
     /// The time scale that it starts with.
     pub fn time_scale(&self) -> TimeScale {
-        self.time_scale
+        self.contents.time_scale
     }
 
     /// The names of its bodies, in the order of the file, which is that of their ids.
     pub fn body_names(&self) -> impl ExactSizeIterator<Item = &str> + Clone {
-        self.engine.state().bodies.iter().map(|body| &*body.properties.name)
+        self.contents.engine.state().bodies.iter().map(|body| &*body.properties.name)
     }
 }
 
 impl fmt::Debug for Scenario {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Scenario")
-            .field("name", &self.name)
+            .field("name", &self.contents.name)
             .field("units", &self.units())
-            .field("bodies", &self.looks.len())
+            .field("bodies", &self.contents.looks.len())
             .finish_non_exhaustive()
-    }
-}
-
-/// Loads scenarios, and adds the [`Scenario`] asset if the app has Bevy's `AssetPlugin`.
-#[derive(Debug, Default)]
-#[non_exhaustive]
-pub struct ScenarioPlugin;
-
-impl Plugin for ScenarioPlugin {
-    fn build(&self, app: &mut App) {
-        require::<GravityPlugin>(app);
-        let load_waiting = (
-            reload::reload_changed.run_if(resource_exists::<reload::Followed>),
-            load::load_waiting.run_if(resource_exists::<load::Waiting>),
-        )
-            .chain()
-            .after(bevy::asset::AssetTrackingSystems);
-        app.add_message::<ScenarioLoaded>()
-            .add_message::<ScenarioError>()
-            .add_systems(PreUpdate, load_waiting);
-        asset::register(app);
-    }
-
-    fn finish(&self, app: &mut App) {
-        // The `AssetPlugin` may have been added after this one.
-        asset::register(app);
     }
 }

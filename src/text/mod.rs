@@ -1,11 +1,15 @@
 //! The contents of a text file, as people save it. Every reader of text starts here.
 
+mod quote;
+
 use std::{
     borrow::Cow,
     fs::File,
     io::{self, Read},
     path::Path,
 };
+
+pub use quote::{escaped, quoted};
 
 /// The size of the largest text file. 100,000 bodies with every field take about a fifth of it.
 pub const FILE_BYTES: u64 = 256 << 20;
@@ -67,16 +71,6 @@ fn plain_lines(text: &str) -> Cow<'_, str> {
 pub fn place_after(before: &str) -> (usize, usize) {
     let line = before.rsplit('\n').next().unwrap_or_default();
     (before.matches('\n').count() + 1, line.chars().count() + 1)
-}
-
-/// A name for a message. Unlike `{:?}`, it keeps the vowel signs of scripts such as Devanagari.
-pub fn quoted(name: &str) -> String {
-    format!("\"{}\"", escaped(name))
-}
-
-/// A text with nothing in it that could drive a terminal.
-pub fn escaped(text: &str) -> String {
-    text.split('\'').map(|part| part.escape_debug().to_string()).collect::<Vec<_>>().join("'")
 }
 
 fn not_text(before: &str) -> TextError {

@@ -1,7 +1,7 @@
 //! Dates as people and programs write them.
 //!
-//! hifitime knows the calendar and the time scales. Its own parser takes one spelling, and reads a
-//! leap second as the second before.
+//! hifitime supplies the calendar and the time scales. Its parser is not used, because that takes
+//! only one spelling, and reads a leap second as the second before.
 
 use hifitime::{Duration, TimeScale};
 
@@ -9,9 +9,9 @@ use super::WorldTime;
 
 const NANOS: i128 = 1_000_000_000;
 const DAY: i128 = 86_400 * NANOS;
-/// Julian dates of J2000, of the start of the year 0 and of the end of 9999.
-const J2000: i128 = 2_451_545 * DAY;
-const FOUR_DIGIT_YEARS: core::ops::Range<i128> =
+/// In nanoseconds: the Julian dates of J2000, of the start of the year 0 and of the end of 9999.
+pub(super) const J2000: i128 = 2_451_545 * DAY;
+pub(super) const FOUR_DIGIT_YEARS: core::ops::Range<i128> =
     1_721_060 * DAY - DAY / 2..5_373_485 * DAY - DAY / 2;
 const MODIFIED_JULIAN_ZERO: i128 = 2_400_000 * DAY + DAY / 2;
 /// In bytes. No spelling comes near it.
@@ -64,15 +64,18 @@ pub(super) fn read(text: &str) -> Result<i128, Problem> {
     if ahead != 0 && !has_clock {
         return Err(Problem::UnknownScale);
     }
-    let tdb = |shown| {
-        let date = j2000(scale) + Duration::from_total_nanoseconds(shown - ahead);
-        nanos(date.to_tdb_duration()) - nanos(j2000(TimeScale::TDB).to_tdb_duration())
-    };
-    // Second 60 was read as 59, and exists if the next minute is two seconds from that.
+    let tdb = |shown| to_tdb(shown - ahead, scale);
+    // Second 60 was read as 59. It is a real leap second if the next minute starts 2 s after 59.
     if leap && tdb(shown + NANOS) - tdb(shown) < NANOS * 3 / 2 {
         return Err(Problem::NoSuchMoment);
     }
     Ok(tdb(shown) + i128::from(leap) * NANOS)
+}
+
+/// The nanoseconds of TDB from J2000 to when a clock on `scale` is `shown` past the date of J2000.
+pub(super) fn to_tdb(shown: i128, scale: TimeScale) -> i128 {
+    let date = j2000(scale) + Duration::from_total_nanoseconds(shown);
+    nanos(date.to_tdb_duration()) - nanos(j2000(TimeScale::TDB).to_tdb_duration())
 }
 
 fn j2000(scale: TimeScale) -> hifitime::Epoch {
@@ -261,11 +264,8 @@ impl<'a> Words<'a> {
                 if !named {
                     self.skip(UTC);
                 }
-                return self
-                    .0
-                    .is_empty()
-                    .then_some((TimeScale::UTC, ahead))
-                    .ok_or(Problem::UnknownScale);
+                let is_last = self.0.is_empty();
+                return is_last.then_some((TimeScale::UTC, ahead)).ok_or(Problem::UnknownScale);
             }
         };
         Ok((scale, 0))

@@ -1,6 +1,7 @@
 use core::{fmt, ops, str::FromStr};
 
 use bevy::reflect::Reflect;
+use hifitime::TimeScale;
 use serde::{Deserialize, Serialize};
 
 use super::{WorldTime, date};
@@ -30,6 +31,19 @@ impl Epoch {
     /// The time from [`Self::J2000`] to this date.
     pub fn since_j2000(self) -> WorldTime {
         self.0
+    }
+
+    /// The date at this Julian date, which is the time since noon on day 0.
+    pub(crate) fn from_julian(date: WorldTime) -> Self {
+        Self(date - WorldTime::from_attos(date::J2000 * ATTOS_PER_NANO))
+    }
+
+    /// What the text of this date parses as, with `scale` in the place of TDB. Like the text, it is
+    /// cut to the nanosecond, and `None` outside the years 0 to 9999.
+    pub(crate) fn read_on(self, scale: TimeScale) -> Option<Self> {
+        let shown = self.0.as_attos().div_euclid(ATTOS_PER_NANO);
+        let tdb = || Self(WorldTime::from_attos(date::to_tdb(shown, scale) * ATTOS_PER_NANO));
+        date::FOUR_DIGIT_YEARS.contains(&(date::J2000 + shown)).then(tdb)
     }
 }
 
@@ -179,6 +193,18 @@ mod tests {
             "2024-02-13T18:01:09.184 TT",
         ] {
             assert_eq!(date(text), date("2024-02-13T18:00:00 UTC"), "{text}");
+        }
+    }
+
+    #[test]
+    fn a_date_is_read_on_a_scale_as_its_text_is_parsed() {
+        // From 200 BC to AD 10200, in steps that are no whole number of nanoseconds.
+        for step in -2_200..8_200 {
+            let date = Epoch(WorldTime::from_attos(step * 31_556_789_123_456_789_123_456_789));
+            for scale in [TimeScale::TDB, TimeScale::TT, TimeScale::UTC] {
+                let text = date.to_string().replace("TDB", &scale.to_string());
+                assert_eq!(date.read_on(scale), text.parse().ok(), "{text}");
+            }
         }
     }
 

@@ -9,7 +9,7 @@ use std::{
 use bevy::prelude::*;
 use bevy_orrery::prelude::*;
 
-use crate::{failure::Failure, table::cell};
+use crate::{failure::Failure, names::cell};
 
 #[derive(Resource)]
 pub struct EventLog {

@@ -10,7 +10,7 @@ use bevy::{
 };
 use bevy_orrery::{prelude::*, replay::ReplayNotice, scene::OrreryScenePlugin};
 
-use crate::{events::EventLog, failure::Failure, progress::Progress, table::Table};
+use crate::{events::EventLog, failure::Failure, progress::ProgressMeter, table::Table};
 
 /// An empty world with the governor off. By default it has a thread for each core.
 pub fn app(fps: f64, threads: Option<u16>) -> App {
@@ -35,7 +35,7 @@ pub fn app(fps: f64, threads: Option<u16>) -> App {
 /// Runs frames until the clock pauses at `end`, with progress and warnings on standard error.
 pub fn run_until(app: &mut App, end: WorldTime) -> Result<(), Failure> {
     Table::flush(app.world_mut())?;
-    let progress = Progress::new(!Table::scrolls_terminal(app.world()));
+    let progress = ProgressMeter::new(!Table::scrolls_terminal(app.world()));
     app.world_mut().resource_mut::<Clock>().pause_at(end);
     loop {
         app.update();

@@ -7,10 +7,7 @@ use std::{
 
 use bevy_orrery::{prelude::*, replay::ReplayError};
 
-use crate::{failure::Failure, source};
-
-/// Longer lists are cut to this many names.
-const MOST_NAMES: usize = 20;
+use crate::{failure::Failure, names::list, quote::quoted, source};
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -45,11 +42,11 @@ pub fn info(Options { file }: &Options) -> Result<(), Failure> {
 fn of_scenario(scenario: &Scenario) -> Lines {
     vec![
         ("kind", Some("scenario".into())),
-        ("name", quoted(scenario.name())),
+        ("name", unless_empty(scenario.name())),
         ("units", Some(format!("{:?}", scenario.units()))),
         ("epoch", scenario.epoch().map(|epoch| epoch.to_string())),
         ("time scale", Some(format!("{:?}", scenario.time_scale()))),
-        ("bodies", Some(list(scenario.body_names().map(in_quotes)))),
+        ("bodies", Some(list(scenario.body_names().map(quoted)))),
     ]
 }
 
@@ -66,11 +63,11 @@ fn of_recording(recording: &Recording) -> Result<Lines, ReplayError> {
     let types: Vec<_> =
         start.stored_types().map(|(name, version)| format!("{name:?} v{version}")).collect();
     let forces = recording.forces()?;
-    let forces = (!forces.is_empty()).then(|| list(forces.iter().map(|name| in_quotes(name))));
+    let forces = (!forces.is_empty()).then(|| list(forces.iter().map(|name| quoted(name))));
     Ok(vec![
         ("kind", Some(kind.into())),
-        ("game", quoted(recording.game())),
-        ("version", quoted(recording.game_version())),
+        ("game", unless_empty(recording.game())),
+        ("version", unless_empty(recording.game_version())),
         ("written by", Some(format!("bevy_orrery {}", recording.release().escape_debug()))),
         ("units", Some(format!("{:?}", start.units()))),
         ("epoch", start.epoch().map(|epoch| epoch.to_string())),
@@ -78,29 +75,12 @@ fn of_recording(recording: &Recording) -> Result<Lines, ReplayError> {
         ("ticks", Some(format!("{} to {}", recording.first_tick(), recording.last_tick()))),
         ("snapshots", Some(snapshots.to_string())),
         ("inputs", Some(recording.input_ticks().count().to_string())),
-        ("bodies", Some(list(start.body_names().map(in_quotes)))),
+        ("bodies", Some(list(start.body_names().map(quoted)))),
         ("types", Some(list(types.into_iter()))),
         ("forces", forces),
     ])
 }
 
-fn quoted(text: &str) -> Option<String> {
-    (!text.is_empty()).then(|| in_quotes(text))
-}
-
-/// Unlike `{:?}`, it keeps the vowel signs of scripts such as Devanagari.
-pub fn in_quotes(text: &str) -> String {
-    let parts: Vec<_> = text.split('\'').map(|part| part.escape_debug().to_string()).collect();
-    format!("\"{}\"", parts.join("'"))
-}
-
-/// The number of names, and the first of them.
-pub fn list(names: impl ExactSizeIterator<Item = String>) -> String {
-    let count = names.len();
-    let shown = names.take(MOST_NAMES).collect::<Vec<_>>().join(", ");
-    match count {
-        0 => "0".into(),
-        1..=MOST_NAMES => format!("{count} ({shown})"),
-        _ => format!("{count} ({shown}, ...)"),
-    }
+fn unless_empty(text: &str) -> Option<String> {
+    (!text.is_empty()).then(|| quoted(text))
 }

@@ -5,7 +5,10 @@ mod failure;
 mod headless;
 mod import;
 mod info;
+mod names;
 mod progress;
+#[path = "../../text/quote.rs"]
+mod quote;
 mod replay;
 mod run;
 mod source;

@@ -10,9 +10,9 @@ use crate::failure;
 
 const STEPS: u64 = 1000;
 
-pub struct Progress(ProgressBar);
+pub struct ProgressMeter(ProgressBar);
 
-impl Progress {
+impl ProgressMeter {
     pub fn new(visible: bool) -> Self {
         let style = ProgressStyle::with_template("{wide_bar} {percent}%, {eta} left");
         let bar = if visible { ProgressBar::new(STEPS) } else { ProgressBar::hidden() };

@@ -6,7 +6,7 @@ use bevy_orrery::{clock::run_tick, prelude::*, replay::ReplayNotice};
 use crate::{
     failure::Failure,
     headless,
-    progress::Progress,
+    progress::ProgressMeter,
     source::ReplayFile,
     table::{self, Table},
 };
@@ -34,7 +34,7 @@ pub fn replay(Options { file, from, rows }: Options) -> Result<(), Failure> {
     Table::begin(&mut app, rows, from)?;
 
     let world = app.world_mut();
-    let progress = Progress::new(!Table::scrolls_terminal(world));
+    let progress = ProgressMeter::new(!Table::scrolls_terminal(world));
     let mut drifted = false;
     loop {
         progress.warn_of_trouble(world);

@@ -9,7 +9,7 @@ use bevy_orrery::{prelude::*, replay::ReplayError, scenario::read_file};
 
 use crate::{
     failure::{Failure, warn},
-    info::list,
+    names::list,
 };
 
 /// The scenario in this file or, if there is no such file, the built-in one of this name.

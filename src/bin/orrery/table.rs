@@ -1,14 +1,11 @@
 //! The CSV of states on standard output.
 
-use std::{
-    borrow::Cow,
-    io::{self, BufWriter, IsTerminal, Stdout, Write},
-};
+use std::io::{self, BufWriter, IsTerminal, Stdout, Write};
 
 use bevy::prelude::*;
 use bevy_orrery::{gravity::WorldSample, prelude::*};
 
-use crate::{failure::Failure, info::in_quotes};
+use crate::{failure::Failure, names::cell, quote::quoted};
 
 /// Which rows to print.
 #[derive(clap::Args)]
@@ -57,7 +54,7 @@ impl Table {
         let out = BufWriter::with_capacity(1 << 16, io::stdout());
         let mut table = Self { out, origin: None, options, printed: None, failure: None };
         if from > gravity.time() {
-            // The next multiple of a later time is that time.
+            // Samples come at multiples of the period, so the first one is at `from`.
             gravity.sample_every(from);
         } else {
             table.print(&gravity)?;
@@ -88,7 +85,8 @@ impl Table {
         let Some(mut table) = world.remove_resource::<Self>() else { return Ok(()) };
         let gravity = world.resource::<OrbitalGravity>();
         if table.printed.is_none() {
-            return Err(past_the_end(gravity.time()));
+            let problem = format!("the recording ends before that, at {} s", gravity.time());
+            return Err(Failure::Usage(format!("--from: {problem}")));
         }
         table.print(gravity)?;
         table.out.flush().map_err(Failure::of_output)
@@ -108,10 +106,7 @@ impl Table {
             let state = match &self.origin {
                 None => body.state(),
                 Some((id, name)) => body.relative_to(*id).ok_or_else(|| {
-                    Failure::Failed(format!(
-                        "--relative-to: {} is gone at {time} s",
-                        in_quotes(name)
-                    ))
+                    Failure::Failed(format!("--relative-to: {} is gone at {time} s", quoted(name)))
                 })?,
             };
             let ([x, y, z], [vx, vy, vz]) = (state.position.to_array(), state.velocity.to_array());
@@ -129,10 +124,6 @@ fn sample(mut table: ResMut<Table>, mut gravity: ResMut<OrbitalGravity>) {
     gravity.sample_every(table.options.every.filter(|_| table.failure.is_none()));
 }
 
-fn past_the_end(end: WorldTime) -> Failure {
-    Failure::Usage(format!("--from: the recording ends before that, at {end} s"))
-}
-
 fn origin(gravity: &OrbitalGravity, name: String) -> Result<(BodyId, String), Failure> {
     if let Some(body) = gravity.find(&name) {
         return Ok((body.id(), name));
@@ -140,21 +131,6 @@ fn origin(gravity: &OrbitalGravity, name: String) -> Result<(BodyId, String), Fa
     let likeness = |other: &str| strsim::jaro_winkler(&name.to_lowercase(), &other.to_lowercase());
     let names = gravity.bodies().map(|body| body.name());
     let advice = (names.max_by(|a, b| likeness(a).total_cmp(&likeness(b))))
-        .map_or(String::new(), |nearest| format!("; the nearest name is {}", in_quotes(nearest)));
-    Err(Failure::Usage(format!("--relative-to: there is no body {}{advice}", in_quotes(&name))))
-}
-
-/// A name as a CSV cell. An apostrophe keeps a spreadsheet from running it as a formula, and quotes
-/// mark it as text where it could pass for a number, a date or a truth value.
-pub fn cell(name: &str) -> Cow<'_, str> {
-    let is_formula = name.trim_start().starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠']);
-    let is_value = name.parse::<f64>().is_ok()
-        || ["true", "false"].iter().any(|word| name.eq_ignore_ascii_case(word))
-        || (name.starts_with(|c: char| c.is_ascii_digit()) && !name.contains(char::is_alphabetic));
-    let text = if is_formula { Cow::Owned(format!("'{name}")) } else { Cow::Borrowed(name) };
-    if is_value || text.contains([',', ';', '"', '\t', '\r', '\n']) || text.trim() != text {
-        format!("\"{}\"", text.replace('"', "\"\"")).into()
-    } else {
-        text
-    }
+        .map_or(String::new(), |nearest| format!("; the nearest name is {}", quoted(nearest)));
+    Err(Failure::Usage(format!("--relative-to: there is no body {}{advice}", quoted(&name))))
 }

@@ -2,12 +2,12 @@
 
 use std::io::{self, Write};
 
-use crate::{failure::Failure, progress::Progress, source::ReplayFile};
+use crate::{failure::Failure, progress::ProgressMeter, source::ReplayFile};
 
 pub fn verify(file: &ReplayFile) -> Result<(), Failure> {
     let recording = file.open()?;
     let (first, last) = (recording.first_tick(), recording.last_tick());
-    let progress = Progress::new(true);
+    let progress = ProgressMeter::new(true);
     let outcome = recording.verify(|tick| progress.set_tick(tick, first, last));
     drop(progress);
     match outcome.map_err(|error| file.failure(error))? {

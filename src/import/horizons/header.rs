@@ -1,9 +1,16 @@
 //! What a table says of itself: its kind, target, centre, plane, units, time scale and columns.
 
-use super::{Fault, Line};
+use hifitime::TimeScale;
+
 use crate::units::ASTRONOMICAL_UNIT;
 
 const ASK_FOR_VECTORS: &str = "ask Horizons for a Vector Table (EPHEM_TYPE=VECTORS)";
+
+/// A line with its number, without the quotes and empty cells that a spreadsheet adds.
+pub(super) type Line<'t> = (usize, &'t str);
+
+/// A line and what is wrong at it.
+pub(super) type Fault = (usize, String);
 
 /// A target or a centre.
 #[derive(Clone)]
@@ -17,7 +24,7 @@ pub(super) struct Object {
 }
 
 pub(super) struct Header {
-    /// That of the target's name.
+    /// The line that names the target.
     pub line: usize,
     pub target: Object,
     pub centre: Object,
@@ -27,8 +34,7 @@ pub(super) struct Header {
     pub length: f64,
     /// The unit of time in seconds.
     pub time: f64,
-    /// As an [`Epoch`](crate::units::Epoch) spells it.
-    pub time_scale: &'static str,
+    pub time_scale: TimeScale,
     pub layout: Layout,
 }
 
@@ -135,16 +141,16 @@ fn is_equatorial(frame: Line, plane: Option<Line>) -> Result<bool, Fault> {
 }
 
 /// The time scale and the layout, from the names of the columns.
-fn columns(lines: &[Line], end: usize) -> Result<(&'static str, Layout), Fault> {
+fn columns(lines: &[Line], end: usize) -> Result<(TimeScale, Layout), Fault> {
     let is_first = |line: &Line| line.1.get(..2).is_some_and(|it| it.eq_ignore_ascii_case("JD"));
     let first = (lines.iter().rposition(is_first))
         .ok_or((end, "the names of the columns, from JDTDB on, are missing above".into()))?;
     let (line, heading) = (lines[first].0, lines[first].1.to_uppercase());
     let time_scale = match heading[2..].split(|c: char| !c.is_alphabetic()).next() {
         // CT, coordinate time, is what Horizons once called TDB.
-        Some("TDB" | "CT") => "TDB",
-        Some("TT") => "TT",
-        Some("UT" | "UTC") => "UTC",
+        Some("TDB" | "CT") => TimeScale::TDB,
+        Some("TT") => TimeScale::TT,
+        Some("UT" | "UTC") => TimeScale::UTC,
         _ => return Err((line, "the time scale is not TDB, TT or UT; ask for TDB".into())),
     };
     let no_state = || {
@@ -165,7 +171,7 @@ fn columns(lines: &[Line], end: usize) -> Result<(&'static str, Layout), Fault> 
     Ok((time_scale, Layout::Csv { delimiter, width: names.len(), columns }))
 }
 
-/// No cell of Horizons' holds a delimiter, so its quotes, if a spreadsheet added any, mean nothing.
+/// Horizons puts no delimiter inside a cell, so any quotes that a spreadsheet added are dropped.
 pub(super) fn cells(line: &str, delimiter: char) -> impl Iterator<Item = &str> {
     line.split(delimiter).map(|cell| cell.trim_matches(|c: char| c.is_whitespace() || c == '"'))
 }

@@ -1,9 +1,9 @@
 //! The `GM` and the radius among a target's physical data.
 //!
-//! Those are written for people, two to a line, with labels that differ from body to body. Only
+//! These data are written for people, two to a line, with labels that differ from body to body. Only
 //! labels that state their unit, or whose block does, are taken, and only if they agree.
 
-use super::Line;
+use super::header::Line;
 
 /// In km³/s² and km.
 pub(super) struct Physical {
@@ -60,7 +60,7 @@ fn gm_power(label: &str) -> Option<String> {
     }
     let unit = squeezed(unit);
     if unit.is_empty() {
-        // A small body's, whose block is headed by its units.
+        // A small body has a bare `GM=`: the heading of its block gives the unit.
         return Some(String::new());
     }
     let factor = ["km3/s2", "km3s-2"].iter().find_map(|known| unit.strip_suffix(known))?;

@@ -1,21 +1,18 @@
 //! The records between `$$SOE` and `$$EOE`.
 
 use bevy::math::DVec3;
+use hifitime::TimeScale;
 
-use super::{
-    Fault, Line, SAME_TIME,
-    header::{COMPONENTS, Header, Layout, cells},
-};
+use super::header::{COMPONENTS, Fault, Header, Layout, Line, cells};
 use crate::{
-    orbit::StateVector,
-    scenario::import::from_equator,
+    orbit::{StateVector, rotation, sgp4::teme::OBLIQUITY},
     units::{Epoch, WorldTime},
 };
 
-/// The Julian date of J2000, in attoseconds.
-const J2000: i128 = 2_451_545 * 86_400 * 1_000_000_000_000_000_000;
-/// A tenth of a millisecond in attoseconds: the last digit of Horizons' calendar dates. That of
-/// its Julian dates is a little finer, so rounding them to this gives the time that was asked for.
+/// A millisecond: the dates of tables on different time scales agree to within this.
+pub(super) const SAME_TIME: WorldTime = WorldTime::from_attos(1_000_000_000_000_000);
+/// A tenth of a millisecond in attoseconds: the last digit of Horizons' calendar dates. Its Julian
+/// dates are a little finer, so rounding them to this gives the time that was asked for.
 const RESOLUTION: i128 = 100_000_000_000_000;
 
 pub(super) struct Sample {
@@ -77,21 +74,25 @@ fn sample(
     Ok(Sample { date, state: StateVector::new(position, velocity / header.time), is_rounded })
 }
 
-fn date(julian: &str, calendar: &str, scale: &str) -> Result<Epoch, String> {
+/// A vector in the axes of the equator of J2000, in those of its ecliptic.
+fn from_equator(vector: DVec3) -> DVec3 {
+    rotation(DVec3::NEG_X * (OBLIQUITY[0] / 3600.0).to_radians()) * vector
+}
+
+fn date(julian: &str, calendar: &str, scale: TimeScale) -> Result<Epoch, String> {
     let days: WorldTime = (format!("{} d", julian.replace(',', ".")).parse())
         .map_err(|_| format!("{julian:?} is not a Julian date"))?;
-    let ticks = (days.as_attos() - J2000 + RESOLUTION / 2).div_euclid(RESOLUTION);
+    let ticks = (days.as_attos() + RESOLUTION / 2).div_euclid(RESOLUTION);
     // What a clock on the table's scale shows, held as if that scale were TDB.
-    let shown = Epoch::J2000 + WorldTime::from_attos(ticks * RESOLUTION);
+    let shown = Epoch::from_julian(WorldTime::from_attos(ticks * RESOLUTION));
     if gregorian(calendar).is_some_and(|it| it + SAME_TIME < shown || shown + SAME_TIME < it) {
         let advice = "a spreadsheet may have rounded it; save the reply of Horizons as it is";
         return Err(format!("the Julian date {julian} is not {calendar:?}; {advice}"));
     }
-    let text = shown.to_string();
-    if scale == "UTC" && text.as_str() < "1972" {
+    if scale == TimeScale::UTC && shown.to_string().as_str() < "1972" {
         return Err("before 1972, UT has no exact tie to TDB; ask for TDB (TIME_TYPE=TDB)".into());
     }
-    (text.replace("TDB", scale).parse()).map_err(|_| {
+    shown.read_on(scale).ok_or_else(|| {
         format!("{calendar:?} is outside the years 0 to 9999 that a scenario can have")
     })
 }

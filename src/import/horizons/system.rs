@@ -5,22 +5,22 @@
 
 use std::collections::{BTreeMap, VecDeque};
 
-use super::{Table, header::Object};
+use super::{header::Object, table::Table};
 use crate::{
-    orbit::StateVector,
-    scenario::{
-        Scenario, ScenarioError,
-        import::draft::Draft,
-        write::pen::{direction, number, quoted},
+    import::{
+        draft::{Draft, ImportResult},
+        solar_system,
     },
+    orbit::StateVector,
+    scenario::Value,
 };
 
-/// NAIF numbers the planets from 1, their barycentres by that number, each planet as that number
-/// and 99, and its moons as that number and 01 on.
+/// In the order of NAIF's numbers, which Horizons uses. For the fifth, Jupiter, 5 is the barycentre
+/// of its system, 599 the planet itself, and 501 and up its moons.
 const PLANETS: [&str; 9] =
     ["Mercury", "Venus", "Earth", "Mars", "Jupiter", "Saturn", "Uranus", "Neptune", "Pluto"];
 const BARYCENTRE: i64 = 0;
-const EARTH: i64 = 3;
+const EARTH_MOON: i64 = 3;
 const SUN: i64 = 10;
 const MOON: i64 = 301;
 
@@ -33,7 +33,7 @@ struct Node<'t, 'a> {
     own: Option<&'t Table<'a>>,
     /// The indices of the tables that name it.
     edges: Vec<usize>,
-    /// Whether it is a barycentre whose mass is in other bodies, which only places those.
+    /// Whether it is a barycentre of other imported bodies. It places them, and is no body itself.
     is_point: bool,
     /// Whether the built-in solar system has it already.
     is_given: bool,
@@ -46,35 +46,32 @@ pub(super) fn add<'a>(
     tables: &[Table<'a>],
     states: &[StateVector],
     draft: &mut Draft<'a>,
-) -> Result<(), ScenarioError> {
+) -> ImportResult {
     let (mut nodes, ends) = graph(tables);
     classify(&mut nodes, draft)?;
     let placed = walk(tables, states, &nodes, &ends, draft)?;
-    let known = Scenario::built_in("solar_system")?;
     for (index, (parent, state)) in placed {
         let node = &nodes[index];
         if node.is_point || node.is_given {
             continue;
         }
-        let (gm, radius) = node.physical(&nodes, &known);
+        let (gm, radius) = node.physical(&nodes);
         let (table, name) = (node.own.unwrap_or(node.table), &node.name);
         if gm.is_none() && node.object.id.is_none_or(|id| id >= 0) {
             if node.own.is_none() {
                 let message = format!("the centre {name} has no known GM; add a table of it too");
                 return Err(table.source.error(table.line, message));
             }
-            draft.warn(format!(
-                "{}: {name} has no GM there, so it pulls on nothing",
-                table.source.name
-            ));
+            let file = table.source.name;
+            draft.warn(format!("{file}: {name} has no GM there, so it pulls on nothing"));
         }
         let body = draft.add(name, table.source, table.line)?;
-        gm.inspect(|&gm| body.put("gm", number(gm)));
-        radius.inspect(|&radius| body.put("radius", number(radius)));
-        parent.inspect(|&parent| body.put("parent", quoted(&nodes[parent].name)));
+        body.put("gm", gm.map(Value::Number));
+        body.put("radius", radius.map(Value::Number));
+        body.put("parent", parent.map(|parent| Value::text(&nodes[parent].name)));
         if state != StateVector::default() {
-            body.put("position", direction(state.position));
-            body.put("velocity", direction(state.velocity));
+            body.put("position", Value::vector(state.position));
+            body.put("velocity", Value::vector(state.velocity));
         }
     }
     if nodes.iter().any(|node| node.object.id == Some(BARYCENTRE)) && !draft.has("Sun") {
@@ -111,15 +108,15 @@ fn usual_name(id: i64) -> Option<&'static str> {
     match id {
         SUN => Some("Sun"),
         MOON => Some("Moon"),
-        EARTH => None,
+        EARTH_MOON => None,
         1..=9 => Some(PLANETS[id as usize - 1]),
         100..=999 if id % 100 == 99 => Some(PLANETS[id as usize / 100 - 1]),
         _ => None,
     }
 }
 
-/// Tells points and given bodies from new ones, and makes the names of those unique.
-fn classify(nodes: &mut [Node], draft: &mut Draft) -> Result<(), ScenarioError> {
+/// Sets `is_point` and `is_given`, and gives objects that share a name their full labels.
+fn classify(nodes: &mut [Node], draft: &mut Draft) -> ImportResult {
     let ids: Vec<i64> = nodes.iter().filter_map(|node| node.object.id).collect();
     let mut uses = BTreeMap::<String, usize>::new();
     nodes.iter().for_each(|node| *uses.entry(node.name.clone()).or_default() += 1);
@@ -127,7 +124,7 @@ fn classify(nodes: &mut [Node], draft: &mut Draft) -> Result<(), ScenarioError> 
         let is_usual = node.object.id.and_then(usual_name).is_some();
         match node.object.id {
             Some(BARYCENTRE) => node.is_point = true,
-            Some(EARTH) if draft.has("Earth") => node.is_point = true,
+            Some(EARTH_MOON) if draft.has("Earth") => node.is_point = true,
             Some(planet @ 1..=9) if ids.iter().any(|id| id / 100 == planet) => {
                 let (name, id) = (PLANETS[planet as usize - 1], planet * 100 + 99);
                 node.is_point = !draft.has(name);
@@ -157,7 +154,7 @@ fn walk(
     nodes: &[Node],
     ends: &[[usize; 2]],
     draft: &mut Draft,
-) -> Result<Vec<(usize, Place)>, ScenarioError> {
+) -> ImportResult<Vec<(usize, Place)>> {
     let all = || 0..nodes.len();
     let is_fixed = |node: &Node| node.is_given || node.object.id == Some(BARYCENTRE);
     let mut queue: VecDeque<_> = all().filter(|&index| is_fixed(&nodes[index])).collect();
@@ -201,21 +198,17 @@ fn walk(
 
 impl Node<'_, '_> {
     /// Its `GM` and radius: from its own table, or else from the built-in solar system.
-    fn physical(&self, nodes: &[Node], known: &Scenario) -> (Option<f64>, Option<f64>) {
-        let find = |name: &str| {
-            let state = known.engine.state();
-            let body = state.bodies.iter().find(|body| &*body.properties.name == name)?;
-            Some((body.properties.pull(state.units), body.properties.radius))
-        };
-        let usual = self.object.id.and_then(usual_name).and_then(find);
-        let (gm, radius) = (usual.map(|it| it.0), usual.map(|it| it.1));
+    fn physical(&self, nodes: &[Node]) -> (Option<f64>, Option<f64>) {
+        let known = |name, field| solar_system::body(name)?.get(field)?.number().ok();
+        let name = self.object.id.and_then(usual_name);
+        let [gm, radius] = ["gm", "radius"].map(|field| known(name?, field));
         let own = self.own.map(|table| &table.physical);
         let gm = match self.object.id {
             // A barycentre stands for its whole system, whichever body its header describes.
-            Some(EARTH) => find("Earth").zip(find("Moon")).map(|(earth, moon)| earth.0 + moon.0),
+            Some(EARTH_MOON) => known("Earth", "gm").zip(known("Moon", "gm")).map(|(a, b)| a + b),
             Some(1..=9) => gm,
             _ if let Some(gm) = own.and_then(|own| own.gm) => Some(gm),
-            // From Mars on the known `GM` is the system's, and its moons bring their own.
+            // From Mars on, `solar_system` has the whole system's `GM`, so take out imported moons.
             Some(id @ 499..=999) => gm.map(|gm| {
                 let is_moon = |it: &&Node| it.object.id.is_some_and(|it| it / 100 == id / 100);
                 gm - nodes.iter().filter(is_moon).filter_map(|it| it.own?.physical.gm).sum::<f64>()

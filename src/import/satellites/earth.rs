@@ -2,33 +2,23 @@
 
 use bevy::math::DVec3;
 
-use super::Entry;
+use super::satellite::Satellite;
 use crate::{
-    orbit::sgp4::teme,
-    scenario::{
-        ScenarioError,
-        import::draft::Draft,
-        write::pen::{direction, number},
+    import::{
+        draft::{Draft, ImportResult},
+        solar_system,
     },
+    orbit::sgp4::teme,
+    scenario::Value,
     units::Epoch,
 };
 
 pub(super) const NAME: &str = "Earth";
-/// As in `solar_system`.
-const FIELDS: [(&str, &str); 5] = [
-    ("gm", "398600.435507"),
-    ("radius", "6378.1366"),
-    ("j2", "1.08262539e-3"),
-    ("rotation_period", "\"0.9972696323 d\""),
-    ("color", "\"#4f86d9\""),
-];
+/// The fields that are copied from `solar_system`, spelt as they are there.
+const CONSTANTS: [&str; 5] = ["gm", "radius", "j2", "rotation_period", "color"];
 
 /// Adds Earth at the origin, turned as it is on the date, unless the draft has it already.
-pub(super) fn add<'a>(
-    first: &Entry<'a>,
-    date: Epoch,
-    draft: &mut Draft<'a>,
-) -> Result<(), ScenarioError> {
+pub(super) fn add<'a>(first: &Satellite<'a>, date: Epoch, draft: &mut Draft<'a>) -> ImportResult {
     if draft.has(NAME) {
         return Ok(());
     } else if draft.has_bodies() {
@@ -43,8 +33,11 @@ pub(super) fn add<'a>(
     let meridian = libm::atan2(node.cross(greenwich).dot(pole), node.dot(greenwich));
 
     let earth = draft.add(NAME, first.source, first.line)?;
-    FIELDS.into_iter().for_each(|(field, value)| earth.put(field, value));
-    earth.put("pole", direction(pole));
-    earth.put("meridian", number(meridian.to_degrees()));
+    let known = solar_system::body(NAME);
+    for field in CONSTANTS {
+        earth.put(field, known.as_ref().map(|known| Value::Ron(known.at(field).text().into())));
+    }
+    earth.put("pole", Value::vector(pole));
+    earth.put("meridian", Value::Number(meridian.to_degrees()));
     Ok(())
 }

@@ -1,13 +1,10 @@
 //! Files of two-line element sets, each of which may have its name on a line above.
 
-use super::{Entry, Found, too_many};
+use super::satellite::{Found, Satellite};
 use crate::{
+    import::draft::{Draft, ImportResult, Source},
     orbit::{ElementSet, ElementSetError},
-    scenario::{
-        ScenarioError,
-        import::{Source, draft::Draft},
-        limits::MOST_ITEMS,
-    },
+    scenario::read::limits::MOST_ITEMS,
 };
 
 /// A line of a set has over 40 digits. One with half as many is no name or title, however damaged.
@@ -60,10 +57,7 @@ pub(super) fn recognises(text: &str) -> bool {
         .any(|it| matches!(it.kind, Kind::First | Kind::Second) && digits(it.text) >= MANY_DIGITS)
 }
 
-pub(super) fn read<'a>(
-    source: Source<'a>,
-    draft: &mut Draft,
-) -> Result<Vec<Found<'a>>, ScenarioError> {
+pub(super) fn read<'a>(source: Source<'a>, draft: &mut Draft) -> ImportResult<Vec<Found<'a>>> {
     let (mut lines, mut found) = (lines(source.text).peekable(), Vec::new());
     let (mut name, mut may_be_title, mut first_stray) = (None::<Line>, None, None);
     let mut warn = |line: Line, what: &str| {
@@ -71,7 +65,7 @@ pub(super) fn read<'a>(
     };
     while let Some(line) = lines.next() {
         if found.len() > MOST_ITEMS {
-            return Err(too_many(source, line.number));
+            return Err(source.over_limit(line.number, MOST_ITEMS, "element sets"));
         }
         let (at, set) = match line.kind {
             Kind::Text if lines.peek().is_some_and(|next| next.kind != Kind::Text) => {
@@ -105,8 +99,8 @@ pub(super) fn read<'a>(
         // Space-Track numbers the line of the name 0.
         let name = name.take().map_or("", |it| it.text.strip_prefix("0 ").unwrap_or(it.text));
         let number = set.as_ref().map(|(_, number)| number.to_string()).unwrap_or_default();
-        let entry = Entry { source, line: at.number, name: name.trim().into(), number };
-        found.push((entry, set.map(|(set, _)| set)));
+        let satellite = Satellite { source, line: at.number, name: name.trim().into(), number };
+        found.push((satellite, set.map(|(set, _)| set)));
     }
     if let (Some((title, stands_apart)), [(first, _), others @ ..]) = (may_be_title, &mut found[..])
         && (stands_apart || others.len() > 1)

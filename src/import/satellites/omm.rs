@@ -6,14 +6,14 @@
 use csv::StringRecord;
 use serde_json::{Deserializer, Value};
 
-use super::{Entry, Found, too_many};
+use super::satellite::{Found, Satellite};
 use crate::{
-    orbit::ElementSet,
-    scenario::{
-        ScenarioError,
-        import::{Source, delimited, draft::Draft},
-        limits::MOST_ITEMS,
+    import::{
+        delimited,
+        draft::{Draft, ImportResult, Source},
     },
+    orbit::ElementSet,
+    scenario::read::limits::MOST_ITEMS,
     text::quoted,
     units::Epoch,
 };
@@ -77,10 +77,7 @@ pub(super) fn recognises(text: &str) -> bool {
     layout(text).is_some()
 }
 
-pub(super) fn read<'a>(
-    source: Source<'a>,
-    draft: &mut Draft,
-) -> Result<Vec<Found<'a>>, ScenarioError> {
+pub(super) fn read<'a>(source: Source<'a>, draft: &mut Draft) -> ImportResult<Vec<Found<'a>>> {
     let (mut found, mut first_rounded) = (Vec::new(), None);
     let take = |line, message: Message, fault: Option<String>| {
         if message.get("EPOCH").is_some_and(|date| date.matches(':').count() < 2) {
@@ -89,10 +86,10 @@ pub(super) fn read<'a>(
         let name = message.get("OBJECT_NAME").unwrap_or_default().to_owned();
         let number = message.get("NORAD_CAT_ID").or(message.get("OBJECT_ID")).unwrap_or_default();
         let number = number.parse::<u64>().map_or_else(|_| number.into(), |it| it.to_string());
-        let entry = Entry { source, line, name, number };
+        let satellite = Satellite { source, line, name, number };
         let nameless = || "it has no OBJECT_NAME and no NORAD_CAT_ID".to_owned();
-        let fault = fault.or_else(|| entry.name().is_empty().then(nameless));
-        found.push((entry, fault.map_or_else(|| message.element_set(), Err)));
+        let fault = fault.or_else(|| satellite.name().is_empty().then(nameless));
+        found.push((satellite, fault.map_or_else(|| message.element_set(), Err)));
     };
     match layout(source.text) {
         Some(Layout::Json(start)) => read_json(source, start, take)?,
@@ -111,7 +108,7 @@ fn read_json(
     source: Source,
     start: usize,
     mut take: impl FnMut(usize, Message, Option<String>),
-) -> Result<(), ScenarioError> {
+) -> ImportResult {
     let (mut rest, mut in_list, mut count) = (&source.text[start..], false, 0);
     let mut line = 1 + source.text[..start].matches('\n').count();
     while let Some(next) = rest.chars().next() {
@@ -123,7 +120,7 @@ fn read_json(
             let object = match values.next() {
                 Some(Ok(Value::Object(object))) => object,
                 Some(Err(error)) => {
-                    // Its own place counts from the start of the object.
+                    // The parser counts lines from the start of this object, not of the file.
                     let message = error.to_string();
                     let cause = message.split(" at line ").next().unwrap_or_default();
                     let line = line + error.line().saturating_sub(1);
@@ -141,7 +138,7 @@ fn read_json(
             take(line, message, fault.map(|field| format!("it has {field} twice")));
             (length, count) = (values.byte_offset(), count + 1);
             if count > MOST_ITEMS {
-                return Err(too_many(source, line));
+                return Err(source.over_limit(line, MOST_ITEMS, "element sets"));
             }
         }
         line += rest[..length].matches('\n').count();
@@ -154,7 +151,7 @@ fn read_csv(
     source: Source,
     start: &delimited::Start,
     mut take: impl FnMut(usize, Message, Option<String>),
-) -> Result<(), ScenarioError> {
+) -> ImportResult {
     let rows = delimited::records(source, start)?;
     let Some((header, rows)) = rows.split_first() else { return Ok(()) };
     let fields: Vec<_> = header.cells.iter().map(field).collect();

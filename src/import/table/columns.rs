@@ -1,7 +1,7 @@
 //! What a heading means: a field, and perhaps a unit.
 
 use crate::{
-    scenario::error::advice,
+    scenario::advice,
     units::{Quantity, Units},
 };
 

@@ -11,18 +11,16 @@ use self::{
     numbers::Notation,
     rows::Sheet,
 };
-use super::{Source, delimited::Row, draft::Draft};
+use super::{
+    delimited::Row,
+    draft::{Draft, ImportResult, Source},
+};
 use crate::{
-    scenario::{
-        ScenarioError,
-        write::pen::{Record, angle, number, quoted},
-    },
+    scenario::{Record, Value, read::ORBIT_FIELDS},
     text,
     units::{Epoch, Quantity},
 };
 
-const ELEMENTS: [&str; 8] =
-    ["a", "q", "e", "i", "node", "periapsis", "mean_anomaly", "true_anomaly"];
 const MOTIONS: [&str; 6] = ["Massive", "Craft", "Rails", "Fixed", "Kinematic", "Attached"];
 /// The names of a spreadsheet's last rows, which are no bodies.
 const TOTALS: [&str; 5] = ["Total", "Totals", "Grand total", "Sum", "Average"];
@@ -31,11 +29,11 @@ pub(super) fn recognises(text: &str) -> bool {
     rows::find_header(text).is_some()
 }
 
-pub(super) fn add<'a>(sources: &[Source<'a>], draft: &mut Draft<'a>) -> Result<(), ScenarioError> {
+pub(super) fn add<'a>(sources: &[Source<'a>], draft: &mut Draft<'a>) -> ImportResult {
     sources.iter().try_for_each(|&source| add_table(source, draft))
 }
 
-fn add_table<'a>(source: Source<'a>, draft: &mut Draft<'a>) -> Result<(), ScenarioError> {
+fn add_table<'a>(source: Source<'a>, draft: &mut Draft<'a>) -> ImportResult {
     let sheet = Sheet::read(source, draft)?;
     let cells = || sheet.rows.iter().flat_map(|row| sheet.cells(row));
     let numeric = cells().filter(|(column, _)| column.is_numeric());
@@ -55,7 +53,7 @@ fn add_table<'a>(source: Source<'a>, draft: &mut Draft<'a>) -> Result<(), Scenar
             continue;
         }
         let values = values(&sheet, row, notation, draft).map_err(error)?;
-        put(draft.add(name, source, row.line)?, &values);
+        put(draft.add(name, source, row.line)?, values);
         bodies += 1;
     }
     if bodies == 0 {
@@ -70,13 +68,13 @@ fn add_table<'a>(source: Source<'a>, draft: &mut Draft<'a>) -> Result<(), Scenar
     Ok(())
 }
 
-/// Each cell of a row as RON, by its field.
+/// Each cell of a row as a typed value, by its field.
 fn values(
     sheet: &Sheet,
     row: &Row,
     notation: Notation,
     draft: &mut Draft,
-) -> Result<BTreeMap<&'static str, String>, String> {
+) -> Result<BTreeMap<&'static str, Value>, String> {
     let mut values = BTreeMap::new();
     for (column, cell) in sheet.cells(row) {
         let fault = |problem: String| format!("in the column {:?}, {problem}", column.heading);
@@ -84,14 +82,14 @@ fn values(
             Kind::Text if cell.contains('\n') => {
                 return Err(fault("the cell runs over several lines; check its quotes".into()));
             }
-            Kind::Text => quoted(cell),
+            Kind::Text => Value::text(cell),
             Kind::Number(quantity) => {
                 let value = numbers::read(cell, column, quantity, notation).map_err(fault)?;
-                if quantity == Quantity::Angle { angle(value) } else { number(value) }
+                if quantity == Quantity::Angle { Value::Angle(value) } else { Value::Number(value) }
             }
             Kind::Motion => (MOTIONS.iter().find(|motion| motion.eq_ignore_ascii_case(cell)))
-                .ok_or_else(|| fault(format!("{cell:?} is not one of {}", MOTIONS.join(", "))))?
-                .to_string(),
+                .map(|&motion| Value::Ron(motion.into()))
+                .ok_or_else(|| fault(format!("{cell:?} is not one of {}", MOTIONS.join(", "))))?,
             Kind::Date => {
                 let full = format!("{cell} {}", column.unit);
                 let date = full.trim().parse::<Epoch>().map_err(|it| fault(it.to_string()))?;
@@ -109,21 +107,19 @@ fn values(
     Ok(values)
 }
 
-/// Whether the fields go together is for the reader of scenarios to say.
-fn put(body: &mut Record, values: &BTreeMap<&str, String>) {
+/// Gives a body the values of its row. Building the scenario checks that they go together.
+fn put(body: &mut Record, mut values: BTreeMap<&str, Value>) {
     for field in ["mass", "gm", "motion", "radius", "parent", "j2", "rotation_period", "color"] {
-        values.get(field).inspect(|value| body.put(field, value));
+        body.put(field, values.remove(field));
     }
     for (field, parts) in [("position", ["x", "y", "z"]), ("velocity", ["vx", "vy", "vz"])] {
-        let parts = parts.map(|part| values.get(part).map(String::as_str));
-        body.put_if(parts != [None; 3], field, || {
-            format!("({})", parts.map(|part| part.unwrap_or("0.0")).join(", "))
-        });
+        let is_given = parts.iter().any(|part| values.contains_key(part));
+        let parts = parts.map(|part| values.remove(part).unwrap_or(Value::Number(0.0)));
+        body.put_if(is_given, field, Value::Tuple(parts.into()));
     }
-    let elements: Vec<_> = ELEMENTS.iter().filter_map(|it| Some((it, values.get(it)?))).collect();
+    let orbit: Vec<_> =
+        ORBIT_FIELDS.iter().filter_map(|&it| Some((it, values.remove(it)?))).collect();
     // A central body's row is often filled with zeros.
-    body.put_if(elements.iter().any(|(_, value)| *value != "0.0"), "orbit", || {
-        let fields = elements.iter().map(|(field, value)| format!("{field}: {value}"));
-        format!("({})", fields.collect::<Vec<_>>().join(", "))
-    });
+    let is_zero = |it: &Value| matches!(it, Value::Number(n) | Value::Angle(n) if n.to_bits() == 0);
+    body.put_if(!orbit.iter().all(|(_, value)| is_zero(value)), "orbit", Value::inline(orbit));
 }

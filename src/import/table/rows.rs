@@ -1,27 +1,23 @@
 //! Finding the header of a table, and the rows below it.
 
 use super::columns::{self, Column};
-use crate::scenario::{
-    ScenarioError,
-    import::{
-        Source,
-        delimited::{self, Row, Start},
-        draft::Draft,
-    },
+use crate::import::{
+    delimited::{self, Row, Start},
+    draft::{Draft, ImportResult, Source},
 };
 
 /// What people write for "no value".
 const BLANKS: [&str; 7] = ["", "-", "–", "—", "n/a", "N/A", "NA"];
 
 pub(super) struct Sheet {
-    /// That of the header.
+    /// The line of the header.
     pub line: usize,
     pub delimiter: u8,
     columns: Vec<Option<Column>>,
     pub rows: Vec<Row>,
 }
 
-/// The first line with the most headings that we know, of which one is the name and one is not.
+/// The first line with the most known headings. It must have `name` and at least one other.
 pub(super) fn find_header(text: &str) -> Option<Start> {
     delimited::find_header(text, |cells| {
         let known: Vec<_> = cells.iter().filter_map(Column::new).collect();
@@ -30,7 +26,7 @@ pub(super) fn find_header(text: &str) -> Option<Start> {
 }
 
 impl Sheet {
-    pub fn read(source: Source, draft: &mut Draft) -> Result<Self, ScenarioError> {
+    pub fn read(source: Source, draft: &mut Draft) -> ImportResult<Self> {
         let missing = || source.error(1, "there is no header with a `name` column");
         let start = find_header(source.text).ok_or_else(missing)?;
         let mut rows = delimited::records(source, &start)?.into_iter();
@@ -88,7 +84,7 @@ impl Sheet {
         cells.filter_map(|(column, cell)| Some((column.as_ref()?, cell)))
     }
 
-    /// Takes a row just below the header as the units of the columns, if it has those for numbers.
+    /// Takes a row just below the header as the columns' units, if its numeric cells all hold units.
     fn take_units(&mut self, row: &Row) -> bool {
         let with_unit = |column: &Column, unit| Some(Column::new(column.field)?.with_unit(unit));
         let is_unit = |(column, cell): (&Column, _)| {
@@ -124,11 +120,7 @@ fn has_data(title: &str, delimiter: u8, width: usize) -> bool {
     })
 }
 
-fn headings(
-    source: Source,
-    header: &Row,
-    draft: &mut Draft,
-) -> Result<Vec<Option<Column>>, ScenarioError> {
+fn headings(source: Source, header: &Row, draft: &mut Draft) -> ImportResult<Vec<Option<Column>>> {
     let mut columns: Vec<Option<Column>> = Vec::new();
     for heading in &header.cells {
         let column = Column::new(heading);

@@ -3,35 +3,29 @@
 use std::collections::BTreeMap;
 
 use super::{
-    Looks, body,
-    error::advice,
-    flight, forces,
+    body, flight, forces,
     limits::LONGEST_RAILS,
-    motion,
     node::{Fields, Node, Read},
+    placement::{self, Spawned},
 };
 use crate::{
     engine::{BodyId, Edit, Engine, Motion},
+    scenario::{error::advice, looks::Looks},
     text::quoted,
 };
 
 /// A cycle of parents is shown up to this length.
 const LONGEST_CYCLE_SHOWN: usize = 8;
 
-struct Entry<'a> {
+struct ListedBody<'a> {
     name: String,
     fields: Fields<'a>,
 }
 
-impl<'a> Entry<'a> {
+impl<'a> ListedBody<'a> {
     fn new(node: Node<'a>) -> Read<'a, Self> {
         let fields = node.fields()?;
-        let name = fields.get("name").map(Node::string).transpose()?.unwrap_or_default();
-        if name.trim().is_empty() {
-            fields.allow(body::FIELDS)?;
-            return Err(fields.at("name").fault("has a body with no `name`"));
-        }
-        Ok(Self { name, fields })
+        Ok(Self { name: fields.name("body", body::FIELDS)?, fields })
     }
 
     /// Reads from this body's fields, and names it in any fault.
@@ -40,65 +34,62 @@ impl<'a> Entry<'a> {
     }
 }
 
-/// What a list of bodies holds that the engine does not.
-pub(super) struct Extras<'a> {
-    pub looks: Vec<Looks>,
-    pub forces: Vec<(BodyId, Node<'a>)>,
-}
+/// What the engine does not hold: each body's looks, and the game's own forces that it names.
+type Extras<'a> = (Vec<Looks>, Vec<(BodyId, Node<'a>)>);
 
 /// Adds the bodies to an empty engine, with ids in the order of the list.
 pub(super) fn add<'a>(nodes: Vec<Node<'a>>, engine: &mut Engine) -> Read<'a, Extras<'a>> {
-    let entries = nodes.into_iter().map(Entry::new).collect::<Read<Vec<_>>>()?;
+    let bodies = nodes.into_iter().map(ListedBody::new).collect::<Read<Vec<_>>>()?;
     let units = engine.state().units;
-    let mut looks = Vec::with_capacity(entries.len());
-    for entry in &entries {
-        entry.read(|fields| {
+    let mut looks = Vec::with_capacity(bodies.len());
+    for listed in &bodies {
+        listed.read(|fields| {
             fields.allow(body::FIELDS)?;
-            let spawn = Edit::Spawn(Box::new(body::spec(fields, units)?.with_name(&entry.name)));
+            let spawn = Edit::Spawn(Box::new(body::spec(fields, units)?.with_name(&listed.name)));
             engine.apply(&spawn).map_err(|error| body::refusal(fields, &error))?;
             looks.push(body::looks(fields)?);
             Ok(())
         })?;
     }
 
-    let names = Names::new(&entries)?;
-    let parents = entries.iter().map(|entry| names.parent(entry)).collect::<Read<Vec<_>>>()?;
-    let order = parents_first(&entries, &parents)?;
+    let names = BodyIndex::new(&bodies)?;
+    let parents = bodies.iter().map(|listed| names.parent(listed)).collect::<Read<Vec<_>>>()?;
+    let order = parents_first(&bodies, &parents)?;
     let id = |index: usize| BodyId(index as u64);
-    check_rails(&entries, &parents, &order)?;
-    for stage in [motion::place, motion::lay_rails] {
+    check_rails(&bodies, &parents, &order)?;
+    for stage in [placement::place, placement::lay_rails] {
         engine.in_bulk(|engine| {
             order.iter().try_for_each(|&index| {
-                entries[index]
-                    .read(|fields| stage(fields, id(index), parents[index].map(id), engine))
+                let (id, parent) = (id(index), parents[index].map(id));
+                bodies[index].read(|fields| stage(Spawned { fields, id, parent }, engine))
             })
         })?;
     }
 
     let mut named = Vec::new();
     engine.in_bulk(|engine| {
-        entries.iter().enumerate().try_for_each(|(index, entry)| {
-            entry.read(|fields| {
+        bodies.iter().enumerate().try_for_each(|(index, listed)| {
+            listed.read(|fields| {
                 forces::add(fields, id(index), engine)?;
                 named.extend(forces::named(fields)?.into_iter().map(|force| (id(index), force)));
-                flight::watch(fields, id(index), |name| names.find(name, entry).map(id), engine)?;
+                flight::watch(fields, id(index), |name| names.find(name, listed).map(id), engine)?;
                 flight::plan(fields, id(index), engine)
             })
         })
     })?;
-    Ok(Extras { looks, forces: named })
+    Ok((looks, named))
 }
 
 /// Refuses too long a chain of bodies on rails. `order` has parents first.
 fn check_rails<'a>(
-    entries: &[Entry<'a>],
+    bodies: &[ListedBody<'a>],
     parents: &[Option<usize>],
     order: &[usize],
 ) -> Read<'a, ()> {
-    let mut depths = vec![0; entries.len()];
+    let mut depths = vec![0; bodies.len()];
     order.iter().try_for_each(|&index| {
-        entries[index].read(|fields| {
-            if motion::named(fields)? == Some(Motion::Rails) {
+        bodies[index].read(|fields| {
+            if body::motion(fields)? == Some(Motion::Rails) {
                 depths[index] = parents[index].map_or(0, |parent| depths[parent]) + 1;
             }
             let cause = || format!("rails around rails are over the limit of {LONGEST_RAILS} deep");
@@ -110,50 +101,51 @@ fn check_rails<'a>(
 }
 
 /// The bodies by name.
-struct Names<'e, 'a> {
-    entries: &'e [Entry<'a>],
+struct BodyIndex<'e, 'a> {
+    bodies: &'e [ListedBody<'a>],
     indices: BTreeMap<&'e str, usize>,
 }
 
-impl<'e, 'a> Names<'e, 'a> {
-    fn new(entries: &'e [Entry<'a>]) -> Read<'a, Self> {
+impl<'e, 'a> BodyIndex<'e, 'a> {
+    fn new(bodies: &'e [ListedBody<'a>]) -> Read<'a, Self> {
         let mut indices = BTreeMap::new();
-        for (index, Entry { name, fields }) in entries.iter().enumerate() {
+        for (index, ListedBody { name, fields }) in bodies.iter().enumerate() {
             if indices.insert(name.as_str(), index).is_some() {
                 let fault = fields.at("name").fault("is the name of two bodies; rename one");
                 return Err(fault.of_body(name));
             }
         }
-        Ok(Self { entries, indices })
+        Ok(Self { bodies, indices })
     }
 
     /// The index of the body that `asker` names, or advice.
-    fn find(&self, name: &str, asker: &Entry<'a>) -> Result<usize, String> {
+    fn find(&self, name: &str, asker: &ListedBody<'a>) -> Result<usize, String> {
         self.indices.get(name).copied().ok_or_else(|| {
-            let others = self.entries.iter().map(|other| other.name.as_str());
-            match self.entries.len() {
+            let others = self.bodies.iter().map(|other| other.name.as_str());
+            match self.bodies.len() {
                 1 => "there is no other body".into(),
                 _ => advice(name, others.filter(|&other| other != asker.name)),
             }
         })
     }
 
-    fn parent(&self, entry: &Entry<'a>) -> Read<'a, Option<usize>> {
-        entry.read(|fields| {
+    fn parent(&self, listed: &ListedBody<'a>) -> Read<'a, Option<usize>> {
+        listed.read(|fields| {
             let Some(node) = fields.get("parent") else { return Ok(None) };
             let parent = node.string()?;
             let unknown = |advice| node.fault(format!("has parent {}; {advice}", quoted(&parent)));
-            self.find(&parent, entry).map(Some).map_err(unknown)
+            self.find(&parent, listed).map(Some).map_err(unknown)
         })
     }
 }
 
 /// The indices of all bodies, each after that of its parent.
-fn parents_first<'a>(entries: &[Entry<'a>], parents: &[Option<usize>]) -> Read<'a, Vec<usize>> {
-    // The body from which each was first reached, by going from child to parent.
-    let mut reached_from = vec![None; entries.len()];
-    let mut order = Vec::with_capacity(entries.len());
-    for start in 0..entries.len() {
+fn parents_first<'a>(bodies: &[ListedBody<'a>], parents: &[Option<usize>]) -> Read<'a, Vec<usize>> {
+    // For each body, the `start` whose walk from child to parent first came to it. A walk that
+    // comes to one of its own bodies again has found a cycle.
+    let mut reached_from = vec![None; bodies.len()];
+    let mut order = Vec::with_capacity(bodies.len());
+    for start in 0..bodies.len() {
         let (settled, mut next) = (order.len(), Some(start));
         while let Some(index) = next {
             match reached_from[index] {
@@ -161,12 +153,12 @@ fn parents_first<'a>(entries: &[Entry<'a>], parents: &[Option<usize>]) -> Read<'
                 Some(from) if from != start => break,
                 Some(_) => {
                     let path = order[settled..].iter().skip_while(|&&other| other != index);
-                    let names = path.map(|&other: &usize| quoted(&entries[other].name));
+                    let names = path.map(|&other: &usize| quoted(&bodies[other].name));
                     let mut cycle: Vec<_> = names.take(LONGEST_CYCLE_SHOWN + 1).collect();
                     if let Some(last) = cycle.get_mut(LONGEST_CYCLE_SHOWN) {
                         *last = "…".into();
                     }
-                    let Entry { name, fields } = &entries[index];
+                    let ListedBody { name, fields } = &bodies[index];
                     let cycle = format!("{} → {}", cycle.join(" → "), quoted(name));
                     let predicate = format!("is in a cycle of parents, {cycle}; remove one");
                     return Err(fields.at("parent").fault(predicate).of_body(name));

@@ -1,19 +1,15 @@
 //! The fields of one body. A new one goes in [`FIELDS`], and is read where it belongs:
-//! below, or in `motion`, `forces` or `flight`.
+//! below, or in `placement`, `forces` or `flight`.
 
 use core::f64::consts::TAU;
 
 use bevy::math::{DQuat, DVec3};
 
-use super::{
-    Looks,
-    error::Fault,
-    motion,
-    node::{Fields, Node, Read},
-};
+use super::node::{Fields, Read};
 use crate::{
-    engine::{BodyId, BodyMass, BodySpec, EditError, Placement},
-    orbit::{Elements, StateVector, rotation},
+    engine::{BodyMass, BodySpec, EditError, Motion, Placement},
+    orbit::{StateVector, rotation},
+    scenario::{error::Fault, looks::Looks},
     units::{Quantity, Units},
 };
 
@@ -41,22 +37,50 @@ pub(super) const FIELDS: &[&str] = &[
     "maneuvers",
     "watches",
 ];
-const ORBIT_FIELDS: &[&str] =
-    &["a", "q", "e", "i", "node", "periapsis", "mean_anomaly", "true_anomaly"];
+const MOTIONS: &[(&str, Motion)] = &[
+    ("Massive", Motion::Massive),
+    ("Craft", Motion::Craft),
+    ("Rails", Motion::Rails),
+    ("Fixed", Motion::Fixed),
+    ("Kinematic", Motion::Kinematic),
+    ("Attached", Motion::Attached),
+    ("Sgp4", Motion::Sgp4),
+];
 
-/// The body at the origin. It gets its [`placement`] once its parent has one.
+/// The body at the origin. It is put in its place later, after its parent.
 pub(super) fn spec<'a>(fields: &Fields<'a>, units: Units) -> Read<'a, BodySpec> {
     fields.either("mass", "gm")?;
     let mass = match fields.quantity("gm", Quantity::Gm, units)? {
         Some(gm) => BodyMass::Gm(gm),
         None => BodyMass::Mass(fields.quantity("mass", Quantity::Mass, units)?.unwrap_or(0.0)),
     };
-    let motion = motion::free(fields, mass.mass(units) > 0.0)?;
+    let motion = free_motion(fields, mass.mass(units) > 0.0)?;
     let (orientation, spin) = attitude(fields, units)?;
     Ok(BodySpec::new(motion, mass, Placement::World(StateVector::default()))
         .with_radius(fields.quantity("radius", Quantity::Length, units)?.unwrap_or(0.0))
         .with_orientation(orientation)
         .with_spin(spin))
+}
+
+/// The motion that the file names, if it does.
+pub(super) fn motion<'a>(fields: &Fields<'a>) -> Read<'a, Option<Motion>> {
+    fields.get("motion").map(|node| node.word(MOTIONS)).transpose()
+}
+
+/// `Massive` or `Craft`: what a body is spawned as, before it gets its place and its own motion.
+fn free_motion<'a>(fields: &Fields<'a>, has_mass: bool) -> Read<'a, Motion> {
+    let attracts = match (motion(fields)?, fields.get("attracts")) {
+        (None | Some(Motion::Massive | Motion::Craft | Motion::Sgp4), Some(node)) => {
+            let advice = "it is for Rails, Fixed, Kinematic and Attached; \
+                          for a free body write `motion: Massive` or `motion: Craft`";
+            return Err(node.bad(advice));
+        }
+        (_, Some(node)) => node.flag()?,
+        (Some(Motion::Massive), None) => true,
+        (Some(Motion::Craft | Motion::Attached), None) => false,
+        (_, None) => has_mass && fields.get("sgp4").is_none(),
+    };
+    Ok(if attracts { Motion::Massive } else { Motion::Craft })
 }
 
 /// The unit vector that the body spins and bulges about.
@@ -80,48 +104,6 @@ fn attitude<'a>(fields: &Fields<'a>, units: Units) -> Read<'a, (DQuat, DVec3)> {
         None => DVec3::ZERO,
     };
     Ok((orientation, spin))
-}
-
-pub(super) fn placement<'a>(
-    fields: &Fields<'a>,
-    parent: Option<BodyId>,
-    units: Units,
-) -> Read<'a, Placement> {
-    if let Some(orbit) = fields.get("orbit") {
-        fields.either("orbit", "position")?;
-        fields.either("orbit", "velocity")?;
-        let parent =
-            parent.ok_or_else(|| orbit.fault("has an `orbit` but no `parent` to orbit"))?;
-        return Ok(Placement::Orbit(parent, elements(orbit, units)?));
-    }
-    let state = StateVector::new(
-        fields.vector("position", Quantity::Length, units)?.unwrap_or_default(),
-        fields.vector("velocity", Quantity::Speed, units)?.unwrap_or_default(),
-    );
-    Ok(parent.map_or(Placement::World(state), |parent| Placement::Relative(parent, state)))
-}
-
-fn elements(orbit: Node<'_>, units: Units) -> Read<'_, Elements> {
-    let fields = orbit.fields()?;
-    fields.allow(ORBIT_FIELDS)?;
-    fields.either("a", "q")?;
-    fields.either("mean_anomaly", "true_anomaly")?;
-    let length = |field| fields.quantity(field, Quantity::Length, units);
-    let angle = |field| fields.quantity(field, Quantity::Angle, units);
-    let eccentricity = fields.quantity("e", Quantity::Number, units)?.unwrap_or(0.0);
-    let elements = match (length("a")?, length("q")?) {
-        (Some(axis), _) => Elements::new(axis, eccentricity),
-        (_, Some(closest)) => Elements::from_periapsis(closest, eccentricity),
-        _ => return Err(orbit.bad("give the semi-major axis `a` or the closest distance `q`")),
-    };
-    let elements = elements
-        .with_inclination(angle("i")?.unwrap_or(0.0))
-        .with_node(angle("node")?.unwrap_or(0.0))
-        .with_periapsis_argument(angle("periapsis")?.unwrap_or(0.0));
-    Ok(match angle("mean_anomaly")? {
-        Some(mean) => elements.with_mean_anomaly(mean),
-        None => elements.with_true_anomaly(angle("true_anomaly")?.unwrap_or(0.0)),
-    })
 }
 
 pub(super) fn looks<'a>(fields: &Fields<'a>) -> Read<'a, Looks> {

@@ -3,7 +3,7 @@
 use bevy::math::DVec3;
 
 use super::{
-    motion,
+    body,
     node::{Fields, Node, Read},
 };
 use crate::{
@@ -19,12 +19,6 @@ enum Step {
     Burn,
 }
 
-#[derive(Clone, Copy)]
-enum Watched {
-    Approach,
-    Altitude,
-}
-
 /// Gives a body its plan. What is due at time zero happens here, so every body must have its place.
 pub(super) fn plan<'a>(fields: &Fields<'a>, id: BodyId, engine: &mut Engine) -> Read<'a, ()> {
     let units = engine.state().units;
@@ -36,7 +30,7 @@ pub(super) fn plan<'a>(fields: &Fields<'a>, id: BodyId, engine: &mut Engine) -> 
     // The order in which they happen: at one instant, impulses come before a burn starts.
     plan.sort_by_key(|(maneuver, _)| (maneuver.start(), maneuver.end()));
 
-    let motion = motion::named(fields)?;
+    let motion = body::motion(fields)?;
     let attracts = engine.state().body(id).is_some_and(|body| body.properties.attracts);
     for &(maneuver, node) in &plan {
         let obstacle = match (maneuver, motion) {
@@ -55,7 +49,7 @@ pub(super) fn plan<'a>(fields: &Fields<'a>, id: BodyId, engine: &mut Engine) -> 
     if plan.is_empty() || engine.apply(&whole).is_ok() {
         return Ok(());
     }
-    // One at a time is quadratic, but finds the one to blame.
+    // Planning them one at a time takes quadratic time, but finds the manoeuvre that is refused.
     plan.into_iter().try_for_each(|(maneuver, node)| node.apply(engine, &Edit::Plan(id, maneuver)))
 }
 
@@ -96,15 +90,15 @@ pub(super) fn watch<'a>(
     engine: &mut Engine,
 ) -> Read<'a, ()> {
     for node in fields.list("watches")? {
-        let kinds = [("Approach", Watched::Approach), ("Altitude", Watched::Altitude)];
+        let kinds = [("Approach", Watch::Approach(id)), ("Altitude", Watch::Altitude(0.0))];
         let watch = match node.choose(&kinds)? {
-            (Watched::Approach, brackets) => {
+            (Watch::Approach(_), brackets) => {
                 let [target] = brackets.arguments(["target"])?;
                 let name = target.string()?;
                 let unknown = |advice| target.fault(format!("watches {}; {advice}", quoted(&name)));
                 Watch::Approach(find(&name).map_err(unknown)?)
             }
-            (Watched::Altitude, brackets) => {
+            (Watch::Altitude(_), brackets) => {
                 let [height] = brackets.arguments(["height"])?;
                 Watch::Altitude(height.quantity(Quantity::Length, engine.state().units)?)
             }

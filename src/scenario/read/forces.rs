@@ -4,16 +4,16 @@ use core::ops::Range;
 use std::sync::Arc;
 
 use super::{
-    ScenarioError, body,
-    error::{Fault, advice, span},
+    body,
     node::{Fields, Node, Read},
 };
 use crate::{
     engine::{Atmosphere, BodyId, Edit, EditError, Engine, ForceLibrary, Oblateness},
+    scenario::error::{Fault, ScenarioError, advice, span},
     units::Quantity,
 };
 
-/// Gives a body its bulge, its air and its drag area. One that could have no effect is refused.
+/// Gives a body its bulge, its air and its drag area. Any that could have no effect is refused.
 pub(super) fn add<'a>(fields: &Fields<'a>, id: BodyId, engine: &mut Engine) -> Read<'a, ()> {
     const NO_PULL: &str =
         "only a body that attracts has one; give it a mass and no `motion: Craft`";
@@ -60,15 +60,15 @@ pub(super) fn named<'a>(fields: &Fields<'a>) -> Read<'a, Vec<Node<'a>>> {
     forces.all()
 }
 
-/// The game's own forces in a scenario. Only an app knows their types, so they stay text until then.
+/// The game's own forces in a scenario. They stay text until an app, which knows their types, loads it.
 #[derive(Clone, Default)]
-pub(super) struct NamedForces {
-    /// The whole file if there are any, to place a fault in.
+pub(crate) struct NamedForces {
+    /// The whole file, for the line of a fault. Empty if there are no forces.
     text: Arc<str>,
-    wanted: Arc<[Wanted]>,
+    forces: Arc<[NamedForce]>,
 }
 
-struct Wanted {
+struct NamedForce {
     body: BodyId,
     name: Range<usize>,
     parameters: Range<usize>,
@@ -77,23 +77,23 @@ struct Wanted {
 impl NamedForces {
     /// Keeps forces that were [read](named) from `text`.
     pub fn new(text: &str, forces: &[(BodyId, Node<'_>)]) -> Self {
-        let wanted = forces.iter().map(|&(body, node)| Wanted {
+        let spans = forces.iter().map(|&(body, node)| NamedForce {
             body,
             name: span(node.field(), text),
             parameters: span(node.text(), text),
         });
-        Self { text: if forces.is_empty() { "" } else { text }.into(), wanted: wanted.collect() }
+        Self { text: if forces.is_empty() { "" } else { text }.into(), forces: spans.collect() }
     }
 
     pub fn is_empty(&self) -> bool {
-        self.wanted.is_empty()
+        self.forces.is_empty()
     }
 
     /// Gives the forces to their bodies.
     pub fn apply(&self, library: &ForceLibrary, engine: &mut Engine) -> Result<(), ScenarioError> {
         engine.library.clone_from(library);
         let slice = |range: &Range<usize>| self.text.get(range.clone()).unwrap_or_default();
-        for Wanted { body, name, parameters } in &*self.wanted {
+        for NamedForce { body, name, parameters } in &*self.forces {
             let (name, parameters) = (slice(name), slice(parameters));
             let force = library.read(name, parameters);
             let fault = match force.and_then(|force| engine.apply(&Edit::SetForce(*body, force))) {

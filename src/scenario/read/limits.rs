@@ -5,10 +5,10 @@ use core::fmt;
 use serde::de::{self, DeserializeSeed, IgnoredAny};
 
 /// Bodies, or the items of any other list: as many as a snapshot may hold.
-pub(super) const MOST_ITEMS: usize = 250_000;
-/// Brackets inside each other. A manoeuvre's direction is in the sixth.
+pub(crate) const MOST_ITEMS: usize = 250_000;
+/// Brackets inside each other. A manoeuvre's direction is six deep.
 const DEEPEST: usize = 32;
-/// Bodies on rails, each around the one before. The engine goes up the chain for each.
+/// Bodies on rails, each around the one before. Finding a body's place walks up its chain.
 pub(super) const LONGEST_RAILS: usize = 256;
 
 /// Refuses a text at the first list that is too long or too deep, before any memory is taken for
@@ -37,7 +37,11 @@ fn count<E: de::Error>(mut next: impl FnMut() -> Result<bool, E>) -> Result<(), 
             return Ok(());
         }
     }
-    Err(E::custom(format!("this list is over the limit of {MOST_ITEMS} bodies or other items")))
+    Err(E::custom(too_long()))
+}
+
+pub(crate) fn too_long() -> String {
+    format!("this list is over the limit of {MOST_ITEMS} bodies or other items")
 }
 
 impl<'a> DeserializeSeed<'a> for Depth {

@@ -1,14 +1,22 @@
-//! The outermost fields of a scenario file.
+//! Checking the fields of a scenario, and making the edits that they stand for. The outermost
+//! fields are read here.
+
+mod bodies;
+mod body;
+mod flight;
+mod forces;
+pub(crate) mod limits;
+mod node;
+mod placement;
+mod swarm;
+mod syntax;
 
 use std::sync::Arc;
 
-use super::{
-    Scenario, ScenarioError,
-    bodies::{self, Extras},
-    forces::NamedForces,
-    node::{Fields, Node, Read},
-    swarm,
-};
+use self::forces::NamedForces;
+use self::node::{Node, Read};
+pub(crate) use self::{node::Fields, placement::ORBIT_FIELDS};
+use super::{error::ScenarioError, looks::Looks, record::Value};
 use crate::{
     clock::TimeScale,
     engine::{CollisionRule, Edit, Engine, Integrator},
@@ -42,7 +50,6 @@ const COLLISIONS: &[(&str, CollisionRule)] = &[
     ("Merge", CollisionRule::Merge),
     ("Bounce", CollisionRule::Bounce(0.0)),
 ];
-
 const INTEGRATORS: &[(&str, Integrator)] = &[
     ("Auto", Integrator::Auto),
     ("Gauss", Integrator::Gauss),
@@ -50,16 +57,36 @@ const INTEGRATORS: &[(&str, Integrator)] = &[
     ("Tree", Integrator::Tree { step: WorldTime::ZERO, theta: None }),
 ];
 
-/// Reads a text that is [tidy](crate::text::tidy).
-pub(super) fn read(text: &str) -> Result<Scenario, ScenarioError> {
-    if text.trim().is_empty() {
-        let message = "the scenario is empty; the least it takes is (bodies: [])";
-        return Err(ScenarioError::after("", None, message.into()));
-    }
-    scenario(text, &Fields::of_file(text)?).map_err(|fault| fault.locate(text))
+/// All that a scenario says.
+#[derive(Clone)]
+pub(crate) struct Contents {
+    pub name: String,
+    pub time_scale: TimeScale,
+    /// At time zero, with every edit of the file applied but the game's forces.
+    pub engine: Arc<Engine>,
+    /// In the order of the bodies.
+    pub looks: Arc<[Looks]>,
+    pub forces: NamedForces,
 }
 
-fn scenario<'a>(text: &'a str, fields: &Fields<'a>) -> Read<'a, Scenario> {
+impl Contents {
+    /// Reads a text that is [tidy](crate::text::tidy).
+    pub fn from_text(text: &str) -> Result<Self, ScenarioError> {
+        if text.trim().is_empty() {
+            let message = "the scenario is empty; the least it takes is (bodies: [])";
+            return Err(ScenarioError::after("", None, message.into()));
+        }
+        read(text, &Fields::of_file(text)?).map_err(|fault| fault.locate(text))
+    }
+
+    /// Builds a scenario from typed values, which must not include a game's own `forces`.
+    pub fn from_value(file: &Value) -> Result<Self, ScenarioError> {
+        let fields = Node::of_value(file, "scenario").fields();
+        fields.and_then(|fields| read("", &fields)).map_err(|fault| fault.locate("").nowhere())
+    }
+}
+
+fn read<'a>(text: &'a str, fields: &Fields<'a>) -> Read<'a, Contents> {
     // A later version may have fields that this one would call unknown.
     if let Some(node) = fields.get("version")
         && node.number()? != VERSION
@@ -73,8 +100,7 @@ fn scenario<'a>(text: &'a str, fields: &Fields<'a>) -> Read<'a, Scenario> {
 
     let mut engine = Engine::new(units);
     if let Some(node) = fields.get("epoch") {
-        let epoch = node.string()?.parse().map_err(|error| node.bad(error))?;
-        node.apply(&mut engine, &Edit::SetEpoch(Some(epoch)))?;
+        node.apply(&mut engine, &Edit::SetEpoch(Some(node.date()?)))?;
     }
     if let Some(node) = fields.get("scale") {
         node.apply(&mut engine, &Edit::SetScale(scale(node, units)?))?;
@@ -92,19 +118,13 @@ fn scenario<'a>(text: &'a str, fields: &Fields<'a>) -> Read<'a, Scenario> {
         node.apply(&mut engine, &Edit::SetSoftening(node.quantity(Quantity::Length, units)?))?;
     }
     fields.require("bodies")?;
-    let Extras { looks, forces } = bodies::add(fields.list("bodies")?, &mut engine)?;
+    let (looks, forces) = bodies::add(fields.list("bodies")?, &mut engine)?;
     swarm::add(fields.list("swarms")?, &mut engine)?;
-    Ok(Scenario {
-        name,
-        file: None,
-        time_scale,
-        engine: Arc::new(engine),
-        looks: looks.into(),
-        forces: NamedForces::new(text, &forces),
-    })
+    let forces = NamedForces::new(text, &forces);
+    Ok(Contents { name, time_scale, engine: Arc::new(engine), looks: looks.into(), forces })
 }
 
-/// Unlike other words, these are also written `SI`, `km` and `AU`.
+/// Unlike other bare words, units may be in any letter case: people write `SI`, `km` and `AU`.
 fn units(node: Node<'_>) -> Read<'_, Units> {
     let found = UNITS.iter().find(|(name, _)| name.eq_ignore_ascii_case(node.text()));
     found.map_or_else(|| node.word(UNITS), |&(_, units)| Ok(units))

@@ -1,38 +1,39 @@
-//! RON values that know their place in the file.
+//! The values that a scenario is built from: slices of a file, or the typed values of a record.
 //!
-//! `ron` checks the syntax and cuts the text into values, one level at a time. Derived
+//! `ron` checks the syntax and cuts a file into values, one level at a time. Derived
 //! deserialisers would lose each value's place and a number's digits, and would meet quantities
 //! before the units that they are in.
 
 use core::fmt;
-use std::collections::BTreeSet;
+use std::{borrow::Cow, collections::BTreeSet};
 
 use bevy::math::DVec3;
+use hifitime::TimeScale;
 use ron::value::RawValue;
 use serde::{Deserialize, Deserializer, de};
 
-use super::{
-    error::{Fault, ScenarioError, advice},
-    limits,
-    syntax::syntax_error,
-};
+use super::{limits, syntax::syntax_error};
 use crate::{
     engine::{Edit, Engine},
-    units::{Quantity, Units, WorldTime},
+    orbit::StateVector,
+    scenario::{ScenarioError, Value, advice, error::Fault},
+    units::{Epoch, Quantity, Units, WorldTime},
 };
 
-pub(super) type Read<'a, T> = Result<T, Fault<'a>>;
+pub(crate) type Read<'a, T> = Result<T, Fault<'a>>;
 
-/// One value, as a slice of the file.
+/// One value.
 #[derive(Clone, Copy)]
-pub(super) struct Node<'a> {
+pub(crate) struct Node<'a> {
+    /// Its slice of the file, which also gives a fault its place. Empty if it is typed.
     text: &'a str,
+    typed: Option<&'a Value>,
     /// The field that holds it.
     field: &'a str,
 }
 
 /// The named values in a pair of brackets.
-pub(super) struct Fields<'a> {
+pub(crate) struct Fields<'a> {
     node: Node<'a>,
     values: Vec<Node<'a>>,
 }
@@ -40,11 +41,23 @@ pub(super) struct Fields<'a> {
 impl<'a> Node<'a> {
     fn new(raw: &'a RawValue, field: &'a str) -> Self {
         let text = if raw.get_ron().contains('/') { raw.trim() } else { raw }.get_ron().trim();
-        let node = Self { text, field };
+        let node = Self { text, typed: None, field };
         match node.variant() {
             ("Some", inner) => inner.tuple().map_or(node, |[value]| value),
             _ => node,
         }
+    }
+
+    pub fn of_value(value: &'a Value, field: &'a str) -> Self {
+        match value {
+            Value::Ron(text) => Self { text, typed: None, field },
+            _ => Self { text: "", typed: Some(value), field },
+        }
+    }
+
+    /// A typed value is printed only if it is not what its field takes, to word the fault.
+    fn ron(self) -> Cow<'a, str> {
+        self.typed.map_or(self.text.into(), |value| value.to_string().into())
     }
 
     pub fn text(self) -> &'a str {
@@ -66,18 +79,29 @@ impl<'a> Node<'a> {
     }
 
     pub fn expected(self, what: impl fmt::Display) -> Fault<'a> {
-        let shown: String = self.text.lines().next().unwrap_or("()").chars().take(40).collect();
-        let more = if shown.len() < self.text.len() { "…" } else { "" };
+        let ron = self.ron();
+        let shown: String = ron.lines().next().unwrap_or("()").chars().take(40).collect();
+        let more = if shown.len() < ron.len() { "…" } else { "" };
         self.bad(format_args!("expected {what}, found {shown}{more}"))
     }
 
-    /// Applies the edit that this value stands for, and takes the blame if it is refused.
+    /// Applies the edit that this value stands for, and reports a refusal at this value.
     pub fn apply(self, engine: &mut Engine, edit: &Edit) -> Read<'a, ()> {
         engine.apply(edit).map_err(|error| self.bad(error))
     }
 
     pub fn string(self) -> Read<'a, String> {
-        ron::from_str(self.text).map_err(|_| self.expected("a text in double quotes"))
+        match self.typed {
+            Some(Value::Text(text)) => Ok(text.clone()),
+            _ => ron::from_str(&self.ron()).map_err(|_| self.expected("a text in double quotes")),
+        }
+    }
+
+    pub fn date(self) -> Read<'a, Epoch> {
+        match self.typed {
+            Some(Value::Date(date)) if let Some(date) = date.read_on(TimeScale::TDB) => Ok(date),
+            _ => self.string()?.parse().map_err(|error| self.bad(error)),
+        }
     }
 
     pub fn flag(self) -> Read<'a, bool> {
@@ -86,7 +110,12 @@ impl<'a> Node<'a> {
 
     /// A bare number, or a string with a unit, in the file's units.
     pub fn quantity(self, kind: Quantity, units: Units) -> Read<'a, f64> {
-        self.parse(kind, |text| kind.parse(text, units))
+        match (self.typed, kind) {
+            (Some(&Value::Angle(radians)), Quantity::Angle) => Ok(radians),
+            (Some(&Value::Number(degrees)), Quantity::Angle) => Ok(degrees.to_radians()),
+            (Some(&Value::Number(number)), _) if number.is_finite() => Ok(number),
+            _ => self.parse(kind, |text| kind.parse(text, units)),
+        }
     }
 
     /// A time from the start or a span, as the exact decimal.
@@ -100,11 +129,12 @@ impl<'a> Node<'a> {
         kind: Quantity,
         parse: impl FnOnce(&str) -> Result<T, E>,
     ) -> Read<'a, T> {
-        if self.text.starts_with(['(', '[', '{']) {
+        let ron = self.ron();
+        if ron.starts_with(['(', '[', '{']) {
             return Err(self.expected(kind));
         }
-        let quoted = self.text.ends_with(['"', '#']).then(|| self.string()).transpose()?;
-        parse(quoted.as_deref().unwrap_or(self.text)).map_err(|error| self.bad(error))
+        let quoted = ron.ends_with(['"', '#']).then(|| self.string()).transpose()?;
+        parse(quoted.as_deref().unwrap_or(&ron)).map_err(|error| self.bad(error))
     }
 
     pub fn number(self) -> Read<'a, f64> {
@@ -121,14 +151,21 @@ impl<'a> Node<'a> {
     }
 
     /// The values of `[a, b]` or `(a, b)`.
-    pub fn list(self) -> Option<Vec<Self>> {
+    fn list(self) -> Option<Vec<Self>> {
+        if let Some(Value::List(items) | Value::Tuple(items)) = self.typed {
+            return Some(items.iter().map(|item| Self::of_value(item, self.field)).collect());
+        }
         let mut reader = ron::Deserializer::from_str(self.text).ok()?;
         let items = if self.text.starts_with('[') {
-            reader.deserialize_seq(Items)
+            reader.deserialize_seq(RawItems)
         } else {
-            reader.deserialize_tuple(0, Items)
+            reader.deserialize_tuple(0, RawItems)
         };
         Some(items.ok()?.into_iter().map(|raw| Self::new(raw, self.field)).collect())
+    }
+
+    pub fn items(self) -> Read<'a, Vec<Self>> {
+        self.list().ok_or_else(|| self.expected("a list in square brackets"))
     }
 
     pub fn tuple<const N: usize>(self) -> Option<[Self; N]> {
@@ -152,6 +189,9 @@ impl<'a> Node<'a> {
 
     /// The name in `World(60)`, and the brackets after it, which are empty in `Km`.
     pub fn variant(self) -> (&'a str, Self) {
+        if let Some(Value::Variant(name, brackets)) = self.typed {
+            return (name, Self::of_value(brackets, self.field));
+        }
         let end = self.text.find(|c: char| !c.is_alphanumeric() && c != '_');
         let (name, rest) = self.text.split_at(end.unwrap_or(self.text.len()));
         (name, Self { text: rest.trim_start(), ..self })
@@ -179,7 +219,11 @@ impl<'a> Node<'a> {
 
     /// The fields of `(a: 1, b: 2)`, which have yet to be [checked](Fields::allow).
     pub fn fields(self) -> Read<'a, Fields<'a>> {
-        let Entries(entries) =
+        if let Some(Value::Inline(record) | Value::Block(record)) = self.typed {
+            let values = record.0.iter().map(|(field, value)| Self::of_value(value, field));
+            return Ok(Fields { node: self, values: values.collect() });
+        }
+        let RawFields(entries) =
             ron::from_str(self.text).map_err(|_| self.expected("(field: value, …)"))?;
         Ok(Fields::new(self, entries))
     }
@@ -193,9 +237,9 @@ impl<'a> Fields<'a> {
     /// The outermost fields of a file. Every syntax error shows here.
     pub fn of_file(text: &'a str) -> Result<Self, ScenarioError> {
         let read = limits::check(text).and_then(|()| ron::from_str(text));
-        let Entries(entries) = read.map_err(|error| syntax_error(text, &error))?;
+        let RawFields(entries) = read.map_err(|error| syntax_error(text, &error))?;
         let start = entries.first().map_or(text, |&(name, _)| name);
-        Ok(Self::new(Node { text: start, field: "scenario" }, entries))
+        Ok(Self::new(Node { text: start, typed: None, field: "scenario" }, entries))
     }
 
     /// Refuses a field that is not one of `known`, or that is given twice.
@@ -244,8 +288,25 @@ impl<'a> Fields<'a> {
 
     /// The items of a list, which is empty if it is absent.
     pub fn list(&self, field: &str) -> Read<'a, Vec<Node<'a>>> {
-        let Some(node) = self.get(field) else { return Ok(Vec::new()) };
-        node.list().ok_or_else(|| node.expected("a list in square brackets"))
+        self.get(field).map_or(Ok(Vec::new()), Node::items)
+    }
+
+    /// The `position` and the `velocity`, which are zero if absent.
+    pub fn state(&self, units: Units) -> Read<'a, StateVector> {
+        Ok(StateVector::new(
+            self.vector("position", Quantity::Length, units)?.unwrap_or_default(),
+            self.vector("velocity", Quantity::Speed, units)?.unwrap_or_default(),
+        ))
+    }
+
+    /// The name of a body or a swarm. If it has none, a misspelt field is the likelier fault.
+    pub fn name(&self, of: &str, known: &[&str]) -> Read<'a, String> {
+        let name = self.get("name").map(Node::string).transpose()?.unwrap_or_default();
+        if name.trim().is_empty() {
+            self.allow(known)?;
+            return Err(self.at("name").fault(format!("has a {of} with no `name`")));
+        }
+        Ok(name)
     }
 
     /// Refuses two fields that say the same thing.
@@ -261,9 +322,9 @@ fn twice(field: &str) -> Fault<'_> {
     Fault::new(field, format!("has `{field}` twice; keep one"))
 }
 
-struct Items;
+struct RawItems;
 
-impl<'a> de::Visitor<'a> for Items {
+impl<'a> de::Visitor<'a> for RawItems {
     type Value = Vec<&'a RawValue>;
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -275,15 +336,15 @@ impl<'a> de::Visitor<'a> for Items {
     }
 }
 
-struct Entries<'a>(Vec<(&'a str, &'a RawValue)>);
+struct RawFields<'a>(Vec<(&'a str, &'a RawValue)>);
 
-impl<'a> Deserialize<'a> for Entries<'a> {
+impl<'a> Deserialize<'a> for RawFields<'a> {
     fn deserialize<D: Deserializer<'a>>(reader: D) -> Result<Self, D::Error> {
         reader.deserialize_any(Self(Vec::new()))
     }
 }
 
-impl<'a> de::Visitor<'a> for Entries<'a> {
+impl<'a> de::Visitor<'a> for RawFields<'a> {
     type Value = Self;
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

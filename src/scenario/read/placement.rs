@@ -1,62 +1,40 @@
-//! How a body moves, and the edits that start it so.
+//! Where a body starts and how it moves, and the edits that make it so.
 
 use bevy::math::DVec3;
 
 use super::{
     body,
-    node::{Fields, Read},
-    sgp4,
+    node::{Fields, Node, Read},
 };
 use crate::{
     engine::{BodyId, Edit, Engine, Motion, Placement},
-    orbit::StateVector,
+    orbit::{ElementSet, Elements, StateVector},
+    units::{Quantity, Units},
 };
 
-const MOTIONS: &[(&str, Motion)] = &[
-    ("Massive", Motion::Massive),
-    ("Craft", Motion::Craft),
-    ("Rails", Motion::Rails),
-    ("Fixed", Motion::Fixed),
-    ("Kinematic", Motion::Kinematic),
-    ("Attached", Motion::Attached),
-    ("Sgp4", Motion::Sgp4),
-];
+pub(crate) const ORBIT_FIELDS: &[&str] =
+    &["a", "q", "e", "i", "node", "periapsis", "mean_anomaly", "true_anomaly"];
+const SGP4_FIELDS: &[&str] =
+    &["epoch", "mean_motion", "e", "i", "node", "periapsis", "mean_anomaly", "bstar"];
 
-/// The motion that the file names, if it does.
-pub(super) fn named<'a>(fields: &Fields<'a>) -> Read<'a, Option<Motion>> {
-    fields.get("motion").map(|node| node.word(MOTIONS)).transpose()
-}
-
-/// `Massive` or `Craft`: what a body is until its parent has a place.
-pub(super) fn free<'a>(fields: &Fields<'a>, has_mass: bool) -> Read<'a, Motion> {
-    let attracts = match (named(fields)?, fields.get("attracts")) {
-        (None | Some(Motion::Massive | Motion::Craft | Motion::Sgp4), Some(node)) => {
-            let advice = "it is for Rails, Fixed, Kinematic and Attached; \
-                          for a free body write `motion: Massive` or `motion: Craft`";
-            return Err(node.bad(advice));
-        }
-        (_, Some(node)) => node.flag()?,
-        (Some(Motion::Massive), None) => true,
-        (Some(Motion::Craft | Motion::Attached), None) => false,
-        (_, None) => has_mass && fields.get("sgp4").is_none(),
-    };
-    Ok(if attracts { Motion::Massive } else { Motion::Craft })
+/// A body that has been spawned at the origin, and is yet to be put where its fields say.
+#[derive(Clone, Copy)]
+pub(super) struct Spawned<'f, 'a> {
+    pub fields: &'f Fields<'a>,
+    pub id: BodyId,
+    pub parent: Option<BodyId>,
 }
 
 /// Gives a body its state and any motion but rails. Its parent must have had both.
-pub(super) fn place<'a>(
-    fields: &Fields<'a>,
-    id: BodyId,
-    parent: Option<BodyId>,
-    engine: &mut Engine,
-) -> Read<'a, ()> {
-    let motion = named(fields)?;
+pub(super) fn place<'a>(spawned: Spawned<'_, 'a>, engine: &mut Engine) -> Read<'a, ()> {
+    let Spawned { fields, id, parent } = spawned;
+    let motion = body::motion(fields)?;
     if motion == Some(Motion::Sgp4) || fields.get("sgp4").is_some() {
-        return sgp4::place(fields, motion, id, parent, engine);
+        return follow_sgp4(spawned, engine);
     }
-    let placement = body::placement(fields, parent, engine.state().units)?;
+    let placement = placement(fields, parent, engine.state().units)?;
     match (motion, placement) {
-        (Some(Motion::Attached), _) => return attach(fields, id, placement, engine),
+        (Some(Motion::Attached), _) => return attach(spawned, placement, engine),
         (Some(Motion::Fixed), Placement::World(state) | Placement::Relative(_, state))
             if state.velocity != DVec3::ZERO =>
         {
@@ -71,20 +49,83 @@ pub(super) fn place<'a>(
     engine.apply(&Edit::Place(id, placement)).map_err(|error| body::refusal(fields, &error))
 }
 
-fn attach<'a>(
-    fields: &Fields<'a>,
-    id: BodyId,
-    placement: Placement,
-    engine: &mut Engine,
-) -> Read<'a, ()> {
+fn placement<'a>(fields: &Fields<'a>, parent: Option<BodyId>, units: Units) -> Read<'a, Placement> {
+    if let Some(orbit) = fields.get("orbit") {
+        fields.either("orbit", "position")?;
+        fields.either("orbit", "velocity")?;
+        let parent =
+            parent.ok_or_else(|| orbit.fault("has an `orbit` but no `parent` to orbit"))?;
+        return Ok(Placement::Orbit(parent, elements(orbit, units)?));
+    }
+    let state = fields.state(units)?;
+    Ok(parent.map_or(Placement::World(state), |parent| Placement::Relative(parent, state)))
+}
+
+fn elements(orbit: Node<'_>, units: Units) -> Read<'_, Elements> {
+    let fields = orbit.fields()?;
+    fields.allow(ORBIT_FIELDS)?;
+    fields.either("a", "q")?;
+    fields.either("mean_anomaly", "true_anomaly")?;
+    let length = |field| fields.quantity(field, Quantity::Length, units);
+    let angle = |field| fields.quantity(field, Quantity::Angle, units);
+    let eccentricity = fields.quantity("e", Quantity::Number, units)?.unwrap_or(0.0);
+    let elements = match (length("a")?, length("q")?) {
+        (Some(axis), _) => Elements::new(axis, eccentricity),
+        (_, Some(closest)) => Elements::from_periapsis(closest, eccentricity),
+        _ => return Err(orbit.bad("give the semi-major axis `a` or the closest distance `q`")),
+    };
+    let elements = elements
+        .with_inclination(angle("i")?.unwrap_or(0.0))
+        .with_node(angle("node")?.unwrap_or(0.0))
+        .with_periapsis_argument(angle("periapsis")?.unwrap_or(0.0));
+    Ok(match angle("mean_anomaly")? {
+        Some(mean) => elements.with_mean_anomaly(mean),
+        None => elements.with_true_anomaly(angle("true_anomaly")?.unwrap_or(0.0)),
+    })
+}
+
+/// Has a body follow its element set or, if its motion is `Craft`, start from it.
+fn follow_sgp4<'a>(spawned: Spawned<'_, 'a>, engine: &mut Engine) -> Read<'a, ()> {
+    let Spawned { fields, id, parent } = spawned;
+    let (node, motion) = (fields.require("sgp4")?, body::motion(fields)?);
+    ["position", "velocity", "orbit"].iter().try_for_each(|other| fields.either("sgp4", other))?;
+    if !matches!(motion, None | Some(Motion::Sgp4 | Motion::Craft)) {
+        return Err(fields.at("motion").bad("with `sgp4` it is Sgp4 or Craft"));
+    }
+    let parent = parent.ok_or_else(|| node.fault("has `sgp4` but no `parent` to be its Earth"))?;
+    node.apply(engine, &Edit::FollowSgp4(id, parent, Box::new(element_set(node)?)))?;
+    if motion == Some(Motion::Craft) { node.apply(engine, &Edit::Detach(id)) } else { Ok(()) }
+}
+
+fn element_set(node: Node<'_>) -> Read<'_, ElementSet> {
+    let fields = node.fields()?;
+    fields.allow(SGP4_FIELDS)?;
+    let value = |field, kind| {
+        fields.quantity(field, kind, Units::Dimensionless).map(Option::unwrap_or_default)
+    };
+    Ok(ElementSet {
+        epoch: fields.require("epoch")?.date()?,
+        mean_motion: fields.require("mean_motion")?.number()?,
+        eccentricity: value("e", Quantity::Number)?,
+        inclination: value("i", Quantity::Angle)?,
+        node: value("node", Quantity::Angle)?,
+        periapsis: value("periapsis", Quantity::Angle)?,
+        mean_anomaly: value("mean_anomaly", Quantity::Angle)?,
+        bstar: value("bstar", Quantity::Number)?,
+    })
+}
+
+fn attach<'a>(spawned: Spawned<'_, 'a>, at: Placement, engine: &mut Engine) -> Read<'a, ()> {
+    let Spawned { fields, id, .. } = spawned;
     let own_motion = ["velocity", "orbit", "rotation_period"];
     if let Some(node) = own_motion.iter().find_map(|field| fields.get(field)) {
         return Err(node.bad("an Attached body moves and turns with its parent; leave it out"));
     }
-    let Placement::Relative(parent, StateVector { position, .. }) = placement else {
+    let Placement::Relative(parent, StateVector { position, .. }) = at else {
         return Err(fields.at("motion").fault("is Attached, but has no `parent` to ride on"));
     };
-    // It joins the body that carries them both, at rest, so as to give that no push.
+    // If the parent is attached too, both ride on the parent's carrier. The body is first put at
+    // rest beside the carrier, so that attaching it gives the carrier no push.
     let rider = engine.state().body(parent).filter(|parent| parent.properties.is_rider());
     let carrier = rider.and_then(|rider| rider.segment.anchor).unwrap_or(parent);
     let position = engine.relative(parent, carrier).unwrap_or_default().position + position;
@@ -94,15 +135,11 @@ fn attach<'a>(
     fields.at("parent").apply(engine, &Edit::Attach(id, carrier))
 }
 
-/// Puts a body on rails if it asks for them. With no parent they go around its primary, so every
-/// body must have its place.
-pub(super) fn lay_rails<'a>(
-    fields: &Fields<'a>,
-    id: BodyId,
-    parent: Option<BodyId>,
-    engine: &mut Engine,
-) -> Read<'a, ()> {
-    match (named(fields)?, parent) {
+/// Puts a body on rails if it asks for them. With no parent it orbits its primary, which is known
+/// only once every body has its place.
+pub(super) fn lay_rails<'a>(spawned: Spawned<'_, 'a>, engine: &mut Engine) -> Read<'a, ()> {
+    let Spawned { fields, id, parent } = spawned;
+    match (body::motion(fields)?, parent) {
         (Some(Motion::Rails), Some(parent)) => engine
             .apply(&Edit::PutOnRails(id, parent))
             .map_err(|error| fields.at("parent").fault(format!("cannot be put on rails: {error}"))),

@@ -2,12 +2,11 @@
 
 use super::{
     body,
-    error::advice,
     node::{Fields, Node, Read},
 };
 use crate::{
     engine::{Belt, BodyId, Edit, EditError, Engine, Particles, SwarmMotion, SwarmSpec},
-    orbit::StateVector,
+    scenario::error::advice,
     text::quoted,
     units::{Quantity, Units},
 };
@@ -33,18 +32,10 @@ const SHAPES: &[(&str, (Shape, &[&str]))] = &[
 pub(super) fn add<'a>(nodes: Vec<Node<'a>>, engine: &mut Engine) -> Read<'a, ()> {
     for node in nodes {
         let fields = node.fields()?;
-        let name = fields.get("name").map(Node::string).transpose()?.unwrap_or_default();
-        if name.trim().is_empty() {
-            fields.allow(FIELDS)?;
-            return Err(fields.at("name").fault("has a swarm with no `name`"));
-        }
+        let name = fields.name("swarm", FIELDS)?;
         spawn(&fields, &name, engine).map_err(|fault| fault.of_body(&name))?;
     }
     Ok(())
-}
-
-fn items(list: Node<'_>) -> Read<'_, Vec<Node<'_>>> {
-    list.list().ok_or_else(|| list.expected("a list in square brackets"))
 }
 
 fn spawn<'a>(fields: &Fields<'a>, name: &str, engine: &mut Engine) -> Read<'a, ()> {
@@ -67,7 +58,7 @@ fn spawn<'a>(fields: &Fields<'a>, name: &str, engine: &mut Engine) -> Read<'a, (
             })?;
         spec = spec.around(found.properties.id);
     }
-    for node in items(fields.require("particles")?)? {
+    for node in fields.require("particles")?.items()? {
         let particles = group(node, units)?;
         particles.check().map_err(|error| node.bad(error))?;
         spec = spec.with(particles);
@@ -124,18 +115,11 @@ fn group(node: Node<'_>, units: Units) -> Read<'_, Particles> {
             Particles::cloud(count, radius()?, speed)
         }
     };
-    let centre = StateVector::new(
-        fields.vector("position", Quantity::Length, units)?.unwrap_or_default(),
-        fields.vector("velocity", Quantity::Speed, units)?.unwrap_or_default(),
-    );
+    let centre = fields.state(units)?;
     let [red, green, blue] = body::looks(&fields)?.srgb();
     let opacity = fields.quantity("opacity", Quantity::Number, units)?.unwrap_or(1.0);
-    let particles = particles.with_mass(mass).with_centre(centre).with_srgba([
-        red,
-        green,
-        blue,
-        opacity as f32,
-    ]);
+    let srgba = [red, green, blue, opacity as f32];
+    let particles = particles.with_mass(mass).with_centre(centre).with_srgba(srgba);
     Ok(match fields.vector("pole", Quantity::Number, units)? {
         Some(pole) => particles.with_pole(pole),
         None => particles,
@@ -153,7 +137,7 @@ fn belt<'a>(fields: &Fields<'a>, units: Units) -> Read<'a, Belt> {
     };
     let belt = match fields.get("profile") {
         Some(list) => {
-            Belt::from_profile(items(list)?.into_iter().map(point).collect::<Read<Vec<_>>>()?)
+            Belt::from_profile(list.items()?.into_iter().map(point).collect::<Read<Vec<_>>>()?)
         }
         None => Belt::new(length(fields.require("inner")?)?, length(fields.require("outer")?)?),
     };

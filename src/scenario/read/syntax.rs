@@ -2,8 +2,7 @@
 
 use serde::Deserialize;
 
-use super::ScenarioError;
-use crate::text::quoted;
+use crate::{scenario::error::ScenarioError, text::quoted};
 
 pub(super) fn syntax_error(text: &str, error: &ron::error::SpannedError) -> ScenarioError {
     let ron::error::Position { line, col } = error.span.end;

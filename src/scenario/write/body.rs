@@ -4,140 +4,140 @@ use bevy::math::DVec3;
 
 use super::{
     attitude, flight,
-    names::Names,
-    pen::{Pen, Record, color, number, quoted},
+    writer::{Writer, color},
 };
 use crate::{
-    engine::{Body, BodyMass, Engine, Motion, Properties},
-    scenario::{Looks, sgp4},
+    engine::{Body, BodyMass, Motion, Properties},
+    orbit::ElementSet,
+    scenario::{Looks, Record, Value},
     units::WorldTime,
 };
 
-pub(super) fn record(
-    pen: &mut Pen,
-    engine: &Engine,
-    names: &Names,
-    body: &Body,
-    looks: Option<&Looks>,
-) -> Record {
-    let (properties, now, units) = (&body.properties, engine.now(), engine.state().units);
-    let name = names.get(properties.id).unwrap_or_default();
+pub(super) fn record(writer: &mut Writer, body: &Body, looks: Option<&Looks>) -> Record {
+    let (properties, units) = (&body.properties, writer.engine.state().units);
+    let name = writer.name(properties.id).unwrap_or_default().to_owned();
     let mut record = Record::default();
-    record.put("name", quoted(name));
+    record.put("name", Value::text(&name));
+    if *writer.subject.insert(name) != *properties.name {
+        writer.caveat("the name is new, in place of none or of one that was taken");
+    }
 
-    let mass = properties.mass_at(now, units);
+    let mass = properties.mass_at(writer.engine.now(), units);
     let has_mass = mass.mass(units) > 0.0;
     match mass {
-        BodyMass::Mass(mass) => record.put_if(has_mass, "mass", || number(mass)),
-        BodyMass::Gm(gm) => record.put_if(has_mass, "gm", || pen.with_lengths(gm, 3)),
+        BodyMass::Mass(mass) => record.put_if(has_mass, "mass", Value::Number(mass)),
+        BodyMass::Gm(gm) => record.put_if(has_mass, "gm", writer.with_lengths(gm, 3)),
     }
     motion(&mut record, properties, has_mass);
-    record.put_if(properties.radius != 0.0, "radius", || pen.length(properties.radius));
-    place(&mut record, pen, engine, names, body);
+    record.put_if(properties.radius != 0.0, "radius", writer.length(properties.radius));
+    place(&mut record, writer, body);
     if properties.goal().is_some() {
-        pen.caveat(Some(name), "it keeps its velocity, and does not stop at the end of its glide");
+        writer.caveat("it keeps its velocity, and does not stop at the end of its glide");
     }
 
-    let bulge = forces(&mut record, pen, name, properties);
-    let spin = if properties.is_rider() { DVec3::ZERO } else { body.attitude.spin };
-    attitude::put(&mut record, pen, name, body.attitude.at(now), spin, bulge);
+    let bulge = forces(&mut record, writer, properties);
+    attitude::put(&mut record, writer, body, bulge);
     if let Some(srgb) = looks.filter(|&looks| *looks != Looks::default()).map(Looks::srgb) {
         if !srgb.iter().all(|part| (0.0..=1.0).contains(part)) {
-            pen.caveat(Some(name), "its colour is held between 0 and 1");
+            writer.caveat("its colour is held between 0 and 1");
         }
         record.put("color", color(srgb));
     }
-    own_forces(&mut record, pen, name, engine, properties);
-    flight::put_plan(&mut record, pen, name, properties, now, mass.mass(units));
-    flight::put_watches(&mut record, pen, names, properties);
+    own_forces(&mut record, writer, properties);
+    flight::put_plan(&mut record, writer, properties);
+    flight::put_watches(&mut record, writer, properties);
     record
 }
 
-/// Writes only what the reader would not take for granted.
+/// Writes `motion` and `attracts`, unless they have the values that the reader assumes.
 fn motion(record: &mut Record, properties: &Properties, has_mass: bool) {
     let motion = properties.motion();
     let usual = if has_mass { Motion::Massive } else { Motion::Craft };
-    record.put_if(motion != usual, "motion", || format!("{motion:?}"));
+    record.put_if(motion != usual, "motion", Value::word(motion));
     let attracts = match motion {
         Motion::Massive | Motion::Craft => properties.attracts,
         Motion::Attached | Motion::Sgp4 => false,
         Motion::Rails | Motion::Fixed | Motion::Kinematic => has_mass,
     };
-    record.put_if(properties.attracts != attracts, "attracts", || properties.attracts.to_string());
+    record.put_if(properties.attracts != attracts, "attracts", Value::word(properties.attracts));
 }
 
-/// The state is relative to what the engine keeps it relative to, so that no digit is lost.
-fn place(record: &mut Record, pen: &Pen, engine: &Engine, names: &Names, body: &Body) {
+/// The parent is the body from which the engine measures this one, so that no digit is lost.
+fn place(record: &mut Record, writer: &Writer, body: &Body) {
+    let (engine, id) = (writer.engine, body.properties.id);
     let parent = body.properties.rails_parent().or(body.segment.anchor);
-    let relative = parent.and_then(|id| names.get(id).zip(engine.relative(body.properties.id, id)));
-    if let Some((parent, _)) = relative {
-        record.put("parent", quoted(parent));
-    }
+    let relative = parent.and_then(|parent| writer.name(parent).zip(engine.relative(id, parent)));
+    record.put("parent", relative.map(|(parent, _)| Value::text(parent)));
     if let Some(set) = body.properties.element_set() {
-        return record.put("sgp4", sgp4::write(&set));
+        return record.put("sgp4", element_set(&set));
     }
     let state = relative.map_or_else(|| engine.absolute(body).value(), |(_, state)| state);
-    record.put_if(state.position != DVec3::ZERO, "position", || pen.vector(state.position));
+    record.put_if(state.position != DVec3::ZERO, "position", writer.vector(state.position));
     let moves = state.velocity != DVec3::ZERO && !body.properties.is_rider();
-    record.put_if(moves, "velocity", || pen.vector(state.velocity));
+    record.put_if(moves, "velocity", writer.vector(state.velocity));
+}
+
+/// The `sgp4` field.
+pub(crate) fn element_set(set: &ElementSet) -> Value {
+    Value::inline([
+        ("epoch", Value::Date(set.epoch)),
+        ("mean_motion", Value::Number(set.mean_motion)),
+        ("e", Value::Number(set.eccentricity)),
+        ("i", Value::Angle(set.inclination)),
+        ("node", Value::Angle(set.node)),
+        ("periapsis", Value::Angle(set.periapsis)),
+        ("mean_anomaly", Value::Angle(set.mean_anomaly)),
+        ("bstar", Value::Number(set.bstar)),
+    ])
 }
 
 /// Writes the bulge, the air and the drag area, and returns the pole of the bulge.
-fn forces(
-    record: &mut Record,
-    pen: &mut Pen,
-    name: &str,
-    properties: &Properties,
-) -> Option<DVec3> {
+fn forces(record: &mut Record, writer: &mut Writer, properties: &Properties) -> Option<DVec3> {
     let mut pole = None;
     match properties.oblateness.filter(|bulge| bulge.j2() != 0.0) {
         Some(bulge) if properties.attracts && properties.radius > 0.0 => {
-            record.put("j2", number(bulge.j2()));
+            record.put("j2", Value::Number(bulge.j2()));
             pole = Some(bulge.pole());
         }
-        Some(_) => pen.caveat(Some(name), "its bulge is left out, for want of a pull or a radius"),
+        Some(_) => writer.caveat("its bulge is left out, for want of a pull or a radius"),
         None => {}
     }
     match properties.atmosphere {
         Some(air) if properties.attracts => {
-            let density = pen.with_lengths(air.density(0.0), -3);
-            let height = pen.length(air.scale_height());
-            record.put("atmosphere", format!("(density: {density}, scale_height: {height})"));
+            let density = writer.with_lengths(air.density(0.0), -3);
+            let height = writer.length(air.scale_height());
+            let air = Value::inline([("density", density), ("scale_height", height)]);
+            record.put("atmosphere", air);
         }
-        Some(_) => pen.caveat(Some(name), "its air is left out, since it does not attract"),
+        Some(_) => writer.caveat("its air is left out, since it does not attract"),
         None => {}
     }
     if properties.drag_area != 0.0 {
         if properties.attracts {
-            pen.caveat(Some(name), "its drag area is left out, since only a craft feels drag");
+            writer.caveat("its drag area is left out, since only a craft feels drag");
         } else {
-            record.put("drag_area", pen.with_lengths(properties.drag_area, 2));
+            record.put("drag_area", writer.with_lengths(properties.drag_area, 2));
         }
     }
     pole
 }
 
-fn own_forces(
-    record: &mut Record,
-    pen: &mut Pen,
-    name: &str,
-    engine: &Engine,
-    properties: &Properties,
-) {
+fn own_forces(record: &mut Record, writer: &mut Writer, properties: &Properties) {
+    let engine = writer.engine;
     let written: Vec<_> = (properties.forces.iter())
-        .filter_map(|it| Some(format!("{}: {}", quoted(it.name()), engine.library.write(it)?)))
+        .filter_map(|it| Some(format!("{}: {}", Value::text(it.name()), engine.library.write(it)?)))
         .collect();
     if written.len() < properties.forces.len() {
-        pen.caveat(Some(name), "a force of the game's own is left out, since RON cannot hold it");
+        writer.caveat("a force of the game's own is left out, since RON cannot hold it");
     }
     if written.is_empty() {
         return;
     }
-    if pen.converts() {
-        pen.caveat(Some(name), "the parameters of the game's own forces keep the old units");
+    if writer.converts() {
+        writer.caveat("the parameters of the game's own forces keep the old units");
     }
     if engine.now() != WorldTime::ZERO {
-        pen.caveat(Some(name), "the game's own forces will see a world time that starts from 0");
+        writer.caveat("the game's own forces will see a world time that starts from 0");
     }
-    record.put("forces", format!("{{{}}}", written.join(", ")));
+    record.put("forces", Value::Ron(format!("{{{}}}", written.join(", "))));
 }

@@ -1,27 +1,23 @@
 //! Writing the running world as a scenario.
 
 mod attitude;
-mod body;
+pub(crate) mod body;
 mod flight;
-mod names;
-pub(super) mod pen;
 mod swarm;
+mod writer;
 
 use std::path::Path;
 
 use bevy::prelude::*;
 
-use self::{
-    names::Names,
-    pen::{Pen, Record, number, quoted},
-};
-use super::{Looks, Scenario, ScenarioError};
+use self::writer::Writer;
+use super::{Looks, Record, Scenario, ScenarioError, Value, read::Contents};
 use crate::{
     clock::{Clock, TimeScale},
     disk,
-    engine::{CollisionRule, Engine, Integrator},
+    engine::{CollisionRule, Integrator},
     gravity::OrbitalGravity,
-    units::{Epoch, Units},
+    units::Units,
 };
 
 /// How [`ScenarioText::capture`] writes a world.
@@ -44,7 +40,7 @@ impl ScenarioOptions {
     }
 }
 
-/// Asks the scene, which this module does not know, whether the game has set a scale.
+/// Whether the game has set a scene scale. This module may not use `scene`, so it is handed this.
 #[derive(Resource)]
 pub(crate) struct HasSceneScale(pub fn(&World) -> bool);
 
@@ -67,25 +63,18 @@ impl ScenarioText {
             .zip(world.get_resource::<Clock>())
             .ok_or_else(|| ScenarioError::new("there is no world to write; add OrreryPlugins"))?;
         let engine = &gravity.engine;
-        let mut pen = Pen::new(gravity.units(), options.units.unwrap_or(gravity.units()))?;
-        let mut file = Record::default();
-        file.put_if(!options.name.is_empty(), "name", || quoted(&options.name));
-        settings(&mut file, &mut pen, engine, clock.time_scale());
+        let mut writer = Writer::new(engine, options.units.unwrap_or(gravity.units()))?;
+        let mut file = settings(&mut writer, &options.name, clock.time_scale());
         if world.get_resource::<HasSceneScale>().is_some_and(|has| has.0(world)) {
-            pen.caveat(None, "the scene scale is left out, since it belongs to the game's view");
+            writer.caveat("the scene scale is left out, since it belongs to the game's view");
         }
+        let bodies = (engine.state().bodies.iter().zip(gravity.bodies()))
+            .map(|(body, view)| body::record(&mut writer, body, world.get::<Looks>(view.entity())));
+        file.put("bodies", Value::List(bodies.map(Value::Block).collect()));
+        swarm::put_all(&mut file, &mut writer);
 
-        let names = Names::new(engine.state(), &mut pen);
-        let bodies = engine.state().bodies.iter().zip(gravity.bodies()).map(|(body, view)| {
-            body::record(&mut pen, engine, &names, body, world.get::<Looks>(view.entity()))
-        });
-        file.put("bodies", pen::list(bodies.map(|body| body.block(2)), 1));
-        swarm::put_all(&mut file, &mut pen, engine.state(), &names);
-
-        let caveats = pen.caveats();
-        let mut ron: String = caveats.iter().map(|caveat| format!("// {caveat}\n")).collect();
-        ron += &file.block(0);
-        ron.push('\n');
+        let caveats = writer.caveats();
+        let ron = Value::Block(file).file_text(&caveats);
         Scenario::from_ron(&ron).map_err(|error| {
             ScenarioError::new(format!("no scenario can hold this world; it would have at {error}"))
         })?;
@@ -111,54 +100,45 @@ impl ScenarioText {
     }
 }
 
-impl Scenario {
-    /// The settings and the bodies of a scenario with no swarms and none of a game's forces.
-    pub(super) fn records(&self) -> Result<(Record, Vec<Record>), ScenarioError> {
-        let (engine, mut file) = (&*self.engine, Record::default());
-        let mut pen = Pen::new(self.units(), self.units())?;
-        file.put_if(!self.name.is_empty(), "name", || quoted(&self.name));
-        settings(&mut file, &mut pen, engine, self.time_scale);
-        let names = Names::new(engine.state(), &mut pen);
-        let bodies = (engine.state().bodies.iter().zip(&*self.looks))
-            .map(|(body, looks)| body::record(&mut pen, engine, &names, body, Some(looks)));
-        Ok((file, bodies.collect()))
-    }
+/// The settings and the bodies of a scenario with no swarms and none of a game's forces.
+pub(crate) fn records(contents: &Contents) -> Result<(Record, Vec<Record>), ScenarioError> {
+    let Contents { name, engine, time_scale, looks, .. } = contents;
+    let mut writer = Writer::new(engine, engine.state().units)?;
+    let file = settings(&mut writer, name, *time_scale);
+    let bodies = (engine.state().bodies.iter().zip(&**looks))
+        .map(|(body, looks)| body::record(&mut writer, body, Some(looks)));
+    Ok((file, bodies.collect()))
 }
 
-fn settings(file: &mut Record, pen: &mut Pen, engine: &Engine, time_scale: TimeScale) {
-    file.put("units", format!("{:?}", pen.units()));
-    match engine.state().epoch.map(|epoch| (epoch + engine.now()).to_string()) {
-        Some(date) if date.parse::<Epoch>().is_ok() => file.put("epoch", quoted(&date)),
-        Some(_) => pen.caveat(None, "the date is left out, since its year has not four digits"),
-        None => {}
+/// The outermost fields, up to the list of bodies.
+fn settings(writer: &mut Writer, name: &str, time_scale: TimeScale) -> Record {
+    let (engine, state, mut file) = (writer.engine, writer.engine.state(), Record::default());
+    file.put_if(!name.is_empty(), "name", Value::text(name));
+    file.put("units", Value::word(writer.units));
+    match state.epoch.map(|epoch| (epoch + engine.now()).read_on(hifitime::TimeScale::TDB)) {
+        Some(None) => writer.caveat("the date is left out, since its year has not four digits"),
+        date => file.put("epoch", date.flatten().map(Value::Date)),
     }
     if let Some(scale) = engine.scale() {
-        let (length, mass) = (pen.length(scale.length()), number(scale.mass()));
-        file.put("scale", format!("(length: {length}, mass: {mass})"));
+        let (length, mass) = (writer.length(scale.length()), Value::Number(scale.mass()));
+        file.put("scale", Value::inline([("length", length), ("mass", mass)]));
     }
-    let time_scale = match time_scale {
-        TimeScale::World(warp) => format!("World({})", number(warp)),
-        TimeScale::PerOrbit(seconds) => format!("PerOrbit({})", number(seconds)),
+    let (kind, seconds) = match time_scale {
+        TimeScale::World(seconds) => ("World", Value::Number(seconds)),
+        TimeScale::PerOrbit(seconds) => ("PerOrbit", Value::Number(seconds)),
     };
-    file.put("time_scale", time_scale);
-    physics(file, pen, engine);
-}
-
-fn physics(file: &mut Record, pen: &Pen, engine: &Engine) {
-    let state = engine.state();
-    file.put_if(state.relativity, "relativity", || "true");
+    file.put("time_scale", Value::Variant(kind, Box::new(Value::Tuple(vec![seconds]))));
+    file.put_if(state.relativity, "relativity", Value::word(true));
     let collisions = state.collisions;
-    file.put_if(collisions != CollisionRule::default(), "collisions", || format!("{collisions:?}"));
-    file.put_if(state.integrator != Integrator::default(), "integrator", || {
-        match state.integrator {
-            Integrator::Auto => "Auto".into(),
-            Integrator::Gauss => "Gauss".into(),
-            Integrator::Leapfrog { step } => format!("Leapfrog(step: {step})"),
-            Integrator::Tree { step, theta: None } => format!("Tree(step: {step})"),
-            Integrator::Tree { step, theta: Some(theta) } => {
-                format!("Tree(step: {step}, theta: {})", number(theta))
-            }
-        }
-    });
-    file.put_if(state.softening != 0.0, "softening", || pen.length(state.softening));
+    file.put_if(collisions != CollisionRule::default(), "collisions", Value::word(collisions));
+    let integrator = match state.integrator {
+        Integrator::Auto => "Auto".into(),
+        Integrator::Gauss => "Gauss".into(),
+        Integrator::Leapfrog { step } => format!("Leapfrog(step: {step})"),
+        Integrator::Tree { step, theta: None } => format!("Tree(step: {step})"),
+        Integrator::Tree { step, theta: Some(it) } => format!("Tree(step: {step}, theta: {it:?})"),
+    };
+    file.put_if(state.integrator != Integrator::default(), "integrator", Value::Ron(integrator));
+    file.put_if(state.softening != 0.0, "softening", writer.length(state.softening));
+    file
 }

@@ -1,63 +1,72 @@
-//! Values as RON in the file's units, and the list of what could not be written.
+//! What writing one world keeps track of: its units, its bodies' names, and the caveats, which list
+//! what the format cannot hold.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use bevy::math::DVec3;
 
-use crate::{scenario::ScenarioError, units::Units};
+use crate::{
+    engine::{BodyId, Engine, State},
+    scenario::{error::ScenarioError, record::Value},
+    units::Units,
+};
 
 /// A caveat names this many bodies, and counts the rest.
 const MOST_NAMED: usize = 3;
-const INDENT: &str = "    ";
 
-pub(super) struct Pen {
-    from: Units,
-    to: Units,
+pub(super) struct Writer<'e> {
+    pub engine: &'e Engine,
+    /// The units of the file.
+    pub units: Units,
+    names: BTreeMap<BodyId, String>,
+    /// The name of the body or swarm that is being written, or `None` during the settings.
+    pub subject: Option<String>,
     /// For each caveat, the first names that it concerns and the count of all.
     caveats: BTreeMap<&'static str, (Vec<String>, usize)>,
 }
 
-impl Pen {
-    pub fn new(from: Units, to: Units) -> Result<Self, ScenarioError> {
+impl<'e> Writer<'e> {
+    pub fn new(engine: &'e Engine, to: Units) -> Result<Self, ScenarioError> {
+        let (from, names) = (engine.state().units, unique_names(engine.state()));
         if from.metres().is_some() != to.metres().is_some() {
-            let cause = "dimensionless units have no size";
-            return Err(ScenarioError::new(format!(
-                "{from:?} cannot be written as {to:?}: {cause}"
-            )));
+            let problem = format!("{from:?} cannot be written as {to:?}");
+            return Err(ScenarioError::new(problem + ": dimensionless units have no size"));
         }
-        Ok(Self { from, to, caveats: BTreeMap::new() })
+        Ok(Self { engine, units: to, names, subject: None, caveats: BTreeMap::new() })
     }
 
-    pub fn units(&self) -> Units {
-        self.to
+    /// The name that a body has in the file, if the body still exists.
+    pub fn name(&self, id: BodyId) -> Option<&str> {
+        self.names.get(&id).map(String::as_str)
     }
 
     pub fn converts(&self) -> bool {
-        self.from != self.to
+        self.engine.state().units != self.units
     }
 
     /// A value whose unit has a length to this power in it.
-    pub fn with_lengths(&self, value: f64, power: i8) -> String {
-        let sizes = self.from.metres().zip(self.to.metres()).filter(|_| self.converts());
-        let (from, to) = sizes.unwrap_or((1.0, 1.0));
+    pub fn with_lengths(&self, value: f64, power: i8) -> Value {
+        let sizes = self.engine.state().units.metres().zip(self.units.metres());
+        let (from, to) = sizes.filter(|_| self.converts()).unwrap_or((1.0, 1.0));
         let (above, below) = if power < 0 { (to, from) } else { (from, to) };
-        number((0..power.abs()).fold(value, |value, _| value * above / below))
+        Value::Number((0..power.abs()).fold(value, |value, _| value * above / below))
     }
 
-    /// A length, or a speed or a force, which convert as one does.
-    pub fn length(&self, value: f64) -> String {
+    /// A length, a speed or a force. Each has one length in its unit.
+    pub fn length(&self, value: f64) -> Value {
         self.with_lengths(value, 1)
     }
 
     /// A position or a velocity.
-    pub fn vector(&self, vector: DVec3) -> String {
-        format!("({})", vector.to_array().map(|part| self.length(part)).join(", "))
+    pub fn vector(&self, vector: DVec3) -> Value {
+        Value::Tuple(vector.to_array().map(|part| self.length(part)).into())
     }
 
-    /// Notes what became of something that the format cannot hold, for a body or for the world.
-    pub fn caveat(&mut self, name: Option<&str>, what: &'static str) {
+    /// Notes what became of something that the format cannot hold, for the present subject.
+    pub fn caveat(&mut self, what: &'static str) {
         let (names, count) = self.caveats.entry(what).or_default();
-        if let Some(name) = name.map(quoted).filter(|name| !names.contains(name)) {
+        let name = self.subject.as_deref().map(|name| Value::text(name).to_string());
+        if let Some(name) = name.filter(|name| !names.contains(name)) {
             names.extend((*count < MOST_NAMED).then_some(name));
             *count += 1;
         }
@@ -73,67 +82,37 @@ impl Pen {
     }
 }
 
-/// The fewest digits that read back as the same `f64`.
-pub(in crate::scenario) fn number(value: f64) -> String {
-    format!("{value:?}")
-}
-
-/// A vector with no unit.
-pub(in crate::scenario) fn direction(vector: DVec3) -> String {
-    format!("({})", vector.to_array().map(number).join(", "))
-}
-
-/// Radians, as degrees if a short number of them reads back the same.
-pub(in crate::scenario) fn angle(radians: f64) -> String {
-    let degrees = (radians.to_degrees() * 1e9).round() / 1e9;
-    if degrees.to_radians() == radians { number(degrees) } else { format!("\"{radians:?} rad\"") }
+/// A file refers to bodies by name. The first body with a name keeps it, and any other gets the
+/// lowest number that makes its name unique.
+fn unique_names(state: &State) -> BTreeMap<BodyId, String> {
+    let given: BTreeSet<&str> = state.bodies.iter().map(|body| &*body.properties.name).collect();
+    let (mut counts, mut kept) = (BTreeMap::<&str, u64>::new(), BTreeSet::new());
+    let names = state.bodies.iter().map(|body| {
+        let (id, name) = (body.properties.id, &*body.properties.name);
+        let unnamed = name.trim().is_empty();
+        if !unnamed && kept.insert(name) {
+            return (id, name.to_owned());
+        }
+        let stem = if unnamed { "Body" } else { name };
+        let count = counts.entry(stem).or_insert(u64::from(!unnamed));
+        loop {
+            *count += 1;
+            let name = format!("{stem} {count}");
+            if !given.contains(name.as_str()) {
+                break (id, name);
+            }
+        }
+    });
+    names.collect()
 }
 
 /// An sRGB colour, in hexadecimal if that reads back the same.
-pub(super) fn color(srgb: [f32; 3]) -> String {
+pub(super) fn color(srgb: [f32; 3]) -> Value {
     let srgb = srgb.map(|part| if part > 0.0 { part.min(1.0) } else { 0.0 });
     let bytes @ [red, green, blue] = srgb.map(|part| (part * 255.0).round() as u8);
     if bytes.map(|byte| (f64::from(byte) / 255.0) as f32) == srgb {
-        format!("\"#{red:02x}{green:02x}{blue:02x}\"")
+        Value::Text(format!("#{red:02x}{green:02x}{blue:02x}"))
     } else {
-        format!("({:?}, {:?}, {:?})", srgb[0], srgb[1], srgb[2])
+        Value::Ron(format!("({:?}, {:?}, {:?})", srgb[0], srgb[1], srgb[2]))
     }
-}
-
-pub(in crate::scenario) fn quoted(text: &str) -> String {
-    ron::to_string(text).unwrap_or_default()
-}
-
-/// The fields between a pair of brackets.
-#[derive(Default)]
-pub(in crate::scenario) struct Record(Vec<String>);
-
-impl Record {
-    pub fn put(&mut self, field: &str, value: impl AsRef<str>) {
-        self.0.push(format!("{field}: {}", value.as_ref()));
-    }
-
-    pub fn put_if<T: AsRef<str>>(&mut self, wanted: bool, field: &str, value: impl FnOnce() -> T) {
-        if wanted {
-            self.put(field, value());
-        }
-    }
-
-    /// With a line for each field, and the closing bracket at this depth.
-    pub fn block(self, depth: usize) -> String {
-        lines('(', self.0, depth, ')')
-    }
-}
-
-/// With a line for each item, and the closing bracket at this depth.
-pub(in crate::scenario) fn list(items: impl IntoIterator<Item = String>, depth: usize) -> String {
-    lines('[', items, depth, ']')
-}
-
-fn lines(open: char, items: impl IntoIterator<Item = String>, depth: usize, close: char) -> String {
-    let (mut text, margin) = (format!("{open}\n"), INDENT.repeat(depth));
-    for item in items {
-        text.extend([&margin, INDENT, &item, ",\n"]);
-    }
-    text + &format!("{margin}{close}")
 }
