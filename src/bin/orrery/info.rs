@@ -7,7 +7,11 @@ use std::{
 
 use bevy_orrery::{prelude::*, replay::ReplayError};
 
-use crate::{failure::Failure, names::list, quote::quoted, source};
+use crate::{
+    failure::Failure,
+    names::{list, quoted},
+    source,
+};
 
 #[derive(clap::Args)]
 pub struct Options {

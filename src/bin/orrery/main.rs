@@ -7,8 +7,6 @@ mod import;
 mod info;
 mod names;
 mod progress;
-#[path = "../../text/quote.rs"]
-mod quote;
 mod replay;
 mod run;
 mod source;

@@ -1,6 +1,11 @@
-//! Names as the command prints them: in a list, and in a cell of CSV.
+//! Names as the command prints them: in quotes, in a list, and in a cell of CSV.
+
+#[path = "../../text/quote.rs"]
+mod quote;
 
 use std::borrow::Cow;
+
+pub use quote::quoted;
 
 /// Longer lists are cut to this many names.
 const MOST_NAMES: usize = 20;

@@ -5,7 +5,10 @@ use std::io::{self, BufWriter, IsTerminal, Stdout, Write};
 use bevy::prelude::*;
 use bevy_orrery::{gravity::WorldSample, prelude::*};
 
-use crate::{failure::Failure, names::cell, quote::quoted};
+use crate::{
+    failure::Failure,
+    names::{cell, quoted},
+};
 
 /// Which rows to print.
 #[derive(clap::Args)]
