@@ -7,12 +7,13 @@ use bevy_orrery::{prelude::*, scenario::Import};
 use super::{texts::exercise, *};
 use crate::{
     game::Game,
-    import::{horizons, table},
+    import::{assert_matches_its_text, horizons, table},
     scenario::{entity, start},
 };
 
 fn import(contents: &[u8]) -> Result<Scenario, ScenarioError> {
-    Import::default().with_file("a", contents).finish().map(|imported| imported.scenario().clone())
+    let imported = Import::default().with_file("a", contents).finish();
+    imported.inspect(assert_matches_its_text).map(|imported| imported.scenario().clone())
 }
 
 fn runs_or_is_refused_in_its_file(samples: &[&str]) {

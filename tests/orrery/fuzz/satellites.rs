@@ -7,7 +7,10 @@ use bevy_orrery::{prelude::*, scenario::Import};
 use super::*;
 use crate::{
     game::Game,
-    import::satellites::{CSV, JSON, both, with_checksum},
+    import::{
+        assert_matches_its_text,
+        satellites::{CSV, JSON, both, with_checksum},
+    },
 };
 
 /// Gives each line of a set the checksum that lets its damage through.
@@ -26,7 +29,7 @@ fn damaged_element_sets_run_or_are_refused_in_their_file() {
         let bytes = damaged(&[&tle, CSV, JSON], which, &changes);
         let bytes = if mend { mended(&bytes) } else { bytes };
         let text = String::from_utf8_lossy(&bytes);
-        match Import::default().with_file("a", &bytes).finish() {
+        match Import::default().with_file("a", &bytes).finish().inspect(assert_matches_its_text) {
             Ok(imported) => texts::exercise(imported.scenario(), &mut game.borrow_mut())
                 .map_err(|error| TestCaseError::fail(format!("{error}\n{text}")))?,
             Err(error) => prop_assert_eq!(error.file(), Some("a"), "{}\n{}", error, text),
