@@ -5,6 +5,7 @@ mod failure;
 mod headless;
 mod import;
 mod info;
+mod names;
 mod progress;
 mod replay;
 mod run;

@@ -1,0 +1,110 @@
+//! The scenario that the readers fill: in km, and in the axes of the ecliptic of J2000.
+
+use std::collections::BTreeMap;
+
+use crate::{
+    scenario::{Record, Scenario, ScenarioError, Value, read::Contents, read::limits, write},
+    text::quoted,
+    units::{Epoch, Units},
+};
+
+pub(super) type ImportResult<T = ()> = Result<T, ScenarioError>;
+
+/// The text of one file, with `\n` for each line break, and the name that messages call it by.
+#[derive(Clone, Copy)]
+pub(super) struct Source<'a> {
+    pub name: &'a str,
+    pub text: &'a str,
+}
+
+impl Source<'_> {
+    /// An error at a line, counted from 1.
+    pub fn error(self, line: usize, message: impl ToString) -> ScenarioError {
+        ScenarioError::new(message).at_line(self.name, line)
+    }
+
+    pub fn over_limit(self, line: usize, limit: usize, items: &str) -> ScenarioError {
+        self.error(line, format!("this is over the limit of {limit} {items}"))
+    }
+}
+
+pub(super) struct Draft<'a> {
+    /// The date asked for, or else that of the first reader whose data has one.
+    pub epoch: Option<Epoch>,
+    pub satellites_as_craft: bool,
+    /// A scenario in km that the bodies are added to.
+    base: Option<Scenario>,
+    bodies: Vec<Record>,
+    /// The file and the line that each body came from, or `None` for a body of the base.
+    origins: BTreeMap<String, Option<(Source<'a>, usize)>>,
+    warnings: Vec<String>,
+}
+
+impl<'a> Draft<'a> {
+    pub fn new(epoch: Option<Epoch>, base: Option<Scenario>, satellites_as_craft: bool) -> Self {
+        let in_base = base.iter().flat_map(Scenario::body_names);
+        let origins = in_base.map(|name| (name.to_owned(), None)).collect();
+        Self { epoch, satellites_as_craft, base, bodies: Vec::new(), origins, warnings: Vec::new() }
+    }
+
+    pub fn has(&self, name: &str) -> bool {
+        self.origins.contains_key(name)
+    }
+
+    pub fn has_bodies(&self) -> bool {
+        !self.origins.is_empty()
+    }
+
+    /// Adds a body from a line of a file, and returns it for its other fields.
+    pub fn add(
+        &mut self,
+        name: &str,
+        source: Source<'a>,
+        line: usize,
+    ) -> ImportResult<&mut Record> {
+        if let Some(origin) = self.origins.insert(name.to_owned(), Some((source, line))) {
+            let clash = match origin {
+                Some((first, at)) => format!("at {}:{at}; rename or remove one", first.name),
+                None => "in solar_system; rename or remove it".into(),
+            };
+            return Err(source.error(line, format!("{} is also {clash}", quoted(name))));
+        }
+        if self.origins.len() > limits::MOST_ITEMS {
+            let error = ScenarioError::after("", Some(name.into()), limits::too_long());
+            return Err(error.at_line(source.name, line));
+        }
+        Ok(self.bodies.push_mut(Record(vec![("name", Value::text(name))])))
+    }
+
+    pub fn warn(&mut self, warning: impl ToString) {
+        self.warnings.push(warning.to_string().replace(char::is_control, " "));
+    }
+
+    /// The scenario as a value and as built from that value, and the warnings. A fault in a body is
+    /// reported at the file and line that the body came from.
+    pub fn finish(self) -> ImportResult<(Value, Scenario, Vec<String>)> {
+        let Self { epoch, base, bodies: added, origins, warnings, .. } = self;
+        let (mut file, mut bodies) = match (base, epoch) {
+            (Some(base), Some(date)) => write::records(&base.at_date(date)?.contents)?,
+            (Some(base), None) => write::records(&base.contents)?,
+            (None, _) if added.is_empty() => {
+                return Err(ScenarioError::new("there is no body to import"));
+            }
+            (None, _) => {
+                let mut file = Record(vec![("units", Value::word(Units::Km))]);
+                file.put("epoch", epoch.map(Value::Date));
+                (file, Vec::new())
+            }
+        };
+        bodies.extend(added);
+        file.put("bodies", Value::List(bodies.into_iter().map(Value::Block).collect()));
+        let file = Value::Block(file);
+        match Contents::from_value(&file) {
+            Ok(contents) => Ok((file, Scenario { file: None, contents }, warnings)),
+            Err(error) => Err(match error.body().and_then(|name| *origins.get(name)?) {
+                Some((source, line)) => error.at_line(source.name, line),
+                None => error,
+            }),
+        }
+    }
+}
