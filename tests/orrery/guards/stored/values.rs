@@ -42,10 +42,7 @@ impl Table {
                 Ok((&value, 0))
             );
             assert_eq!(parsed::<T>(&ron::to_string(&value).unwrap()), value);
-            // A conic is read by way of a struct with another name.
-            if name != "Conic" {
-                assert_eq!(parsed::<T>(&text), value);
-            }
+            assert_eq!(parsed::<T>(&text), value);
             missing.remove(text.split('(').next().unwrap());
             let hex: String = bytes.iter().map(|byte| format!("{byte:02x}")).collect();
             self.lines.push(format!("{name}\t{text}\t{hex}"));
