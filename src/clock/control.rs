@@ -2,7 +2,7 @@ use core::time::Duration;
 
 use bevy::prelude::*;
 
-use super::{ClockState, Rate, TimeScale, pacer::Pacer};
+use super::{ClockError, ClockState, Rate, TimeScale, pacer::Pacer};
 use crate::units::WorldTime;
 
 /// How fast ticks follow each other in real time. It never changes what they compute.
@@ -26,24 +26,6 @@ pub enum Driver {
     Game,
 }
 
-/// A setting that the clock refused. The old value stays.
-#[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
-#[non_exhaustive]
-pub enum ClockError {
-    /// The speed is NaN, infinite or negative.
-    #[error("the speed is {0}, but must be finite and not negative")]
-    Speed(f64),
-    /// The warp is NaN, infinite or negative.
-    #[error("the warp is {0}, but must be finite and not negative")]
-    Warp(f64),
-    /// The game seconds per orbit are not a positive number.
-    #[error("an orbit is to take {0} game seconds, but that must be finite and above 0")]
-    OrbitSeconds(f64),
-    /// The step is out of range or has a fraction of a microsecond.
-    #[error("the step is {0:?}, but must be whole microseconds from 1 µs to 60 s")]
-    Step(Duration),
-}
-
 /// The game's clock: it counts ticks and says how much world time each one spans.
 ///
 /// There are three times. *Real* time is the player's. *Game* time is the ticks so far times the
@@ -58,7 +40,7 @@ pub struct Clock {
     pub(crate) time: WorldTime,
     /// World seconds in one orbit at the orbit scale.
     pub(crate) orbit_period: Option<f64>,
-    /// The last tick of a playback, whose recording decides the rate and where ticks end.
+    /// In playback, the last tick to run. The recording then decides the rate and where ticks end.
     pub(crate) script_end: Option<u64>,
     /// The last tick that a rollback has taken back.
     pub(crate) rerun_until: u64,
@@ -69,13 +51,13 @@ pub struct Clock {
     pub(super) paused: bool,
     pub(super) single_steps: u32,
     pub(super) pause_at: Option<WorldTime>,
-    pub(super) phase: Phase,
+    pub(super) stage: TickStage,
     pub(super) tick_start: WorldTime,
     pub(super) shows_present: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Phase {
+pub(super) enum TickStage {
     BetweenTicks,
     BeforeStep,
     AfterStep,
@@ -96,7 +78,7 @@ impl Default for Clock {
             paused: false,
             single_steps: 0,
             pause_at: None,
-            phase: Phase::BetweenTicks,
+            stage: TickStage::BetweenTicks,
             tick_start: WorldTime::ZERO,
             shows_present: false,
         }
@@ -281,7 +263,7 @@ impl Clock {
     }
 
     pub(crate) fn in_tick(&self) -> bool {
-        self.phase != Phase::BetweenTicks
+        self.stage != TickStage::BetweenTicks
     }
 
     pub(super) fn is_at_script_end(&self) -> bool {
@@ -294,7 +276,7 @@ impl Clock {
         (self.time, self.tick_start, self.rerun_until) = (time, time, 0);
     }
 
-    /// The real time from one tick to the next, if they are due with time.
+    /// The real time from one tick to the next, or `None` while real time brings no ticks.
     pub(super) fn period(&self) -> Option<Duration> {
         let period = self.running_period();
         (!self.paused
@@ -315,6 +297,7 @@ impl Clock {
         }
     }
 
+    /// Makes a change that may alter the real time between ticks, and tells the pacer if it did.
     fn repace(&mut self, change: impl FnOnce(&mut Self)) {
         let old = self.running_period();
         change(self);

@@ -1,6 +1,7 @@
 //! The fixed-step clock: pacing, pause, speed, time warp and the [`Tick`] schedule.
 
 mod control;
+mod error;
 mod governor;
 mod input;
 mod pacer;
@@ -13,7 +14,8 @@ use bevy::{
     prelude::*,
 };
 
-pub use control::{Clock, ClockError, Driver, Speed};
+pub use control::{Clock, Driver, Speed};
+pub use error::ClockError;
 pub use governor::WarpGoverned;
 pub use input::{TickInput, TickInputApp};
 pub use rate::TimeScale;

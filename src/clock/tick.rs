@@ -8,7 +8,7 @@ use bevy::{
 
 use super::{
     Clock, Driver, Speed, WarpGoverned,
-    control::Phase,
+    control::TickStage,
     governor::{self, Outcome},
 };
 use crate::units::WorldTime;
@@ -40,6 +40,8 @@ pub(crate) struct TickLoop;
 type Hook = fn(&mut World);
 
 /// Work that must come before or after all of a tick, even the systems that are in no set.
+///
+/// These are plain functions in a fixed order, since two more schedules would slow every tick.
 #[derive(Resource, Default)]
 pub(crate) struct TickHooks {
     pub before: Vec<Hook>,
@@ -67,7 +69,7 @@ pub fn run_tick(world: &mut World) {
     }
     run_hooks(world, |hooks| &hooks.before);
     let mut clock = world.resource_mut::<Clock>();
-    clock.phase = Phase::BeforeStep;
+    clock.stage = TickStage::BeforeStep;
     let mut time = Time::<()>::default();
     time.advance_to(clock.game_time());
     clock.state.count_tick();
@@ -76,7 +78,7 @@ pub fn run_tick(world: &mut World) {
     let frame_time = core::mem::replace(&mut *world.get_resource_or_init::<Time>(), time);
     world.try_run_schedule(Tick).ok();
     *world.get_resource_or_init::<Time>() = frame_time;
-    world.resource_mut::<Clock>().phase = Phase::BetweenTicks;
+    world.resource_mut::<Clock>().stage = TickStage::BetweenTicks;
     run_hooks(world, |hooks| &hooks.after);
 }
 
@@ -111,9 +113,9 @@ pub(crate) fn run_frame(world: &mut World) {
     }
 }
 
-/// Moves world time on, in an app where nothing else has.
+/// Moves world time on in an app with no gravity plugin, whose step would have done so.
 pub(crate) fn settle_time(mut clock: ResMut<Clock>) {
-    if clock.phase == Phase::BeforeStep {
+    if clock.stage == TickStage::BeforeStep {
         let end = clock.planned_end();
         clock.reach(end);
     }
@@ -147,7 +149,7 @@ impl Clock {
 
     pub(crate) fn reach(&mut self, time: WorldTime) {
         (self.tick_start, self.shows_present) = (self.time, false);
-        (self.time, self.phase) = (time, Phase::AfterStep);
+        (self.time, self.stage) = (time, TickStage::AfterStep);
         if self.pause_at.is_some_and(|stop| stop <= time) {
             (self.paused, self.pause_at) = (true, None);
         }

@@ -79,7 +79,7 @@ impl Conic {
 
     /// The orbital elements at [`Self::state`].
     pub fn elements(&self) -> Elements {
-        Elements::of(self)
+        Elements::of(self.state, self.gm, self.alpha(), self.sigma(), self.normal())
     }
 
     /// The seconds in one orbit, or `None` if it is open.

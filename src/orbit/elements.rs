@@ -3,7 +3,7 @@ use core::f64::consts::{SQRT_2, TAU};
 use bevy::{math::DVec3, reflect::Reflect};
 use serde::{Deserialize, Serialize};
 
-use super::{Conic, OrbitError, StateVector, check_gm, rotation, universal};
+use super::{OrbitError, StateVector, check_gm, rotation, universal};
 
 /// An eccentricity or a sine of the inclination below this is rounding noise, and the angle that
 /// it would define is set to zero.
@@ -14,7 +14,7 @@ const NOISE: f64 = 1e-14;
 /// The reference plane is world XY and angles count from +X. Values are checked by
 /// [`Self::to_state`], and what is read from elements that it refuses means nothing.
 ///
-/// To get elements from a state, see [`Conic::elements`]; there an equatorial
+/// To get elements from a state, see [`Conic::elements`](super::Conic::elements); there an equatorial
 /// orbit has its node at 0, and a circular one its periapsis at the node.
 #[derive(Clone, Copy, Debug, PartialEq, Reflect, Serialize, Deserialize)]
 pub struct Elements {
@@ -170,12 +170,18 @@ impl Elements {
         Self { anomaly: Anomaly::Universal(chi), ..self }
     }
 
-    pub(super) fn of(conic: &Conic) -> Self {
-        let StateVector { position, velocity } = conic.state();
-        let (alpha, sigma, distance) = (conic.alpha(), conic.sigma(), position.length());
-        let normal = conic.normal();
+    /// The elements at a state. `alpha` is `1/a`, `sigma` is `r·v/√GM`, and `normal` is the unit
+    /// vector along the angular momentum, if there is any.
+    pub(super) fn of(
+        state: StateVector,
+        gm: f64,
+        alpha: f64,
+        sigma: f64,
+        normal: Option<DVec3>,
+    ) -> Self {
+        let (StateVector { position, velocity }, distance) = (state, state.position.length());
         let momentum = normal.map_or(0.0, |normal| position.cross(velocity).dot(normal));
-        let latus = momentum * momentum / conic.gm();
+        let latus = momentum * momentum / gm;
         let root = alpha.abs().sqrt();
         let (eccentricity, chi) = if alpha > 0.0 {
             let (e_sin, e_cos) = (sigma * root, 1.0 - distance * alpha);

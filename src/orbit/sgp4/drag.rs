@@ -1,11 +1,7 @@
 //! SGP4's drag: series in time for an air whose density falls as a fourth power of height.
 //! The names `c1` to `d4`, `xi` and `eta` are those of Spacetrack Report No. 3.
 
-use super::{
-    Mean,
-    model::{J2, J3_OVER_J2, RADIUS},
-    polynomial,
-};
+use super::mean::{J2, J3_OVER_J2, Mean, RADIUS, polynomial};
 
 /// Under this perigee in km, and in deep space, the model keeps only the leading terms.
 const LOWEST_FULL_SERIES: f64 = 220.0;

@@ -8,25 +8,29 @@ use core::f64::consts::TAU;
 use bevy::math::DVec3;
 
 use super::{
-    ElementSet, ElementSetError, Mean, drag::Drag, polynomial, resonance::Resonance, teme,
+    ElementSet, ElementSetError,
+    drag::Drag,
+    mean::{J2, J3_OVER_J2, J4, KE, Mean, RADIUS, polynomial},
+    resonance::Resonance,
+    teme,
     third_body::SunAndMoon,
 };
-use crate::orbit::StateVector;
-
-/// Earth's `GM` in km³/s².
-pub(crate) const GM: f64 = 398_600.8;
-/// Earth's radius in km.
-pub(super) const RADIUS: f64 = 6378.135;
-/// The root of `GM`.
-const KE: f64 = 0.074_366_916_133_173_42;
-pub(super) const J2: f64 = 0.001_082_616;
-pub(super) const J3_OVER_J2: f64 = -0.000_002_538_81 / J2;
-const J4: f64 = -0.000_001_655_97;
+use crate::{orbit::StateVector, units::Epoch};
 
 /// From this period up, the Sun and the Moon count.
 const DEEP_SPACE_PERIOD: f64 = 225.0;
 /// A century. Resonances are integrated from the epoch, so this bounds the cost of a state.
 const LONGEST_REACH: f64 = 36_525.0 * 1440.0;
+
+impl ElementSet {
+    /// The state relative to Earth on a date, in km and km/s, in the axes of the ecliptic of J2000.
+    pub fn state_at(&self, date: Epoch) -> Result<StateVector, ElementSetError> {
+        self.check()?;
+        let state = Model::new(self).state(self.minutes_to(date))?;
+        let turn = teme::to_world(date);
+        Ok(StateVector::new(turn * state.position, turn * state.velocity))
+    }
+}
 
 /// All that follows from an element set alone.
 pub(crate) struct Model {

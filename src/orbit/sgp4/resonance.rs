@@ -2,7 +2,7 @@
 
 use core::{cell::Cell, f64::consts::TAU};
 
-use super::{Mean, polynomial};
+use super::mean::{Mean, polynomial};
 
 /// Earth's spin in radians a minute.
 const SPIN: f64 = 4.375_269_088_011_3e-3;

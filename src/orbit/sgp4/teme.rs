@@ -7,7 +7,7 @@ use core::f64::consts::{PI, TAU};
 
 use bevy::math::{DMat3, DQuat, DVec3};
 
-use super::polynomial;
+use super::mean::polynomial;
 use crate::{orbit::rotation, units::Epoch};
 
 const ARCSECOND: f64 = PI / 648_000.0;

@@ -4,7 +4,7 @@ use core::f64::consts::{PI, TAU};
 
 use bevy::math::DVec3;
 
-use super::Mean;
+use super::mean::Mean;
 
 /// The sine and cosine of the obliquity of the ecliptic.
 const OBLIQUITY: (f64, f64) = (0.397_854_16, 0.917_448_67);
