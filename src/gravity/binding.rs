@@ -115,25 +115,37 @@ impl Bindings {
     }
 }
 
+/// The index and the entity of each body that changes as time passes. A tick with no edit and no
+/// collision updates only their components.
+#[derive(Default)]
+pub(super) struct MovingBodies {
+    pub bodies: Vec<(usize, Entity)>,
+    /// Whether the list is up to date, and the components of all other bodies are too.
+    pub valid: bool,
+}
+
 /// The entities that gained or lost a `Body`, in the order of the commands that did it. Queries
 /// would give them in the order of archetypes, which differs from run to run.
 #[derive(Resource, Default)]
-pub(super) struct Traffic {
+pub(super) struct PendingSpawns {
     pub arrivals: Vec<Entity>,
-    /// Those that lost a `Swarm` are among them.
+    /// The entities that lost a `Body` or a `Swarm`.
     pub departures: Vec<Entity>,
     /// The entities that gained a `Swarm`.
     pub swarms: Vec<Entity>,
+    /// During a restore, the entities that the plugin has spawned. Their [`Appeared`] events wait
+    /// until the game's own components are back on them.
+    pub unannounced: Option<Vec<Entity>>,
 }
 
 pub(super) fn arrive(mut world: DeferredWorld, context: HookContext) {
-    if let Some(mut traffic) = world.get_resource_mut::<Traffic>() {
-        traffic.arrivals.push(context.entity);
+    if let Some(mut pending) = world.get_resource_mut::<PendingSpawns>() {
+        pending.arrivals.push(context.entity);
     }
 }
 
 pub(super) fn depart(mut world: DeferredWorld, context: HookContext) {
-    if let Some(mut traffic) = world.get_resource_mut::<Traffic>() {
-        traffic.departures.push(context.entity);
+    if let Some(mut pending) = world.get_resource_mut::<PendingSpawns>() {
+        pending.departures.push(context.entity);
     }
 }

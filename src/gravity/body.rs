@@ -6,7 +6,7 @@ use bevy::{
 };
 use serde::{Deserialize, Serialize};
 
-use super::{binding, sync::Mirrored};
+use super::binding;
 use crate::engine::{BodyMass, Motion};
 
 /// Makes an entity a body that gravity moves.
@@ -64,6 +64,24 @@ impl Body {
     /// Its mass, in the form that it was given.
     pub fn mass(&self) -> BodyMass {
         self.mass
+    }
+}
+
+/// The values last copied to a body's components. Writing the same again is no edit.
+#[derive(Component, Clone, Copy)]
+pub(super) struct Mirrored {
+    pub body: Body,
+    pub position: DVec3,
+    pub velocity: DVec3,
+    pub radius: f64,
+    pub orientation: DQuat,
+    pub spin: DVec3,
+}
+
+impl Default for Mirrored {
+    fn default() -> Self {
+        let (position, velocity, radius, orientation, spin) = default();
+        Self { body: Body::craft(), position, velocity, radius, orientation, spin }
     }
 }
 

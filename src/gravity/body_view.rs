@@ -36,6 +36,24 @@ impl From<BodyView<'_>> for BodyRef {
     }
 }
 
+impl OrbitalGravity {
+    /// One body, by its entity or its id.
+    pub fn body(&self, body: impl Into<BodyRef>) -> Option<BodyView<'_>> {
+        let body = self.engine.state().body(self.bindings.id(body)?)?;
+        Some(BodyView { gravity: self, body })
+    }
+
+    /// All bodies, in the order of their creation.
+    pub fn bodies(&self) -> impl ExactSizeIterator<Item = BodyView<'_>> + DoubleEndedIterator {
+        self.engine.state().bodies.iter().map(|body| BodyView { gravity: self, body })
+    }
+
+    /// The first body with this name.
+    pub fn find(&self, name: &str) -> Option<BodyView<'_>> {
+        self.bodies().find(|body| body.name() == name)
+    }
+}
+
 impl<'a> BodyView<'a> {
     /// Its stable identity.
     pub fn id(self) -> BodyId {
@@ -141,7 +159,8 @@ impl<'a> BodyView<'a> {
 
     /// The body that it is attached to or on rails around, or else the heavier one whose sphere
     /// of influence is the innermost around it. The heaviest body has none, nor have stars of like
-    /// mass or what flies between them. A chain of primaries always ends.
+    /// mass or what flies between them. A body's own satellite is never its primary, so following
+    /// primaries upward always ends.
     pub fn primary(self) -> Option<BodyView<'a>> {
         self.gravity.body(self.gravity.engine.primary(self.id())?)
     }

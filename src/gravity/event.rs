@@ -19,6 +19,12 @@ pub struct OrbitEvent {
     pub(super) repeat: bool,
 }
 
+/// Whether an event is one of this body's. In a collision either of the two may be named first.
+pub(crate) fn concerns(event: &engine::Event, id: BodyId) -> bool {
+    event.body.0 == id
+        || (event.kind.is_collision() && event.other.as_ref().is_some_and(|other| other.0 == id))
+}
+
 impl OrbitalGravity {
     /// An event of the engine or of a copy, with the entities that its bodies have now.
     pub(crate) fn describe(&self, event: engine::Event) -> OrbitEvent {

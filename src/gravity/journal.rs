@@ -22,7 +22,7 @@ pub(crate) enum Phase {
     /// In the frames before the tick.
     Before,
     Input,
-    /// Inside the step, at a world time, after the law with this turn among those of that instant.
+    /// Inside the step, at a world time, after the law that ran with this number at that instant.
     At(WorldTime, u32),
     Step,
     React,
@@ -44,7 +44,7 @@ pub(crate) enum Journal {
     Off,
     /// The game's inputs are applied and noted. `rate` is the last one noted.
     Recording { entries: Vec<Entry>, rate: Rate },
-    /// The game's inputs are dropped and these applied. `rate` is the last one applied.
+    /// The game's inputs are dropped and `entries` applied. `rate` is the last one applied.
     Playing { entries: VecDeque<Entry>, rate: Rate },
 }
 
@@ -53,7 +53,7 @@ impl Journal {
         matches!(self, Self::Playing { .. })
     }
 
-    pub(super) fn note(&mut self, (tick, phase): Stamp, input: impl FnOnce() -> Input) {
+    pub fn note(&mut self, (tick, phase): Stamp, input: impl FnOnce() -> Input) {
         if let Self::Recording { entries, .. } = self {
             entries.push(Entry { tick, phase, input: input() });
         }

@@ -5,13 +5,13 @@ mod body;
 mod body_view;
 mod event;
 mod flight;
-mod interlude;
 mod journal;
 mod orbit;
 mod resource;
 mod restore;
 mod rollback;
 mod step;
+mod step_hooks;
 mod swarm;
 mod sync;
 
@@ -33,12 +33,12 @@ pub use restore::RestoreError;
 pub use step::WorldSample;
 pub use swarm::{Swarm, SwarmView};
 
+pub(crate) use event::concerns;
 pub(crate) use flight::Forces;
-pub(crate) use interlude::{Interlude, end_turn, show_instant};
 pub(crate) use journal::{Entry, Input, Journal, Phase, Stamp};
-pub(crate) use restore::{Capturing, Restored, Restoring, RunState, announce, restore};
-pub(crate) use rollback::roll_back;
-pub(crate) use sync::{apply_edits_before_tick, flush};
+pub(crate) use restore::{Capturing, Restored, Restoring, RunState, announce, restore, roll_back};
+pub(crate) use step_hooks::StepHooks;
+pub(crate) use sync::{apply_edits_before_tick, end_law_run, flush, show_instant};
 
 use crate::{
     clock::{self, ClockPlugin, Tick, TickHooks, TickSystems},
@@ -60,9 +60,9 @@ impl Plugin for GravityPlugin {
     fn build(&self, app: &mut App) {
         require::<ClockPlugin>(app);
         app.init_resource::<OrbitalGravity>()
-            .init_resource::<binding::Traffic>()
+            .init_resource::<binding::PendingSpawns>()
             .init_resource::<Forces>()
-            .init_resource::<Interlude>()
+            .init_resource::<StepHooks>()
             .add_message::<Trouble>()
             .add_message::<OrbitEvent>()
             .add_systems(Tick, step::step.in_set(TickSystems::Step).before(clock::settle_time))

@@ -2,7 +2,10 @@ use core::fmt;
 
 use bevy::{math::DVec3, prelude::*};
 
-use super::{BodyRef, BodyView, Journal, binding::Bindings, sync::Restless};
+use super::{
+    BodyRef, Journal,
+    binding::{Bindings, MovingBodies},
+};
 use crate::{
     engine::{self, Edit, Engine, EventKind, Integrator},
     orbit::Aim,
@@ -26,7 +29,7 @@ pub struct OrbitalGravity {
     pub(crate) edits: u64,
     pub(crate) rollbacks: super::rollback::Rollbacks,
     pub(super) bindings: Bindings,
-    pub(super) restless: Restless,
+    pub(super) moving: MovingBodies,
     pub(super) queued: Vec<Edit<BodyRef>>,
     /// The events at which to pause.
     pub(super) awaited: Option<(BodyRef, Vec<EventKind>)>,
@@ -81,22 +84,6 @@ impl OrbitalGravity {
     /// The world time in physics units, in which an orbit at the orbit scale takes 2π.
     pub fn physics_time(&self) -> Option<f64> {
         Some(self.time().as_secs() / self.scale()?.time(self.units()))
-    }
-
-    /// One body, by its entity or its id.
-    pub fn body(&self, body: impl Into<BodyRef>) -> Option<BodyView<'_>> {
-        let body = self.engine.state().body(self.bindings.id(body)?)?;
-        Some(BodyView { gravity: self, body })
-    }
-
-    /// All bodies, in the order of their creation.
-    pub fn bodies(&self) -> impl ExactSizeIterator<Item = BodyView<'_>> + DoubleEndedIterator {
-        self.engine.state().bodies.iter().map(|body| BodyView { gravity: self, body })
-    }
-
-    /// The first body with this name.
-    pub fn find(&self, name: &str) -> Option<BodyView<'_>> {
-        self.bodies().find(|body| body.name() == name)
     }
 
     /// A hash of every bit of the state of the bodies and swarms, to compare runs or peers.

@@ -4,7 +4,9 @@ use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Appeared, Body, Disappearing, Journal, OrbitalGravity, swarm,
+    Appeared, Body, Disappearing, Journal, OrbitalGravity,
+    binding::PendingSpawns,
+    swarm,
     sync::{self, Occasion},
 };
 use crate::{
@@ -122,28 +124,12 @@ pub(crate) fn restore(
     (gravity.engine, gravity.journal) = (engine, Journal::Off);
     gravity.queued.clear();
     gravity.awaited = None;
-    gravity.restless.valid = false;
+    gravity.moving.valid = false;
     gravity.restores += 1;
     gravity.rollbacks = default();
-    let missing: Vec<_> = (gravity.bodies().map(|body| body.id()))
-        .filter(|&id| gravity.bindings.entity(id).is_none())
-        .collect();
-
-    let mut appeared = Vec::with_capacity(missing.len());
-    for id in missing {
-        let entity = world.spawn_empty().id();
-        let mut gravity = world.resource_mut::<OrbitalGravity>();
-        gravity.bindings.bind(id, entity);
-        let fill =
-            gravity.engine.state().body(id).map(|body| sync::bundle(&gravity.engine, body, entity));
-        if let Some(fill) = fill {
-            fill(world);
-        }
-        appeared.push(entity);
-    }
-    appeared.extend(swarm::admit(world));
+    world.resource_mut::<PendingSpawns>().unannounced = Some(Vec::new());
     sync::sync(world, Occasion::Moved);
-    appeared
+    world.resource_mut::<PendingSpawns>().unannounced.take().unwrap_or_default()
 }
 
 /// Ends a restore, and tells the game of the entities that it has spawned.
@@ -154,4 +140,34 @@ pub(crate) fn announce(world: &mut World, entities: Vec<Entity>) {
         world.trigger(Appeared { entity });
     }
     world.flush();
+}
+
+/// Runs `restore` as a step back within one run. The world must have passed
+/// [`RunState::check_world`].
+pub(crate) fn roll_back<E>(
+    world: &mut World,
+    restore: impl FnOnce(&mut World) -> Result<(), E>,
+) -> Result<(), E> {
+    let clock = world.resource::<Clock>();
+    let (from_tick, furthest) = (clock.tick(), clock.tick().max(clock.rerun_until));
+    let mut gravity = world.resource_mut::<OrbitalGravity>();
+    let (from, restores) = (gravity.time(), gravity.restores);
+    let (mut rollbacks, history) =
+        (core::mem::take(&mut gravity.rollbacks), gravity.engine.take_history());
+
+    let result = restore(world);
+    let tick = world.resource::<Clock>().tick();
+    if result.is_ok() {
+        if tick > from_tick {
+            return result;
+        }
+        world.resource_mut::<Clock>().rerun_until = furthest;
+        rollbacks.undo_after(tick, from);
+    }
+    let mut gravity = world.resource_mut::<OrbitalGravity>();
+    gravity.engine.inherit_history(history);
+    (gravity.rollbacks, gravity.restores) = (rollbacks, restores);
+    // A prediction treats a rollback as an edit: the old path is shown until the new one is ready.
+    gravity.edits += u64::from(result.is_ok());
+    result
 }

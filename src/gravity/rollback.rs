@@ -2,11 +2,7 @@
 
 use std::collections::VecDeque;
 
-use bevy::prelude::*;
-
-use super::OrbitalGravity;
 use crate::{
-    clock::Clock,
     engine::{BodyId, Event, EventKind},
     units::WorldTime,
 };
@@ -25,7 +21,7 @@ struct Report {
 pub(crate) struct Rollbacks {
     /// The recent events of the present run, oldest first.
     reported: VecDeque<Report>,
-    /// Those that a rollback took back, and that have not come again.
+    /// The events that a rollback took back, and that have not come again.
     undone: VecDeque<Report>,
     /// The world time from which the last rollback went back.
     from: Option<WorldTime>,
@@ -48,40 +44,11 @@ impl Rollbacks {
         self.from.is_some_and(|from| from >= time)
     }
 
-    fn undo_after(&mut self, tick: u64) {
+    /// Takes back the events after `tick`, for a rollback that set out from the world time `from`.
+    pub(super) fn undo_after(&mut self, tick: u64, from: WorldTime) {
+        self.from = Some(from);
         let kept = self.reported.partition_point(|report| report.tick <= tick);
         self.undone.extend(self.reported.drain(kept..));
         self.undone.make_contiguous().sort_by_key(|report| report.tick);
     }
-}
-
-/// Runs `restore` as a step back within one run. The world must have passed
-/// [`RunState::check_world`](super::RunState::check_world).
-pub(crate) fn roll_back<E>(
-    world: &mut World,
-    restore: impl FnOnce(&mut World) -> Result<(), E>,
-) -> Result<(), E> {
-    let clock = world.resource::<Clock>();
-    let (from_tick, furthest) = (clock.tick(), clock.tick().max(clock.rerun_until));
-    let mut gravity = world.resource_mut::<OrbitalGravity>();
-    let (from, restores) = (gravity.time(), gravity.restores);
-    let (mut rollbacks, history) =
-        (core::mem::take(&mut gravity.rollbacks), gravity.engine.take_history());
-
-    let result = restore(world);
-    let tick = world.resource::<Clock>().tick();
-    if result.is_ok() {
-        if tick > from_tick {
-            return result;
-        }
-        world.resource_mut::<Clock>().rerun_until = furthest;
-        rollbacks.undo_after(tick);
-        rollbacks.from = Some(from);
-    }
-    let mut gravity = world.resource_mut::<OrbitalGravity>();
-    gravity.engine.inherit_history(history);
-    (gravity.rollbacks, gravity.restores) = (rollbacks, restores);
-    // To a prediction it is as an edit: the old path is shown until the new one is ready.
-    gravity.edits += u64::from(result.is_ok());
-    result
 }

@@ -5,7 +5,7 @@ use core::time::Duration;
 use bevy::{ecs::schedule::ScheduleLabel, platform::time::Instant, prelude::*};
 
 use super::{
-    Input, Interlude, OrbitalGravity, Phase, end_turn,
+    Input, OrbitalGravity, Phase, StepHooks, concerns, end_law_run,
     sync::{Occasion, sync},
 };
 use crate::{
@@ -89,23 +89,24 @@ fn advance(
     mut end: WorldTime,
     watch: &mut Stopwatch,
 ) -> (WorldTime, bool) {
-    let visit = world.resource::<Interlude>().visit;
+    let hooks = world.resource::<StepHooks>();
+    let run_laws = hooks.run_laws.filter(|_| hooks.laws_run);
     let may_stop = !world.resource::<OrbitalGravity>().journal.is_playing();
     let (mut came, mut sample_due, mut heard) = (false, false, false);
     let (mut wake, mut kinds) = (None, Vec::new());
-    world.resource_mut::<Interlude>().visiting = true;
+    world.resource_mut::<StepHooks>().in_step = true;
     let reached = loop {
-        if let Some(visit) = visit {
+        if let Some(run_laws) = run_laws {
             if heard {
                 sync(world, Occasion::Moved);
             }
-            wake = visit(world);
-            kinds.clone_from(&world.resource::<Interlude>().kinds);
+            wake = run_laws(world);
+            kinds.clone_from(&world.resource::<StepHooks>().kinds);
             // A law may have asked for a pause.
             end = end.min(world.resource::<Clock>().stop());
         }
         if !may_stop {
-            end_turn(world, u32::MAX, false);
+            end_law_run(world, u32::MAX, false);
         }
         if sample_due {
             world.try_run_schedule(WorldSample).ok();
@@ -124,16 +125,11 @@ fn advance(
         let until = stops.filter(|&time| time > now).fold(end, WorldTime::min);
         let wanted = awaited.as_ref().and_then(|(body, kinds)| Some((bindings.id(*body)?, kinds)));
         let is_wanted = |event: &Event| {
-            wanted.is_some_and(|(id, kinds)| {
-                // In a collision either of the two may be the event's body.
-                let hit = event.kind.is_collision()
-                    && event.other.as_ref().is_some_and(|other| other.0 == id);
-                kinds.contains(&event.kind) && (event.body.0 == id || hit)
-            })
+            wanted.is_some_and(|(id, kinds)| kinds.contains(&event.kind) && concerns(event, id))
         };
         // After a merge a law must not find the entity of the body that is gone.
         let is_heard = |event: &Event| {
-            visit.is_some() && (event.kind == EventKind::Merge || kinds.contains(&event.kind))
+            run_laws.is_some() && (event.kind == EventKind::Merge || kinds.contains(&event.kind))
         };
         heard = false;
         let mut went_on = true;
@@ -145,7 +141,7 @@ fn advance(
             went_on
         });
         engine.hurried = false;
-        // Nothing here has stopped it, so the next step is still in the background.
+        // The engine stopped short by itself, because its next step is still in the background.
         if went_on && engine.now() < until {
             end = engine.now();
         }
@@ -155,6 +151,6 @@ fn advance(
             watch.allows(WORK_PER_LOOK);
         }
     };
-    world.resource_mut::<Interlude>().visiting = false;
+    world.resource_mut::<StepHooks>().in_step = false;
     (reached, came)
 }

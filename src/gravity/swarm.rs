@@ -10,7 +10,7 @@ use bevy::{
     prelude::*,
 };
 
-use super::{Body, BodyRef, BodyView, Disappearing, OrbitalGravity, binding::Traffic};
+use super::{Body, BodyRef, BodyView, Disappearing, OrbitalGravity, binding::PendingSpawns};
 use crate::{
     engine::{self, BodyId, Engine, Particles, SwarmSpec},
     orbit::StateVector,
@@ -29,8 +29,8 @@ impl Component for Swarm {
 
     fn on_insert() -> Option<ComponentHook> {
         Some(|mut world, context| {
-            if let Some(mut traffic) = world.get_resource_mut::<Traffic>() {
-                traffic.swarms.push(context.entity);
+            if let Some(mut pending) = world.get_resource_mut::<PendingSpawns>() {
+                pending.swarms.push(context.entity);
             }
         })
     }
@@ -39,9 +39,9 @@ impl Component for Swarm {
         Some(|mut world, context| {
             let gravity = world.get_resource::<OrbitalGravity>();
             if gravity.is_some_and(|gravity| gravity.swarm(context.entity).is_some())
-                && let Some(mut traffic) = world.get_resource_mut::<Traffic>()
+                && let Some(mut pending) = world.get_resource_mut::<PendingSpawns>()
             {
-                traffic.departures.push(context.entity);
+                pending.departures.push(context.entity);
             }
         })
     }
@@ -155,11 +155,11 @@ pub(super) fn bundle(swarm: &engine::Swarm, entity: Entity) -> impl FnOnce(&mut 
             target.insert(Name::new(spec.name.to_string()));
         }
         target.insert(spec);
-        world.resource_mut::<Traffic>().swarms.retain(|&other| other != entity);
+        world.resource_mut::<PendingSpawns>().swarms.retain(|&other| other != entity);
     }
 }
 
-/// Despawns the entities of the running swarms, but for those that `next` has too if it is given.
+/// Before a restore, despawns the entities of all swarms except those that the engine `next` has too.
 pub(super) fn dismiss(world: &mut World, next: Option<&Engine>) {
     let stays = |swarm: &SwarmView| {
         let twin = next.and_then(|next| next.state().swarm(swarm.id()));
@@ -176,19 +176,4 @@ pub(super) fn dismiss(world: &mut World, next: Option<&Engine>) {
             Disappearing::despawn(world, entity);
         }
     }
-}
-
-/// Gives an entity to each swarm that has none after a restore, and returns them.
-pub(super) fn admit(world: &mut World) -> Vec<Entity> {
-    let missing: Vec<_> = (world.resource::<OrbitalGravity>().swarms())
-        .filter(|swarm| swarm.entity() == Entity::PLACEHOLDER)
-        .map(|swarm| swarm.swarm.clone())
-        .collect();
-    let admit = |swarm: engine::Swarm| {
-        let entity = world.spawn_empty().id();
-        world.resource_mut::<OrbitalGravity>().bindings.bind_swarm(swarm.id(), entity);
-        bundle(&swarm, entity)(world);
-        entity
-    };
-    missing.into_iter().map(admit).collect()
 }

@@ -4,7 +4,7 @@ use bevy::prelude::Mut;
 use bevy_egui::egui::{Button, Ui};
 
 use super::{
-    Sky, body, field,
+    InspectedSky, body, field,
     form::Form,
     new_body::NewBody,
     search::{self, Search},
@@ -21,7 +21,7 @@ pub(super) struct Bodies {
 }
 
 impl Bodies {
-    pub fn panel(&mut self, ui: &mut Ui, sky: &mut Sky, form: &mut Form) {
+    pub fn panel(&mut self, ui: &mut Ui, sky: &mut InspectedSky, form: &mut Form) {
         if let Some(new) = &mut self.new {
             if !new.panel(ui, sky, form) {
                 self.new = None;

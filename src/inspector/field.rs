@@ -14,6 +14,8 @@ use crate::units::{Quantity, Units, readable};
 
 /// The points of drag that multiply a value by ten.
 const POINTS_PER_DECADE: f64 = 150.0;
+/// The window's width in points: a quarter of a 1280-pixel screen with its frame.
+pub(super) const WINDOW_WIDTH: f32 = 304.0;
 /// The width of a field and of a label, so that three fit in a row.
 pub(super) const COLUMN: f32 = 92.0;
 /// The room between columns.

@@ -23,7 +23,7 @@ const MOST_PATHS: usize = 6;
 /// The length of an arrow's head, in points.
 const HEAD: f32 = 7.0;
 /// What the window leaves of the screen: the inspector's side, and room for its own title.
-const MARGIN: Vec2 = vec2(super::WIDTH + 54.0, 64.0);
+const MARGIN: Vec2 = vec2(super::field::WINDOW_WIDTH + 54.0, 64.0);
 
 /// The row of the inspector that opens the window.
 pub(super) fn opener(ui: &mut Ui, world: &World, open: &mut bool) {

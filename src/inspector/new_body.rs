@@ -3,7 +3,7 @@
 use bevy_egui::egui::Ui;
 
 use super::{
-    Sky, body, field,
+    InspectedSky, body, field,
     form::{self, Form},
     place::{self, Place},
     search::Search,
@@ -33,7 +33,7 @@ pub(super) struct NewBody {
 
 impl NewBody {
     /// A craft in orbit around the selected body, or else the heaviest; in an empty world, a star.
-    pub fn new(sky: &Sky) -> Self {
+    pub fn new(sky: &InspectedSky) -> Self {
         let heaviest = || sky.gravity.body(sky.survey.heaviest?);
         let parent = sky.body().filter(|body| body.gm() > 0.0).or_else(heaviest);
         let is_real = sky.gravity.units().metres().is_some();
@@ -54,7 +54,7 @@ impl NewBody {
     }
 
     /// Draws the form, and returns whether it stays open.
-    pub fn panel(&mut self, ui: &mut Ui, sky: &mut Sky, form: &mut Form) -> bool {
+    pub fn panel(&mut self, ui: &mut Ui, sky: &mut InspectedSky, form: &mut Form) -> bool {
         if let Some(id) = self.arrived(sky) {
             *sky.selected = Some(id);
             return false;
@@ -93,7 +93,7 @@ impl NewBody {
         !discard
     }
 
-    fn arrived(&self, sky: &Sky) -> Option<BodyId> {
+    fn arrived(&self, sky: &InspectedSky) -> Option<BodyId> {
         let first = self.sent?;
         let mut newer = sky.gravity.bodies().rev().take_while(|body| body.id() >= first);
         newer.find(|body| body.name() == self.name.trim()).map(BodyView::id)
@@ -101,7 +101,7 @@ impl NewBody {
 }
 
 /// A circle that is clear of the parent's surface and well inside its sphere of influence.
-fn first_place(sky: &Sky, parent: Option<BodyView>) -> Place {
+fn first_place(sky: &InspectedSky, parent: Option<BodyView>) -> Place {
     let Some(parent) = parent else { return Place::State(StateVector::default()) };
     let usual = sky.scale().map_or(1.0, WorldScale::length);
     if parent.gm() == 0.0 {

@@ -5,7 +5,7 @@ use core::mem::discriminant;
 use bevy_egui::egui::{Checkbox, Ui};
 
 use super::{
-    Sky,
+    InspectedSky,
     field::{self, STEP},
     form::Form,
 };
@@ -21,7 +21,7 @@ const FIRST_THETA: f64 = 0.5;
 /// Beyond this many attracting bodies, one Gauss–Legendre step takes over a second.
 const MOST_FOR_GAUSS: usize = 4096;
 
-pub(super) fn panel(ui: &mut Ui, sky: &mut Sky, form: &mut Form) {
+pub(super) fn panel(ui: &mut Ui, sky: &mut InspectedSky, form: &mut Form) {
     integrator(ui, sky, form);
     field::grid(ui, "softening", |ui| {
         let help = "The Plummer length, within which the pull of a body levels off. 0 is none.";
@@ -42,7 +42,7 @@ pub(super) fn panel(ui: &mut Ui, sky: &mut Sky, form: &mut Form) {
     }
 }
 
-fn integrator(ui: &mut Ui, sky: &mut Sky, form: &mut Form) {
+fn integrator(ui: &mut Ui, sky: &mut InspectedSky, form: &mut Form) {
     let old = sky.gravity.integrator();
     let period = sky.scale().map_or(1.0, |scale| scale.period(form.units));
     let (step, theta) = match old {
@@ -102,7 +102,7 @@ fn opening_angle(ui: &mut Ui, form: &mut Form, old: Option<f64>) -> Option<Optio
     new
 }
 
-fn collisions(ui: &mut Ui, sky: &mut Sky, form: &mut Form) {
+fn collisions(ui: &mut Ui, sky: &mut InspectedSky, form: &mut Form) {
     let old = sky.gravity.collisions();
     let bounce = CollisionRule::Bounce(0.5);
     let bounce = if discriminant(&old) == discriminant(&bounce) { old } else { bounce };

@@ -4,7 +4,7 @@ use bevy::{asset::AssetEventSystems, gizmos::GizmoPlugin, math::DVec3, prelude::
 use bevy_egui::EguiPostUpdateSet;
 
 use super::{Inspector, sketch::PATH};
-use crate::scene::{MainView, SceneSystems, Sky, View};
+use crate::scene::{MainView, SceneSystems, ShownSky, View};
 
 /// Call it once all plugins are built, so that their order does not matter.
 pub(super) fn add_if_supported(app: &mut App) {
@@ -18,7 +18,7 @@ pub(super) fn add_if_supported(app: &mut App) {
 fn draw(
     mut inspector: ResMut<Inspector>,
     view: Single<&View, With<MainView>>,
-    sky: Sky,
+    sky: ShownSky,
     mut gizmos: Gizmos,
 ) {
     let Some(sketch) = inspector.preview.take() else { return };

@@ -4,7 +4,7 @@ use bevy::prelude::Mut;
 use bevy_egui::egui::Ui;
 
 use super::{
-    Sky,
+    InspectedSky,
     field::{self, Field},
     form::{self, Form},
     notes::Notes,
@@ -18,9 +18,9 @@ use crate::{
     units::{Quantity, Units, WorldScale, readable},
 };
 
-pub(super) fn panel(ui: &mut Ui, sky: &mut Sky, form: &mut Form, search: &mut Search) {
+pub(super) fn panel(ui: &mut Ui, sky: &mut InspectedSky, form: &mut Form, search: &mut Search) {
     let scale = sky.scale();
-    let Sky { clock, gravity, view, .. } = sky;
+    let InspectedSky { clock, gravity, view, .. } = sky;
     settings(ui, clock, gravity, view.as_mut(), scale, form);
     ui.separator();
     search.pick(ui, "Body", &sky.gravity, sky.selected);

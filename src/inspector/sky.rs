@@ -12,7 +12,7 @@ use crate::{
 };
 
 /// Each resource is marked as changed only if a panel writes to it.
-pub(super) struct Sky<'a> {
+pub(super) struct InspectedSky<'a> {
     pub clock: Mut<'a, Clock>,
     pub gravity: Mut<'a, OrbitalGravity>,
     pub view: Option<Mut<'a, View>>,
@@ -24,7 +24,7 @@ pub(super) struct Sky<'a> {
     pub preview: &'a mut Option<Sketch>,
 }
 
-impl Sky<'_> {
+impl InspectedSky<'_> {
     pub fn scale(&self) -> Option<WorldScale> {
         self.survey.scale(&self.gravity)
     }

@@ -2,7 +2,7 @@
 
 use bevy_egui::egui::{Grid, RichText, Ui};
 
-use super::{Sky, field, form::Form};
+use super::{InspectedSky, field, form::Form};
 use crate::{
     clock::TimeScale,
     gravity::BodyView,
@@ -18,7 +18,7 @@ const SPACES: [(&str, &str); 3] = [
     ("Scene", "Scene units around the floating origin, in Bevy's axes, and game seconds."),
 ];
 
-pub(super) fn panel(ui: &mut Ui, sky: &mut Sky, form: &mut Form) {
+pub(super) fn panel(ui: &mut Ui, sky: &mut InspectedSky, form: &mut Form) {
     let Some((body, scale)) = sky.body().zip(sky.scale()) else { return };
     table(ui, sky, body, scale, form);
 
@@ -57,7 +57,7 @@ fn fitting_scale(
     (gm > 0.0).then(|| WorldScale::new(length, gm / form.units.gravitational_constant()))
 }
 
-fn table(ui: &mut Ui, sky: &Sky, body: BodyView, scale: WorldScale, form: &Form) {
+fn table(ui: &mut Ui, sky: &InspectedSky, body: BodyView, scale: WorldScale, form: &Form) {
     use Quantity::{Length, Mass, Speed, Time};
     let (view, warp, units) = (sky.view.as_deref(), sky.clock.warp(), form.units);
     let (position, primary) = (body.state().position, sky.primary());

@@ -1,6 +1,6 @@
 //! Says when the scales will look or run badly, and what to change.
 
-use super::{Sky, search::name};
+use super::{InspectedSky, search::name};
 use crate::{clock::Speed, engine::Integrator, units::readable};
 
 /// With fewer ticks or steps than this in an orbit, a body moves over 18° in each.
@@ -14,7 +14,7 @@ const CLOSE_UP: f64 = 1000.0;
 /// A body's step takes about a microsecond, so this many in a second fill a core.
 const MOST_STEPS: f64 = 1e6;
 
-pub(super) fn list(sky: &Sky) -> Vec<String> {
+pub(super) fn list(sky: &InspectedSky) -> Vec<String> {
     let mut warnings = Vec::new();
     let Some(scale) = sky.scale() else { return warnings };
     let warp = sky.clock.asked_warp();

@@ -1,7 +1,7 @@
 //! Matching a law's inputs by their timestamps.
 
 use bevy::prelude::*;
-use serde::{Deserialize, Serialize, de::DeserializeOwned};
+use serde::{Serialize, de::DeserializeOwned};
 
 use crate::units::WorldTime;
 
@@ -25,10 +25,10 @@ impl<T: Resource> Matched<T> {
 }
 
 /// A past value of an input. As bytes it can go into a save.
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone)]
 pub(super) struct Sample {
     pub timestamp: WorldTime,
-    bytes: Vec<u8>,
+    pub bytes: Vec<u8>,
 }
 
 #[derive(Clone, Copy)]

@@ -4,33 +4,23 @@ use core::mem::take;
 use std::sync::Arc;
 
 use bevy::prelude::*;
-use serde::{Deserialize, Serialize};
 
 use super::{
     Every, Law, LawError, Laws,
     error::Cause,
     graph::Graph,
-    pass::{self, Now},
-    resource::{Entry, Origin, laws},
-    saved::Status,
-    spread,
+    propagate,
+    resource::laws,
+    saved::{Change, Status},
+    state::{Defaults, LawState, Now},
 };
 use crate::{
-    gravity::{Interlude, OrbitalGravity, Phase, Stamp},
+    gravity::{Input, OrbitalGravity, Phase, Stamp, StepHooks},
     plugin::Sealed,
 };
 
-/// A file that names more laws than this is not heeded beyond it.
+/// The most laws that a file can name. Further ones are ignored.
 const MOST_LAWS: usize = 4096;
-
-// Files store a variant by its place in this list, so new ones go at the end.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub(super) enum Change {
-    Add { on: bool },
-    Remove,
-    Switch(bool),
-    Rate(Every),
-}
 
 /// Adds [`add_law`](Self::add_law) to `App`.
 pub trait LawApp: Sealed {
@@ -65,7 +55,7 @@ impl LawApp for App {
 impl LawCommands for Commands<'_, '_> {
     fn add_law(&mut self, law: Law) -> &mut Self {
         self.queue(|world: &mut World| {
-            let change = (law.terms.name.clone(), Change::Add { on: law.on });
+            let change = (law.declared.name.clone(), Change::Add { on: law.on });
             if define(world, law, Status::Absent).is_some() {
                 laws(world).changes.push(change);
             }
@@ -74,38 +64,38 @@ impl LawCommands for Commands<'_, '_> {
     }
 }
 
-/// Gives a law's name its terms and code, and returns its index.
-fn define(world: &mut World, Law { terms, mut code, .. }: Law, status: Status) -> Option<usize> {
+/// Gives a law's name its declaration and code, and returns its index.
+fn define(world: &mut World, Law { declared, mut code, .. }: Law, status: Status) -> Option<usize> {
     let book = laws(world);
-    let index = book.index(&terms.name).unwrap_or_else(|| {
-        book.entries.push(Entry::unknown(terms.name.clone()));
+    let index = book.index(&declared.name).unwrap_or_else(|| {
+        book.entries.push(LawState::unknown(declared.name.clone()));
         book.entries.len() - 1
     });
     let last_change = book.changes.iter().rev().find_map(|(name, change)| match change {
-        Change::Add { .. } | Change::Remove if *name == terms.name => Some(*change),
+        Change::Add { .. } | Change::Remove if *name == declared.name => Some(*change),
         _ => None,
     });
     let present = last_change
         .map_or(book.entries[index].status != Status::Absent, |change| change != Change::Remove);
-    if present && book.entries[index].origin.is_some() {
-        book.errors.push(LawError::new(&terms.name, Cause::Duplicate));
+    if present && book.entries[index].defaults.is_some() {
+        book.errors.push(LawError::new(&declared.name, Cause::Duplicate));
         return None;
     }
     let uses_entities = code.initialize(world);
-    let terms = terms.numbered(|value| {
+    let declared = declared.numbered(|value| {
         laws(world).values.iter().position(|known| known.id == value.id).unwrap_or_else(|| {
             let (value, values) = ((value.register)(world), &mut laws(world).values);
             values.push(value);
             values.len() - 1
         })
     });
-    if let Every::Event(kind) = terms.every {
-        world.get_resource_or_init::<Interlude>().kinds.push(kind);
+    if let Every::Event(kind) = declared.every {
+        world.get_resource_or_init::<StepHooks>().kinds.push(kind);
     }
     let book = laws(world);
     let entry = &mut book.entries[index];
-    entry.origin = Some(Origin { every: terms.every, status });
-    (entry.terms, entry.code, entry.uses_entities) = (terms, Some(code), uses_entities);
+    entry.defaults = Some(Defaults { every: declared.every, status });
+    (entry.declared, entry.code, entry.uses_entities) = (declared, Some(code), uses_entities);
     entry.set_rate(entry.new_rate);
     entry.resume();
     book.stale = true;
@@ -114,14 +104,14 @@ fn define(world: &mut World, Law { terms, mut code, .. }: Law, status: Status) -
 
 impl Laws {
     /// The entry of a law that a file names.
-    pub(super) fn entry_for(&mut self, name: &Arc<str>) -> Option<&mut Entry> {
+    pub(super) fn entry_for(&mut self, name: &Arc<str>) -> Option<&mut LawState> {
         if self.index(name).is_none() && self.entries.len() < MOST_LAWS {
-            self.entries.push(Entry::unknown(name.clone()));
+            self.entries.push(LawState::unknown(name.clone()));
         }
-        self.entries.iter_mut().find(|entry| entry.terms.name == *name)
+        self.entries.iter_mut().find(|entry| entry.declared.name == *name)
     }
 
-    /// Returns whether it made a difference.
+    /// Carries out a change, and returns whether it made a difference.
     fn apply(&mut self, name: &Arc<str>, change: Change, now: Now) -> bool {
         let Some(entry) = self.entry_for(name) else { return false };
         match (change, entry.status) {
@@ -134,7 +124,9 @@ impl Laws {
             (Change::Switch(on), status) if status != Status::of(on) => {
                 entry.status = Status::of(on);
             }
-            (Change::Rate(every), _) if every != entry.terms.every => entry.set_rate(Some(every)),
+            (Change::Rate(every), _) if every != entry.declared.every => {
+                entry.set_rate(Some(every))
+            }
             (Change::Switch(_) | Change::Rate(_), _) => return false,
         }
         match change {
@@ -149,10 +141,10 @@ impl Laws {
         let is_on = |&index: &usize| self.entries[index].status == Status::On;
         let (on, undefined): (Vec<_>, Vec<_>) = (0..self.entries.len())
             .filter(is_on)
-            .partition(|&index| self.entries[index].origin.is_some());
-        let terms: Vec<_> = self.entries.iter().map(|entry| &entry.terms).collect();
+            .partition(|&index| self.entries[index].defaults.is_some());
+        let declared: Vec<_> = self.entries.iter().map(|entry| &entry.declared).collect();
         let values: Vec<_> = self.values.iter().map(|value| &*value.name).collect();
-        self.graph = Graph::new(&terms, on, &values);
+        self.graph = Graph::new(&declared, on, &values);
         for index in 0..self.entries.len() {
             let undefined = undefined.contains(&index).then_some(Cause::Undefined);
             self.blame(index, self.graph.faults[index].clone().or(undefined));
@@ -170,16 +162,16 @@ pub(super) fn tidy(world: &mut World) {
             }
         }
         book.make_graph();
-        let running = book.graph.order.iter().map(|&index| book.entries[index].terms.every);
+        let running = book.graph.order.iter().map(|&index| book.entries[index].declared.every);
         let in_steps = running.clone().any(|every| !matches!(every, Every::RealSeconds(_)));
-        // Also those of laws that are off, which may come on together with the event's cause.
-        let kinds = book.entries.iter().filter_map(|entry| match entry.terms.every {
+        // Laws that are off count too: one may be switched on together with the edit that causes
+        // its event.
+        let kinds = book.entries.iter().filter_map(|entry| match entry.declared.every {
             Every::Event(kind) => Some(kind),
             _ => None,
         });
-        let (kinds, mut interlude) = (kinds.collect(), world.resource_mut::<Interlude>());
-        interlude.visit = if in_steps { Some(pass::instant) } else { None };
-        interlude.kinds = kinds;
+        let (kinds, mut hooks) = (kinds.collect(), world.resource_mut::<StepHooks>());
+        (hooks.laws_run, hooks.kinds) = (in_steps, kinds);
     } else if book.errors.is_empty() {
         return;
     }
@@ -194,20 +186,20 @@ pub(super) fn settle(world: &mut World, stamp: Stamp) {
     let mut changes = take(&mut laws(world).changes);
     let playing = world.resource::<OrbitalGravity>().journal.is_playing();
     if playing {
-        let replayed = take(&mut world.resource_mut::<Interlude>().replayed);
+        let replayed = take(&mut world.resource_mut::<StepHooks>().replayed);
         changes = replayed.iter().flat_map(|bytes| postcard::from_bytes(bytes)).collect();
     }
     // Inside an instant the pass that is running still needs its graph.
     let between_passes = !matches!(stamp.1, Phase::At(..));
     if !changes.is_empty() && between_passes {
-        // A law that comes on hears of nothing from before.
-        spread::notice(world);
+        // Hand out earlier changes and events first, so that a law that comes on misses them.
+        propagate::notice(world);
     }
     for change in changes {
         let now = Now::of(world);
         if laws(world).apply(&change.0, change.1, now) {
-            let bytes = || postcard::to_allocvec(&change).unwrap_or_default().into();
-            world.resource_mut::<OrbitalGravity>().note_law_change(stamp, bytes);
+            let input = || Input::Law(postcard::to_allocvec(&change).unwrap_or_default().into());
+            world.resource_mut::<OrbitalGravity>().journal.note(stamp, input);
         }
     }
     if between_passes {

@@ -3,7 +3,7 @@
 use super::{
     Every, LawKind,
     error::Cause,
-    law::{Terms, Write},
+    law::{Declaration, Write},
 };
 
 /// Laws and values are given by their indices.
@@ -26,7 +26,7 @@ pub(super) struct Graph {
 }
 
 struct Builder<'a> {
-    laws: &'a [&'a Terms],
+    laws: &'a [&'a Declaration],
     values: &'a [&'a str],
     /// The laws that are on and not found at fault so far.
     live: Vec<usize>,
@@ -39,9 +39,9 @@ impl Graph {
     }
 
     /// `on` lists the laws that are switched on, in the order that they were added.
-    pub fn new(laws: &[&Terms], on: Vec<usize>, values: &[&str]) -> Self {
+    pub fn new(laws: &[&Declaration], on: Vec<usize>, values: &[&str]) -> Self {
         let mut builder = Builder { laws, values, live: on, faults: vec![None; laws.len()] };
-        builder.refuse(Builder::check_terms);
+        builder.refuse(Builder::check_declaration);
         builder.refuse(Builder::check_rivals);
         let shut = builder.shut_barriers();
         builder.refuse(|builder, law| {
@@ -102,7 +102,7 @@ impl Builder<'_> {
         self.live.iter().copied().filter(move |&law| self.laws[law].writes(value))
     }
 
-    fn links(&self, linked: impl Fn(&Terms, &Terms) -> bool) -> Vec<Vec<usize>> {
+    fn links(&self, linked: impl Fn(&Declaration, &Declaration) -> bool) -> Vec<Vec<usize>> {
         let mut links = vec![Vec::new(); self.laws.len()];
         for &from in &self.live {
             let is_linked = |&to: &usize| to != from && linked(self.laws[from], self.laws[to]);
@@ -111,11 +111,14 @@ impl Builder<'_> {
         links
     }
 
-    fn check_terms(&self, law: usize) -> Option<Cause> {
-        let terms = self.laws[law];
+    fn check_declaration(&self, law: usize) -> Option<Cause> {
+        let declared = self.laws[law];
         let unknown =
-            terms.overrides.iter().find(|&name| self.laws.iter().all(|law| law.name != *name));
-        terms.check(terms.every).err().or(unknown.map(|name| Cause::UnknownRival(name.to_string())))
+            declared.overrides.iter().find(|&name| self.laws.iter().all(|law| law.name != *name));
+        declared
+            .check(declared.every)
+            .err()
+            .or(unknown.map(|name| Cause::UnknownRival(name.to_string())))
     }
 
     /// Of two laws that set one value with no winner, the later one is at fault.
@@ -168,7 +171,7 @@ impl Builder<'_> {
 
     /// Real-time and undersampled laws, and those that only follow their changes.
     fn display_laws(&self) -> Vec<bool> {
-        let by_real_time = |law: &&Terms| {
+        let by_real_time = |law: &&Declaration| {
             matches!(law.every, Every::RealSeconds(_)) || law.kind == LawKind::Undersampled
         };
         let mut display: Vec<_> = self.laws.iter().map(by_real_time).collect();

@@ -62,7 +62,7 @@ pub enum LawKind {
 /// App::new().add_law(Law::new("breathe", Every::WorldSeconds(60.0), breathe).adds_to::<Oxygen>());
 /// ```
 pub struct Law {
-    pub(super) terms: Terms<ValueType>,
+    pub(super) declared: Declaration<ValueType>,
     pub(super) code: Box<dyn Code>,
     pub(super) on: bool,
 }
@@ -70,15 +70,15 @@ pub struct Law {
 impl fmt::Debug for Law {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Law")
-            .field("name", &self.terms.name)
-            .field("every", &self.terms.every)
+            .field("name", &self.declared.name)
+            .field("every", &self.declared.every)
             .finish_non_exhaustive()
     }
 }
 
 /// A law without its code. `V` is a value's type, or once the law is added, its index.
 #[derive(Clone)]
-pub(super) struct Terms<V = usize> {
+pub(super) struct Declaration<V = usize> {
     pub name: Arc<str>,
     pub every: Every,
     pub kind: LawKind,
@@ -97,7 +97,11 @@ pub(super) enum Write {
 
 impl Law {
     fn with(name: &str, every: Every, kind: LawKind, code: Box<dyn Code>) -> Self {
-        Self { terms: Terms { kind, ..Terms::new(name.into(), every) }, code, on: true }
+        Self {
+            declared: Declaration { kind, ..Declaration::new(name.into(), every) },
+            code,
+            on: true,
+        }
     }
 
     /// A law that runs a system. The name is unique, and is stored in saves and replays.
@@ -143,7 +147,7 @@ impl Law {
 
     /// Declares an input. The law runs after those that write it.
     pub fn reads<T: Component>(mut self) -> Self {
-        self.terms.inputs.push((ValueType::of::<T>(), None));
+        self.declared.inputs.push((ValueType::of::<T>(), None));
         self
     }
 
@@ -152,19 +156,19 @@ impl Law {
     /// The law waits for a new value of each, and finds in [`Matched<T>`](super::Matched) those
     /// recent ones whose timestamps lie closest together.
     pub fn reads_closest<T: Resource + Serialize + DeserializeOwned>(mut self) -> Self {
-        self.terms.inputs.push((ValueType::of::<T>(), Some(Sampler::of::<T>())));
+        self.declared.inputs.push((ValueType::of::<T>(), Some(Sampler::of::<T>())));
         self
     }
 
     /// Declares an output. No other law may set it, unless one [overrides](Self::overrides) the other.
     pub fn sets<T: Component>(mut self) -> Self {
-        self.terms.outputs.push((ValueType::of::<T>(), Write::Set));
+        self.declared.outputs.push((ValueType::of::<T>(), Write::Set));
         self
     }
 
     /// Declares an output that several laws add to. They do so in a fixed order, after any that sets it.
     pub fn adds_to<T: Component>(mut self) -> Self {
-        self.terms.outputs.push((ValueType::of::<T>(), Write::Add));
+        self.declared.outputs.push((ValueType::of::<T>(), Write::Add));
         self
     }
 
@@ -173,13 +177,13 @@ impl Law {
     ///
     /// A slow law, or one that answers events, only runs after the other when both are due.
     pub fn overrides(mut self, other: &str) -> Self {
-        self.terms.overrides.push(other.into());
+        self.declared.overrides.push(other.into());
         self
     }
 
     /// Holds the law back until each of its inputs has changed since its last run.
     pub fn when_all_changed(mut self) -> Self {
-        self.terms.waits_for_all = true;
+        self.declared.waits_for_all = true;
         self
     }
 
@@ -189,18 +193,18 @@ impl Law {
     }
 }
 
-impl<V> Terms<V> {
+impl<V> Declaration<V> {
     pub fn new(name: Arc<str>, every: Every) -> Self {
         let (inputs, outputs, overrides) = default();
         let kind = LawKind::Immediate;
         Self { name, every, kind, inputs, outputs, overrides, waits_for_all: false }
     }
 
-    pub fn numbered(self, mut number: impl FnMut(V) -> usize) -> Terms {
+    pub fn numbered(self, mut number: impl FnMut(V) -> usize) -> Declaration {
         let Self { name, every, kind, inputs, outputs, overrides, waits_for_all } = self;
         let inputs = inputs.into_iter().map(|(value, how)| (number(value), how)).collect();
         let outputs = outputs.into_iter().map(|(value, how)| (number(value), how)).collect();
-        Terms { name, every, kind, inputs, outputs, overrides, waits_for_all }
+        Declaration { name, every, kind, inputs, outputs, overrides, waits_for_all }
     }
 
     /// Checks that this law could run at a rate.
@@ -223,7 +227,7 @@ impl<V> Terms<V> {
     }
 }
 
-impl Terms {
+impl Declaration {
     pub fn reads(&self, value: usize) -> bool {
         self.inputs.iter().any(|input| input.0 == value)
     }

@@ -11,26 +11,6 @@ const WINDOW: Duration = Duration::from_secs(1);
 /// The number of paths can grow exponentially with that of laws.
 const MOST_PATHS: usize = 256;
 
-#[derive(Default)]
-pub(super) struct Meter {
-    pub skipped: u64,
-    pub consistency: f64,
-    runs: u64,
-    run_time: Duration,
-    rate: f64,
-    /// `runs` when the rate was last measured.
-    counted: u64,
-}
-
-impl Meter {
-    pub fn count_run(&mut self, cost: Duration) {
-        // A mean of the first eight runs, and then one that forgets at that pace.
-        let weight = self.runs.min(7) as u32;
-        self.run_time = (self.run_time * weight + cost) / (weight + 1);
-        self.runs += 1;
-    }
-}
-
 /// The seconds between each two timestamps, summed.
 pub(super) fn consistency(mut timestamps: impl Iterator<Item = WorldTime> + Clone) -> f64 {
     let mut sum = 0.0;
@@ -128,10 +108,7 @@ impl Laws {
         let elapsed = real.saturating_sub(self.measured_at);
         if elapsed >= WINDOW {
             self.measured_at = real;
-            for meter in self.entries.iter_mut().map(|entry| &mut entry.meter) {
-                meter.rate = (meter.runs - meter.counted) as f64 / elapsed.as_secs_f64();
-                meter.counted = meter.runs;
-            }
+            self.entries.iter_mut().for_each(|entry| entry.meter.measure_rate(elapsed));
         }
     }
 }

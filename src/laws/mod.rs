@@ -10,11 +10,13 @@ mod graph;
 mod job;
 mod law;
 mod measure;
-mod pass;
+mod propagate;
 mod resource;
+mod run;
 mod saved;
-mod spread;
-mod turn;
+mod scheduler;
+mod snapshot;
+mod state;
 mod value;
 
 use bevy::{ecs::change_detection::CheckChangeTicks, prelude::*};
@@ -25,13 +27,13 @@ pub use error::LawError;
 pub use law::{Every, Law, LawKind};
 pub use measure::LawPath;
 pub use resource::{LawView, Laws};
-pub use turn::LawRun;
+pub use run::LawRun;
 
 pub(crate) use saved::SavedLaws;
 
 use crate::{
     clock::{self, Tick, TickSystems},
-    gravity::{ApplyEdits, GravityPlugin, Interlude},
+    gravity::{ApplyEdits, GravityPlugin, StepHooks},
     plugin::require,
 };
 
@@ -50,14 +52,16 @@ impl Plugin for LawsPlugin {
         app.init_resource::<Laws>()
             .init_resource::<LawRun>()
             .add_message::<LawError>()
-            .add_systems(Tick, pass::tick.in_set(TickSystems::Step).after(clock::settle_time))
+            .add_systems(Tick, scheduler::tick.in_set(TickSystems::Step).after(clock::settle_time))
             .configure_sets(PostUpdate, DisplayLaws.after(ApplyEdits))
-            .add_systems(PostUpdate, pass::frame.in_set(DisplayLaws))
+            .add_systems(PostUpdate, scheduler::frame.in_set(DisplayLaws))
             .add_observer(|check: On<CheckChangeTicks>, mut laws: ResMut<Laws>| {
                 let codes = laws.entries.iter_mut().flat_map(|entry| &mut entry.code);
                 codes.for_each(|code| code.check_change_tick(*check));
             });
-        saved::observe(app);
-        app.world_mut().resource_mut::<Interlude>().settle = Some(change::settle);
+        snapshot::observe(app);
+        let mut hooks = app.world_mut().resource_mut::<StepHooks>();
+        hooks.run_laws = Some(scheduler::instant);
+        hooks.apply_law_changes = Some(change::settle);
     }
 }

@@ -7,14 +7,10 @@ use bevy::prelude::*;
 
 use super::{
     Every, LawError, LawKind,
-    change::Change,
-    code::Code,
     error::Cause,
     graph::Graph,
-    law::Terms,
-    measure::Meter,
-    saved::{Progress, Status},
-    spread::Trail,
+    saved::{Change, Status},
+    state::LawState,
     value::Value,
 };
 
@@ -26,7 +22,7 @@ use super::{
 #[derive(Resource, Default)]
 pub struct Laws {
     /// A removed law keeps its entry, because a seek may bring it back.
-    pub(super) entries: Vec<Entry>,
+    pub(super) entries: Vec<LawState>,
     pub(super) values: Vec<Value>,
     pub(super) graph: Graph,
     /// Whether the graph must be made again.
@@ -42,61 +38,6 @@ pub struct Laws {
 impl fmt::Debug for Laws {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_list().entries(self.iter()).finish()
-    }
-}
-
-pub(super) struct Entry {
-    /// With the rate that it has now.
-    pub terms: Terms,
-    /// `None` for a law that is only known from a file.
-    pub origin: Option<Origin>,
-    /// Lent out while it runs.
-    pub code: Option<Box<dyn Code>>,
-    /// Whether it can see or change bodies through their entities.
-    pub uses_entities: bool,
-    pub status: Status,
-    /// The rate that the game has changed it to.
-    pub new_rate: Option<Every>,
-    pub progress: Progress,
-    /// The real time at which it is next due.
-    pub real_due: Duration,
-    /// Whether its time has come, or a law that it overrides has run.
-    pub called: bool,
-    /// The way that each input's change has come in this pass.
-    pub trails: Vec<Trail>,
-    pub meter: Meter,
-    pub error: Option<LawError>,
-}
-
-/// What a law was added with.
-#[derive(Clone, Copy)]
-pub(super) struct Origin {
-    pub every: Every,
-    /// Its status in a run that says nothing of it.
-    pub status: Status,
-}
-
-impl Entry {
-    pub fn unknown(name: Arc<str>) -> Self {
-        Self {
-            terms: Terms::new(name, Every::Tick),
-            origin: None,
-            code: None,
-            uses_entities: false,
-            status: Status::Absent,
-            new_rate: None,
-            progress: Progress::default(),
-            real_due: Duration::ZERO,
-            called: false,
-            trails: Vec::new(),
-            meter: Meter::default(),
-            error: None,
-        }
-    }
-
-    pub fn set_rate(&mut self, new_rate: Option<Every>) {
-        self.new_rate = new_rate;
-        self.terms.every = new_rate.or(self.origin.map(|o| o.every)).unwrap_or(Every::Tick);
     }
 }
 
@@ -134,20 +75,20 @@ impl Laws {
         let error = |cause| LawError::new(name, cause);
         let entry = &self.entries[self.index(name).ok_or_else(|| error(Cause::Unknown))?];
         if let Change::Rate(every) = change {
-            entry.terms.check(every).map_err(error)?;
+            entry.declared.check(every).map_err(error)?;
         }
-        self.changes.push((entry.terms.name.clone(), change));
+        self.changes.push((entry.declared.name.clone(), change));
         Ok(())
     }
 
     pub(super) fn index(&self, name: &str) -> Option<usize> {
-        self.entries.iter().position(|entry| *entry.terms.name == *name)
+        self.entries.iter().position(|entry| *entry.declared.name == *name)
     }
 
     /// Sets what is wrong with a law, and has it reported if that is news.
     pub(super) fn blame(&mut self, index: usize, cause: Option<Cause>) {
         let entry = &mut self.entries[index];
-        let error = cause.map(|cause| LawError::new(&entry.terms.name, cause));
+        let error = cause.map(|cause| LawError::new(&entry.declared.name, cause));
         if error != entry.error {
             self.errors.extend(error.clone());
             entry.error = error;
@@ -180,23 +121,23 @@ impl fmt::Debug for LawView<'_> {
 }
 
 impl<'a> LawView<'a> {
-    pub(super) fn entry(self) -> &'a Entry {
+    pub(super) fn entry(self) -> &'a LawState {
         &self.laws.entries[self.index]
     }
 
     /// Its name.
     pub fn name(self) -> &'a str {
-        &self.entry().terms.name
+        &self.entry().declared.name
     }
 
     /// The rate that it is asked to run at.
     pub fn every(self) -> Every {
-        self.entry().terms.every
+        self.entry().declared.every
     }
 
     /// Where it does its work.
     pub fn kind(self) -> LawKind {
-        self.entry().terms.kind
+        self.entry().declared.kind
     }
 
     /// Whether it is switched on.
@@ -211,12 +152,12 @@ impl<'a> LawView<'a> {
 
     /// The names of the types that it reads.
     pub fn inputs(self) -> impl Iterator<Item = &'a str> {
-        self.entry().terms.inputs.iter().map(move |input| &*self.laws.values[input.0].name)
+        self.entry().declared.inputs.iter().map(move |input| &*self.laws.values[input.0].name)
     }
 
     /// The names of the types that it sets or adds to.
     pub fn outputs(self) -> impl Iterator<Item = &'a str> {
-        self.entry().terms.outputs.iter().map(move |output| &*self.laws.values[output.0].name)
+        self.entry().declared.outputs.iter().map(move |output| &*self.laws.values[output.0].name)
     }
 
     /// The running laws that read its outputs.

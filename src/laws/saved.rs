@@ -1,25 +1,41 @@
-//! How far each law has got, and the way of that into a snapshot and back.
+//! The laws as files store them: the resource `orrery.laws`, and the changes in the journal.
+//!
+//! The order of the fields and of the variants here is the file format. None can move, and no
+//! struct can grow. "Changing the format" in `docs/replay-format.md` says how to store more.
 
-use core::{mem::take, time::Duration};
-use std::{collections::VecDeque, sync::Arc};
+use std::sync::Arc;
 
-use bevy::prelude::*;
+use bevy::prelude::Resource;
 use serde::{Deserialize, Serialize};
 
-use super::{
-    Every, Laws,
-    barrier::Sample,
-    change,
-    job::Job,
-    pass::Now,
-    resource::{Entry, laws},
-    spread,
-};
+use super::Every;
 use crate::{
-    engine::Event,
-    gravity::{Capturing, Interlude, Restored, Restoring},
+    engine::{BodyId, EventKind},
+    orbit::StateVector,
     units::WorldTime,
 };
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub(super) enum Change {
+    Add { on: bool },
+    Remove,
+    Switch(bool),
+    Rate(Every),
+}
+
+/// The laws' part of a snapshot, in the order of their names. It is only up to date while a
+/// snapshot is being taken.
+#[derive(Resource, Clone, Serialize, Deserialize)]
+pub(crate) struct SavedLaws(pub(super) Vec<SavedLaw>);
+
+#[derive(Clone, Serialize, Deserialize)]
+pub(super) struct SavedLaw {
+    pub name: Arc<str>,
+    pub status: Status,
+    pub new_rate: Option<Every>,
+    /// `None` for a law that is off, and for a display law, whose agenda depends on real time.
+    pub agenda: Option<SavedAgenda>,
+}
 
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub(super) enum Status {
@@ -34,155 +50,17 @@ impl Status {
     }
 }
 
-#[derive(Clone, Default, Serialize, Deserialize)]
-pub(super) struct Progress {
+/// An [`Agenda`](super::state::Agenda), which describes the fields.
+#[derive(Clone, Serialize, Deserialize)]
+pub(super) struct SavedAgenda {
     pub last_run: WorldTime,
     pub due_time: WorldTime,
     pub due_tick: u64,
-    /// For each input, whether it has changed since the last run.
     pub changed: Vec<bool>,
-    /// For each input that is matched by timestamps, its values since the last one chosen.
-    pub samples: Vec<Vec<Sample>>,
-    /// The events that it has yet to answer.
-    pub events: VecDeque<Event>,
-    /// Its work in the background, oldest first.
-    pub orders: VecDeque<Order>,
+    pub samples: Vec<Vec<(WorldTime, Vec<u8>)>>,
+    pub events: Vec<(WorldTime, EventKind, NamedBody, Option<NamedBody>, StateVector)>,
+    /// When each job was started, when it is due, and its input.
+    pub jobs: Vec<(WorldTime, WorldTime, Vec<u8>)>,
 }
 
-#[derive(Clone, Serialize, Deserialize)]
-pub(super) struct Order {
-    pub placed: WorldTime,
-    pub due: WorldTime,
-    pub input: Vec<u8>,
-    /// With the time that gathering its input took.
-    #[serde(skip)]
-    pub job: Option<(Job, Duration)>,
-}
-
-/// The laws' part of a snapshot, in the order of their names. It is only up to date while one is
-/// being taken.
-#[derive(Resource, Clone, Serialize, Deserialize)]
-pub(crate) struct SavedLaws(Vec<Saved>);
-
-#[derive(Clone, Serialize, Deserialize)]
-struct Saved {
-    name: Arc<str>,
-    status: Status,
-    new_rate: Option<Every>,
-    /// That of a display law depends on real time, and is left out.
-    progress: Option<Progress>,
-}
-
-impl Entry {
-    /// Has its next run come one period from now.
-    pub(super) fn begin_period(&mut self, now: Now) {
-        match self.terms.every {
-            Every::Ticks(ticks) => self.progress.due_tick = now.tick.saturating_add(ticks.into()),
-            Every::WorldSeconds(period) => {
-                self.progress.due_time = now.time + WorldTime::from_secs(period);
-            }
-            Every::Tick | Every::RealSeconds(_) | Every::Change | Every::Event(_) => {}
-        }
-    }
-
-    pub(super) fn restart(&mut self, now: Now) {
-        let at_once = self.terms.every == Every::Change && !self.terms.waits_for_all;
-        let changed = vec![at_once; self.terms.inputs.len()];
-        self.progress = Progress { last_run: now.time, changed, ..default() };
-        self.real_due = Duration::ZERO;
-        self.begin_period(now);
-        self.resume();
-    }
-
-    /// Fits a stored progress to the law as this game has it, and starts its work again.
-    pub(super) fn resume(&mut self) {
-        self.called = false;
-        if self.origin.is_none() {
-            return;
-        }
-        let (inputs, progress) = (self.terms.inputs.len(), &mut self.progress);
-        progress.changed.resize(inputs, false);
-        progress.samples.resize(inputs, Vec::new());
-        self.trails = vec![Vec::new(); inputs];
-        for order in &mut progress.orders {
-            let job = self.code.as_ref().and_then(|code| code.start_again(&order.input));
-            order.job = job.map(|job| (job, Duration::ZERO));
-        }
-    }
-}
-
-impl Laws {
-    fn save(&self) -> Vec<Saved> {
-        let saved = self.entries.iter().zip(&self.graph.display).filter_map(|(entry, &display)| {
-            let Entry { status, new_rate, .. } = *entry;
-            let mut progress = (status == Status::On && (!display || entry.origin.is_none()))
-                .then(|| entry.progress.clone());
-            progress.iter_mut().flat_map(|p| &mut p.orders).for_each(|order| order.job = None);
-            let usual = entry.origin.map_or(Status::Absent, |origin| origin.status);
-            (status != usual || new_rate.is_some() || progress.is_some()).then(|| Saved {
-                name: entry.terms.name.clone(),
-                status,
-                new_rate,
-                progress,
-            })
-        });
-        let mut saved: Vec<_> = saved.collect();
-        saved.sort_by(|a, b| a.name.cmp(&b.name));
-        saved
-    }
-
-    fn load(&mut self, saved: Vec<Saved>, now: Now) {
-        self.changes.clear();
-        for entry in &mut self.entries {
-            entry.status = entry.origin.map_or(Status::Absent, |origin| origin.status);
-            entry.set_rate(None);
-            entry.restart(now);
-        }
-        for Saved { name, status, new_rate, progress } in saved {
-            let Some(entry) = self.entry_for(&name) else { continue };
-            entry.status = status;
-            entry.set_rate(new_rate);
-            entry.restart(now);
-            if let Some(progress) = progress {
-                entry.progress = progress;
-                entry.resume();
-            }
-        }
-    }
-}
-
-fn export(world: &mut World) {
-    change::tidy(world);
-    spread::notice(world);
-    match laws(world).save() {
-        saved if saved.is_empty() => _ = world.remove_resource::<SavedLaws>(),
-        saved => world.insert_resource(SavedLaws(saved)),
-    }
-}
-
-fn import(world: &mut World) {
-    let saved = world.remove_resource::<SavedLaws>().map(|saved| saved.0);
-    let mut interlude = world.resource_mut::<Interlude>();
-    interlude.heard.clear();
-    interlude.replayed.clear();
-    let (now, change_tick) = (Now::of(world), world.increment_change_tick());
-    let book = laws(world);
-    if take(&mut book.new_run) {
-        book.entries.iter_mut().for_each(|entry| entry.restart(now));
-    } else {
-        book.load(saved.unwrap_or_default(), now);
-    }
-    // Putting a value back is no change to it.
-    for value in &mut book.values {
-        value.forget_changes(change_tick);
-        value.timestamp = now.time;
-    }
-    book.stale = true;
-    change::tidy(world);
-}
-
-pub(super) fn observe(app: &mut App) {
-    app.add_observer(|_: On<Capturing>, mut commands: Commands| commands.queue(export))
-        .add_observer(|_: On<Restoring>, mut laws: ResMut<Laws>| laws.new_run = true)
-        .add_observer(|_: On<Restored>, mut commands: Commands| commands.queue(import));
-}
+type NamedBody = (BodyId, Arc<str>);

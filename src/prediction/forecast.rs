@@ -9,7 +9,7 @@ use crate::{
     engine::{
         Body, BodyId, CollisionRule, Edit, Engine, Event, EventKind, ForceLibrary, Progress, State,
     },
-    gravity::{BodyRef, OrbitalGravity},
+    gravity::{BodyRef, OrbitalGravity, concerns},
     orbit::{Maneuver, StateVector},
     scene::Reference,
     units::WorldTime,
@@ -114,12 +114,6 @@ impl Question {
         let frame = frame.bodies().next();
         Ok(Forecast { frame, points: flight.points, events: flight.events, ending })
     }
-}
-
-/// Whether an event is one of this body's. In a collision either of the two may be named first.
-fn concerns(event: &Event, id: BodyId) -> bool {
-    event.body.0 == id
-        || (event.kind.is_collision() && event.other.as_ref().is_some_and(|other| other.0 == id))
 }
 
 /// The change between two velocities as a share of the larger. For a small turn it is the angle.

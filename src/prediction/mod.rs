@@ -12,6 +12,7 @@ mod line;
 mod path;
 mod refresh;
 mod request;
+mod trace;
 
 use bevy::prelude::*;
 
@@ -50,7 +51,7 @@ impl Plugin for PredictionPlugin {
         app.add_law(law.sets::<Prediction>())
             .add_observer(refresh::forget)
             .configure_sets(PostUpdate, DisplayLaws.before(SceneSystems::Origin))
-            .add_systems(PostUpdate, line::trace.in_set(SceneSystems::Lines));
+            .add_systems(PostUpdate, trace::trace.in_set(SceneSystems::Lines));
     }
 
     #[cfg(feature = "gizmos")]

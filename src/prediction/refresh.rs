@@ -28,7 +28,7 @@ pub(super) struct Basis {
     id: BodyId,
     frame: Option<BodyId>,
     request: u64,
-    /// Stands for the frames of the views that show it.
+    /// A hash of the frames of the views that show the prediction.
     views: u64,
     /// Whether the copy coasts while the real craft burns on.
     ignores_throttle: bool,
@@ -50,7 +50,7 @@ impl Basis {
         }
     }
 
-    /// Whether it is of the run in progress, and not of one that a restore has replaced.
+    /// Whether the prediction is of the run in progress, and not of one that a restore has replaced.
     pub fn is_of(&self, gravity: &OrbitalGravity) -> bool {
         self.restores == gravity.restores
     }
@@ -62,16 +62,16 @@ impl Basis {
 pub(super) struct Framed(pub Vec<(Reference, Prediction)>);
 
 /// One body's part of a job, or of its output.
-struct Entry<T> {
+struct BodyJob<T> {
     entity: Entity,
     basis: Basis,
     own: Result<T, PredictError>,
     framed: Vec<(Reference, T)>,
 }
 
-pub(super) struct Job(Vec<Entry<Question>>);
+pub(super) struct Job(Vec<BodyJob<Question>>);
 
-pub(super) struct Output(Vec<Entry<Forecast>>);
+pub(super) struct Output(Vec<BodyJob<Forecast>>);
 
 /// Whether the mere passing of time has put a prediction out of date.
 fn has_expired(present: &Basis, request: &Predict, path: &Prediction) -> bool {
@@ -135,16 +135,16 @@ pub(super) fn gather(
         .map(|(_, entity, basis, request)| {
             let ask = |frame| Question::new(&gravity, basis.id, request, frame);
             let framed = views(entity).iter().filter_map(|&frame| Some((frame, ask(frame).ok()?)));
-            Entry { entity, basis, own: ask(basis.frame.into()), framed: framed.collect() }
+            BodyJob { entity, basis, own: ask(basis.frame.into()), framed: framed.collect() }
         })
         .collect();
     (!questions.is_empty()).then_some(Job(questions))
 }
 
 pub(super) fn compute(job: Job) -> Output {
-    let answers = job.0.into_iter().map(|Entry { entity, basis, own, framed }| {
+    let answers = job.0.into_iter().map(|BodyJob { entity, basis, own, framed }| {
         let framed = framed.into_iter().filter_map(|(frame, it)| Some((frame, it.answer().ok()?)));
-        Entry { entity, basis, own: own.and_then(Question::answer), framed: framed.collect() }
+        BodyJob { entity, basis, own: own.and_then(Question::answer), framed: framed.collect() }
     });
     Output(answers.collect())
 }
@@ -157,8 +157,8 @@ pub(super) fn apply(
     asking: Query<Has<PredictError>, With<Predict>>,
     mut commands: Commands,
 ) {
-    let current = output.0.into_iter().filter(|entry| entry.basis.is_of(&gravity));
-    for Entry { entity, basis, own, framed } in current {
+    let current = output.0.into_iter().filter(|body| body.basis.is_of(&gravity));
+    for BodyJob { entity, basis, own, framed } in current {
         let Ok(had_failed) = asking.get(entity) else { continue };
         let mut body = commands.entity(entity);
         match own {

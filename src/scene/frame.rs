@@ -6,7 +6,6 @@ use bevy::{
 };
 use serde::Serialize;
 
-use super::SceneAxes;
 use crate::{
     engine::{BodyId, Compensated, CompensatedState, Engine},
     gravity::OrbitalGravity,
@@ -34,17 +33,15 @@ pub enum ReferenceFrame {
 }
 
 impl ReferenceFrame {
-    pub(super) fn resolve(self, gravity: &OrbitalGravity, axes: SceneAxes) -> Option<Reference> {
+    pub(super) fn resolve(self, gravity: &OrbitalGravity, upright: bool) -> Option<Reference> {
         let id = |entity: Entity| gravity.body(entity).map(|body| body.id());
         Some(match self {
             Self::Inertial => Reference::World,
             Self::BodyCentred(body) => Reference::Centred(id(body)?),
             Self::BodyFixed(body) => Reference::Fixed(id(body)?),
-            Self::Rotating(primary, secondary) => Reference::Pair {
-                primary: id(primary)?,
-                secondary: id(secondary)?,
-                upright: axes == SceneAxes::Flat,
-            },
+            Self::Rotating(primary, secondary) => {
+                Reference::Pair { primary: id(primary)?, secondary: id(secondary)?, upright }
+            }
         })
     }
 }
@@ -191,4 +188,14 @@ impl Pose {
         let local = earlier.rotation.conjugate() * point.offset_from(earlier.centre.position);
         self.centre.position.plus(self.rotation * local, DVec3::ZERO)
     }
+}
+
+/// A view's frame as of the moment shown.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Framing {
+    pub reference: Reference,
+    pub pose: Pose,
+    pub lagrange_points: Option<[Compensated; 5]>,
+    /// Whether the origin is yet to be moved to the centre of a newly set frame.
+    pub recentre: bool,
 }

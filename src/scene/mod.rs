@@ -14,6 +14,7 @@ mod origin;
 mod place;
 mod proxy;
 mod pull_in;
+mod sets;
 mod sky;
 mod swarm;
 #[cfg(feature = "render")]
@@ -31,6 +32,7 @@ pub use orbit_line::OrbitLine;
 pub use origin::{FloatingOrigin, OriginShifted};
 pub use place::ScaleToRadius;
 pub use proxy::{Proxy, ProxyAppeared};
+pub use sets::SceneSystems;
 pub use swarm::SwarmPoints;
 #[cfg(feature = "render")]
 pub use swarm_mesh::NoSwarmMesh;
@@ -41,26 +43,13 @@ pub use view::{MainView, SceneAxes, SceneError, View};
 pub(crate) use canvas::{Canvas, facing};
 pub(crate) use frame::Reference;
 pub(crate) use proxy::Subjects;
-pub(crate) use sky::Sky;
+pub(crate) use sky::ShownSky;
 pub(crate) use view::has_own_scale;
 
 use crate::{
     gravity::{ApplyEdits, GravityPlugin},
     plugin::require,
 };
-
-/// The scene's work in `PostUpdate`, in order. It follows [`ApplyEdits`] and comes before Bevy's
-/// transform propagation.
-#[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum SceneSystems {
-    /// Settles each view's scale, frame and origin. Move cameras before this.
-    Origin,
-    /// Writes the `Transform` of each entity that has a world position, and of each proxy.
-    Place,
-    /// Brings the points of trails and orbit lines up to date.
-    Lines,
-}
 
 /// Spawns the main [`View`] and places entities in it.
 #[derive(Debug, Default)]

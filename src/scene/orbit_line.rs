@@ -2,7 +2,7 @@
 
 use bevy::prelude::*;
 
-use super::{Subjects, proxy::Subject, sky::Sky};
+use super::{Subjects, proxy::Subject, sky::ShownSky};
 use crate::{engine::BodyId, orbit::Conic};
 
 /// The segments on each side of the body. None then spans over 2.4° of a circle.
@@ -34,13 +34,13 @@ fn along(point: i32) -> f64 {
     even * even * even * (3.0 - 2.0 * even.abs())
 }
 
-fn conic(sky: &Sky, id: BodyId) -> Option<Conic> {
+fn conic(sky: &ShownSky, id: BodyId) -> Option<Conic> {
     let primary = sky.engine().primary(id)?;
     let state = sky.state(id, Some(primary), sky.moment(id))?;
     Conic::new(state, sky.engine().orbit_gm(id, primary)?).ok()
 }
 
-pub(super) fn trace(subjects: Subjects, sky: Sky, mut lines: Query<(Entity, &mut OrbitLine)>) {
+pub(super) fn trace(subjects: Subjects, sky: ShownSky, mut lines: Query<(Entity, &mut OrbitLine)>) {
     for (entity, mut line) in &mut lines {
         line.points.clear();
         if let Some(Subject { id, view, .. }) = subjects.of(entity)

@@ -2,7 +2,7 @@
 
 use bevy::{ecs::system::SystemParam, math::DVec3, prelude::*};
 
-use super::{MainView, View, place::Placed, sky::Sky};
+use super::{MainView, View, place::Placed, sky::ShownSky};
 use crate::gravity::Disappearing;
 
 /// How far a free camera may stray by default. `f32` resolves 0.0001 units there.
@@ -48,7 +48,7 @@ pub(super) struct Rig<'w, 's> {
     parents: Query<'w, 's, &'static ChildOf>,
     placed: Query<'w, 's, Placed>,
     transforms: Query<'w, 's, &'static mut Transform>,
-    sky: Sky<'w>,
+    sky: ShownSky<'w>,
 }
 
 impl Rig<'_, '_> {

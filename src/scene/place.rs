@@ -2,7 +2,7 @@
 
 use bevy::{ecs::query::QueryData, prelude::*};
 
-use super::{MainView, Proxy, SceneAxes, View, sky::Sky};
+use super::{MainView, Proxy, SceneAxes, View, sky::ShownSky};
 use crate::{
     engine::{BodyId, Compensated},
     gravity::{Radius, WorldOrientation, WorldPosition},
@@ -27,13 +27,13 @@ pub(super) struct Placed {
 
 impl PlacedItem<'_, '_> {
     /// Where it is in this frame, if that is anywhere.
-    pub fn position(&self, sky: &Sky) -> Option<Compensated> {
+    pub fn position(&self, sky: &ShownSky) -> Option<Compensated> {
         let given = || self.position.is_finite().then(|| self.position.0.into());
         self.id.and_then(|&id| sky.position(id)).or_else(given)
     }
 
     /// The transform that draws it, made from the game's own.
-    pub fn transform(&self, own: Transform, view: &View, sky: &Sky) -> Option<Transform> {
+    pub fn transform(&self, own: Transform, view: &View, sky: &ShownSky) -> Option<Transform> {
         let (translation, shrink) = view.draw(self.position(sky)?.offset_from(view.origin));
         let rotation = self.orientation.map_or(own.rotation, |given| {
             view.rotation(self.id.and_then(|&id| sky.orientation(id)).unwrap_or(given.0))
@@ -74,7 +74,7 @@ impl Resized {
 
 pub(super) fn place(
     view: Single<&View, With<MainView>>,
-    sky: Sky,
+    sky: ShownSky,
     mut entities: Query<(Entity, Placed, &mut Transform), Without<Proxy>>,
     mut resized: ResMut<Resized>,
 ) {
@@ -86,7 +86,7 @@ pub(super) fn place(
 
 pub(super) fn place_proxies(
     views: Query<&View>,
-    sky: Sky,
+    sky: ShownSky,
     sources: Query<Placed>,
     mut proxies: Query<(Entity, &Proxy, Has<ScaleToRadius>, &mut Transform)>,
     mut resized: ResMut<Resized>,

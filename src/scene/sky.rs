@@ -12,12 +12,12 @@ use crate::{
 };
 
 #[derive(SystemParam)]
-pub(crate) struct Sky<'w> {
+pub(crate) struct ShownSky<'w> {
     pub gravity: Res<'w, OrbitalGravity>,
     clock: Res<'w, Clock>,
 }
 
-impl Sky<'_> {
+impl ShownSky<'_> {
     pub fn engine(&self) -> &Engine {
         &self.gravity.engine
     }

@@ -9,7 +9,7 @@ use bevy::{
 };
 use fearless_simd::prelude::*;
 
-use super::{MainView, View, pull_in, sky::Sky};
+use super::{MainView, View, pull_in, sky::ShownSky};
 use crate::{
     clock::Clock,
     engine::{Lanes, Projection},
@@ -49,7 +49,7 @@ impl Projection for Lens {
 /// renderer. Its system runs on the main thread, which shares the work with the compute pool.
 #[derive(SystemParam)]
 pub struct SwarmPoints<'w, 's> {
-    pub(super) sky: Sky<'w>,
+    pub(super) sky: ShownSky<'w>,
     clock: Res<'w, Clock>,
     view: Single<'w, 's, &'static View, With<MainView>>,
     /// The main thread takes no tasks while it waits for systems, so from any other thread the

@@ -5,7 +5,7 @@ use bevy::{
     prelude::*,
 };
 
-use super::{ReferenceFrame, pull_in, view_frame::Framing};
+use super::{ReferenceFrame, frame::Framing, pull_in};
 use crate::{engine::Compensated, units::WorldScale};
 
 /// How the world's axes lie in the scene.
@@ -75,7 +75,7 @@ pub(crate) fn has_own_scale(world: &World) -> bool {
 pub struct View {
     #[reflect(ignore)]
     pub(crate) origin: Compensated,
-    /// The origin as of the last message.
+    /// The origin as of the last [`OriginShifted`](super::OriginShifted).
     #[reflect(ignore)]
     pub(super) announced: Compensated,
     /// The true scene position that distant things are pulled toward.

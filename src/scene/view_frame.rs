@@ -3,20 +3,10 @@
 use bevy::{math::DVec3, prelude::*};
 
 use super::{
-    ReferenceFrame, SceneError, Sky, View,
-    frame::{Pose, Reference},
+    ReferenceFrame, SceneAxes, SceneError, ShownSky, View,
+    frame::{Framing, Reference},
 };
 use crate::{engine::Compensated, orbit::StateVector};
-
-/// A view's frame as of the moment shown.
-#[derive(Clone, Debug, Default)]
-pub(crate) struct Framing {
-    pub reference: Reference,
-    pub pose: Pose,
-    pub lagrange_points: Option<[Compensated; 5]>,
-    /// Whether the origin is yet to be moved to the centre of a newly set frame.
-    pub recentre: bool,
-}
 
 impl View {
     /// What the view holds still.
@@ -63,9 +53,9 @@ impl View {
     }
 
     /// Brings the frame to the moment shown, and the origin with it.
-    pub(super) fn follow_frame(&mut self, sky: &Sky) {
+    pub(super) fn follow_frame(&mut self, sky: &ShownSky) {
         let (engine, shown) = (sky.engine(), |id| sky.shown(id));
-        let (reference, pose) = (self.frame.resolve(&sky.gravity, self.axes()))
+        let (reference, pose) = (self.frame.resolve(&sky.gravity, self.axes() == SceneAxes::Flat))
             .and_then(|found| Some((found, found.pose_from(engine, sky.time(), shown)?)))
             .filter(|(_, pose)| pose.rotation.is_finite() && pose.centre.value().is_finite())
             .unwrap_or_default();

@@ -3,7 +3,10 @@
 use bevy::prelude::*;
 use bevy_egui::egui;
 
-use super::zoom::{DISTANCE, Zoom};
+use super::{
+    BodyClicked,
+    zoom::{self, DISTANCE, Zoom, ease},
+};
 use crate::{
     gravity::OrbitalGravity,
     scene::{FloatingOrigin, MainView, OriginShifted, View},
@@ -26,7 +29,7 @@ const LOW_ORBIT: f64 = 2.0;
 #[derive(Component, Debug)]
 #[require(FloatingOrigin)]
 pub struct OrbitCamera {
-    pub(super) zoom: Zoom,
+    zoom: Zoom,
     yaw: f32,
     pitch: f32,
     /// The axes that the angles are measured in.
@@ -104,9 +107,17 @@ impl OrbitCamera {
     }
 }
 
-/// The share of a smooth move that this frame makes.
-pub(super) fn ease(seconds: f32, rate: f32) -> f32 {
-    1.0 - ops::exp(-rate * seconds)
+pub(super) fn travel(
+    mut camera: Single<&mut OrbitCamera>,
+    mut view: Single<&mut View, With<MainView>>,
+    mut clicks: MessageReader<BodyClicked>,
+    gravity: Res<OrbitalGravity>,
+    time: Res<Time<Real>>,
+) {
+    if let Some(click) = clicks.read().last() {
+        camera.fly_to(click.entity, None);
+    }
+    zoom::travel(&mut camera.zoom, &mut view, &gravity, time.delta_secs());
 }
 
 pub(super) fn aim(

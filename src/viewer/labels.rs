@@ -1,12 +1,12 @@
 //! Names, a dot for each body that is too small to see, and clicks on either.
 
 use bevy::{ecs::entity::EntityHashMap, math::DVec3, prelude::*};
-use bevy_egui::egui::{self, Color32, FontId};
-
-use super::{
-    Primary,
-    layout::{DOT, Layout},
+use bevy_egui::{
+    EguiContext, PrimaryEguiContext,
+    egui::{self, Color32, FontId},
 };
+
+use super::layout::{DOT, Layout};
 use crate::{
     gravity::{BodyView, OrbitalGravity},
     scenario::Looks,
@@ -18,6 +18,9 @@ const MOST_DOTS: usize = 4096;
 const MOST_NAMES: usize = 48;
 /// How far from a dot a click still hits it, in points.
 const REACH: f32 = 10.0;
+
+pub(super) type MainContext<'w, 's> =
+    Single<'w, 's, &'static mut EguiContext, With<PrimaryEguiContext>>;
 
 /// Put it on the main view's 3D camera to paint dots, names and a scale bar over its picture.
 ///
@@ -90,7 +93,7 @@ fn ranked(gravity: &OrbitalGravity, focus: Option<Entity>) -> Vec<BodyView<'_>> 
 }
 
 pub(super) fn paint(
-    mut context: Primary,
+    mut context: MainContext,
     camera: Single<(&Overlay, &Camera, &GlobalTransform)>,
     view: Single<&View, With<MainView>>,
     gravity: Res<OrbitalGravity>,

@@ -9,9 +9,7 @@ mod scale_bar;
 mod zoom;
 
 use bevy::{camera::CameraUpdateSystems, prelude::*, transform::TransformSystems};
-use bevy_egui::{
-    EguiContext, EguiPlugin, EguiPostUpdateSet, EguiPrimaryContextPass, PrimaryEguiContext,
-};
+use bevy_egui::{EguiPlugin, EguiPostUpdateSet, EguiPrimaryContextPass};
 
 pub use camera::OrbitCamera;
 pub use labels::{BodyClicked, Overlay};
@@ -38,7 +36,7 @@ impl Plugin for OrreryViewerPlugin {
             .add_systems(
                 PostUpdate,
                 (
-                    zoom::travel.before(SceneSystems::Origin),
+                    camera::travel.before(SceneSystems::Origin),
                     camera::aim.after(SceneSystems::Place).before(TransformSystems::Propagate),
                 ),
             )
@@ -46,8 +44,6 @@ impl Plugin for OrreryViewerPlugin {
     }
 }
 
-type Primary<'w, 's> = Single<'w, 's, &'static mut EguiContext, With<PrimaryEguiContext>>;
-
-fn steer(mut context: Primary, mut camera: Single<&mut OrbitCamera>) {
+fn steer(mut context: labels::MainContext, mut camera: Single<&mut OrbitCamera>) {
     camera.read_pointer(context.get_mut());
 }

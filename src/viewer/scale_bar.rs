@@ -3,7 +3,7 @@
 use bevy::prelude::*;
 use bevy_egui::egui::{self, Align2, Color32, FontId, Stroke, vec2};
 
-use super::{Overlay, Primary};
+use super::labels::{MainContext, Overlay};
 use crate::{
     gravity::OrbitalGravity,
     scene::{MainView, View},
@@ -20,7 +20,7 @@ fn round_down(number: f64) -> f64 {
 }
 
 pub(super) fn paint(
-    mut context: Primary,
+    mut context: MainContext,
     camera: Single<(&Overlay, &Camera, &GlobalTransform)>,
     view: Single<&View, With<MainView>>,
     gravity: Res<OrbitalGravity>,

@@ -2,17 +2,17 @@
 
 use bevy::prelude::*;
 
-use super::{BodyClicked, OrbitCamera, camera::ease};
 use crate::{
     gravity::{BodyView, OrbitalGravity},
-    scene::{MainView, View},
+    scene::View,
 };
 
 /// Scene units from the camera to the centre of the focus.
 pub(super) const DISTANCE: f32 = 40.0;
 /// The least height in radii, above a body that attracts and above any other.
 const LOWEST: [f64; 2] = [0.04, 0.25];
-/// The distance in radii at which a flight ends, likewise. A ship's radius seldom spans its parts.
+/// The distance in radii at which a flight ends, for the same two kinds.
+/// A ship's radius seldom spans its parts.
 const ARRIVAL: [f64; 2] = [6.0, 16.0];
 /// The greatest height, in orbit scales.
 const HIGHEST: f64 = 1000.0;
@@ -67,20 +67,18 @@ fn size(body: BodyView, orbit_scale: f64) -> (f64, usize) {
     }
 }
 
-pub(super) fn travel(
-    mut camera: Single<&mut OrbitCamera>,
-    mut view: Single<&mut View, With<MainView>>,
-    mut clicks: MessageReader<BodyClicked>,
-    gravity: Res<OrbitalGravity>,
-    time: Res<Time<Real>>,
-) {
-    if let Some(click) = clicks.read().last() {
-        camera.fly_to(click.entity, None);
-    }
+/// The share of a smooth move that this frame makes.
+pub(super) fn ease(seconds: f32, rate: f32) -> f32 {
+    1.0 - ops::exp(-rate * seconds)
+}
+
+/// Moves the zoom and any flight on by a frame of this many real seconds, and sets the view's scale
+/// and focus to match.
+pub(super) fn travel(zoom: &mut Zoom, view: &mut View, gravity: &OrbitalGravity, seconds: f32) {
     // In the first frame of a run, the view still has the orbit scale of the last one.
     let scale = gravity.scale();
     view.follow_scale(scale);
-    let (distance, zoom) = (camera.distance(&view), &mut camera.zoom);
+    let distance = f64::from(DISTANCE) / view.scale();
     let orbit_scale = scale.map_or(distance, |scale| scale.length());
     let target = zoom.flight.and_then(|(body, distance)| Some((gravity.body(body)?, distance)));
     let away = |body: BodyView| match view.focus().and_then(|focus| body.relative_to(focus)) {
@@ -107,7 +105,7 @@ pub(super) fn travel(
         zoom.left = libm::log(goal.max(lowest) / from) as f32;
         zoom.flight.take_if(|_| out_of_reach.is_none() && zoom.left.abs() < 0.01);
     }
-    let mut height = from * f64::from(ops::exp(zoom.step(time.delta_secs())));
+    let mut height = from * f64::from(ops::exp(zoom.step(seconds)));
     if out_of_reach.is_none() && !(lowest..=highest).contains(&height) {
         (height, zoom.left) = (height.clamp(lowest, highest), 0.0);
     }

@@ -4,12 +4,11 @@ use core::mem::take;
 
 use bevy::{ecs::entity::EntityHashSet, prelude::*};
 
-use super::Bridge;
+use super::bridge::Bridge;
 use crate::{
     engine::{BodyId, BodySpec, Edit, Placement, Trouble},
     gravity::{BodyRef, Disappearing, Input, Orbit, Stamp},
     orbit::StateVector,
-    text::quoted,
     units::WorldTime,
 };
 
@@ -45,11 +44,8 @@ impl Bridge<'_, '_> {
             match orbit.placement() {
                 Ok(placement) => self.apply(stamp, Edit::Place(id.into(), placement), None),
                 Err(error) => {
-                    self.report(Trouble::Refused {
-                        body: Some(id),
-                        label: self.label(entity),
-                        error,
-                    });
+                    let label = self.label(entity);
+                    self.report(Trouble::Refused { body: Some(id), label, error });
                 }
             }
         }
@@ -79,7 +75,7 @@ impl Bridge<'_, '_> {
             let edit = match input {
                 Input::Edit(edit) => edit,
                 Input::Law(change) => {
-                    self.interlude.replayed.push(change);
+                    self.hooks.replayed.push(change);
                     continue;
                 }
                 Input::Rate(_) | Input::EndAt(_) => continue,
@@ -87,7 +83,7 @@ impl Bridge<'_, '_> {
             if self.gravity.engine.is_overworked() {
                 break;
             }
-            // Game logic has spawned this body again, if one of its spawns has the same name.
+            // Game logic may have spawned this body again. An entity with the same name is kept for it.
             let again = match &edit {
                 Edit::Spawn(spec) => (candidates.iter())
                     .rposition(|&e| self.name(e) == &*spec.name && !self.swarms.contains(e)),
@@ -106,21 +102,10 @@ impl Bridge<'_, '_> {
 
     fn is_idle(&self) -> bool {
         self.gravity.queued.is_empty()
-            && self.traffic.arrivals.is_empty()
-            && self.traffic.swarms.is_empty()
-            && self.traffic.departures.is_empty()
+            && self.pending.arrivals.is_empty()
+            && self.pending.swarms.is_empty()
+            && self.pending.departures.is_empty()
             && self.orbits.is_empty()
-    }
-
-    fn name(&self, entity: Entity) -> &str {
-        self.names.get(entity).map_or("", Name::as_str)
-    }
-
-    pub(super) fn label(&self, entity: Entity) -> String {
-        match self.name(entity) {
-            "" => format!("entity {entity}"),
-            name => quoted(name),
-        }
     }
 
     /// The edits that stand for the game's writes to components, in the order of the bodies.
@@ -128,7 +113,7 @@ impl Bridge<'_, '_> {
         let mut edits = Vec::new();
         // While the clock stands still between ticks, a dragged body has no time to glide in.
         // Nor has one that a law moves inside the step, where the tick must not matter.
-        let still = (self.clock.is_paused() && !self.clock.in_tick()) || self.interlude.visiting;
+        let still = (self.clock.is_paused() && !self.clock.in_tick()) || self.hooks.in_step;
         let glide = || {
             if still { WorldTime::ZERO } else { self.clock.natural_end() - self.clock.world_time() }
         };
@@ -144,7 +129,7 @@ impl Bridge<'_, '_> {
     /// Unbinds the entities that have lost their `Body`, and returns the bodies.
     fn departures(&mut self) -> Vec<BodyId> {
         let mut ids = Vec::new();
-        for entity in take(&mut self.traffic.departures) {
+        for entity in take(&mut self.pending.departures) {
             if let Some(id) = self.gravity.bindings.id(entity) {
                 self.gravity.bindings.unbind(id);
                 if let Ok(mut entity) = self.commands.get_entity(entity) {
@@ -158,7 +143,7 @@ impl Bridge<'_, '_> {
 
     /// The entities that wait to become bodies, in the order of spawning but with parents first.
     fn arrivals(&mut self) -> Vec<Entity> {
-        let mut arrived = take(&mut self.traffic.arrivals);
+        let mut arrived = take(&mut self.pending.arrivals);
         let bodies = self.bodies.p1();
         arrived.retain(|&entity| {
             bodies.contains(entity) && self.gravity.bindings.id(entity).is_none()

@@ -8,33 +8,12 @@ use bevy::{
 
 use crate::{
     engine::{self, BodyId, Edit, Engine, Motion},
-    gravity::{Body, OrbitalGravity, Radius, Spin, WorldOrientation, WorldPosition, WorldVelocity},
+    gravity::{
+        Body, OrbitalGravity, Radius, Spin, WorldOrientation, WorldPosition, WorldVelocity,
+        body::Mirrored,
+    },
     units::WorldTime,
 };
-
-/// The values last copied to a body's components. Writing the same again is no edit.
-#[derive(Component, Clone, Copy)]
-pub(in crate::gravity) struct Mirrored {
-    body: Body,
-    position: DVec3,
-    velocity: DVec3,
-    radius: f64,
-    orientation: DQuat,
-    spin: DVec3,
-}
-
-impl Default for Mirrored {
-    fn default() -> Self {
-        Self {
-            body: Body::craft(),
-            position: DVec3::ZERO,
-            velocity: DVec3::ZERO,
-            radius: 0.0,
-            orientation: DQuat::IDENTITY,
-            spin: DVec3::ZERO,
-        }
-    }
-}
 
 impl Mirrored {
     fn of(engine: &Engine, body: &engine::Body) -> Self {
@@ -100,7 +79,8 @@ impl PartsReadOnlyItem<'_, '_> {
             (body.mass != was.body.mass).then_some(Edit::SetMass(id, body.mass)),
             (body.motion != was.body.motion).then_some(Edit::SetMotion(id, body.motion)),
         ];
-        // A massive body must have mass at every point: it gains it first and loses it last.
+        // A massive body must have mass after each edit, so it gains mass before it becomes
+        // massive, and stops being massive before it loses its mass.
         if body.motion != Motion::Massive {
             mass_and_motion.reverse();
         }
@@ -120,22 +100,14 @@ impl PartsReadOnlyItem<'_, '_> {
     }
 }
 
-/// The index and the entity of each body that time alone can change.
-#[derive(Default)]
-pub(in crate::gravity) struct Restless {
-    bodies: Vec<(usize, Entity)>,
-    /// Whether the list is up to date, and the components of all other bodies are too.
-    pub valid: bool,
-}
-
 pub(super) fn mirror(gravity: &mut OrbitalGravity, bodies: &mut All, commands: &mut Commands) {
-    let OrbitalGravity { engine, bindings, restless, .. } = gravity;
+    let OrbitalGravity { engine, bindings, moving, .. } = gravity;
     let all = &engine.state().bodies;
-    if !restless.valid {
-        restless.bodies.clear();
-        restless.bodies.extend(bindings.iter().map(|(_, entity)| entity).enumerate());
+    if !moving.valid {
+        moving.bodies.clear();
+        moving.bodies.extend(bindings.iter().map(|(_, entity)| entity).enumerate());
     }
-    for &(index, entity) in &restless.bodies {
+    for &(index, entity) in &moving.bodies {
         let Some(body) = all.get(index) else { continue };
         let Ok((_, mut parts)) = bodies.get_mut(entity) else { continue };
         let now = Mirrored::of(engine, body);
@@ -156,13 +128,13 @@ pub(super) fn mirror(gravity: &mut OrbitalGravity, bodies: &mut All, commands: &
         }
         *parts.mirrored = now;
     }
-    if !core::mem::replace(&mut restless.valid, true) {
-        restless.bodies.retain(|&(index, _)| all.get(index).is_some_and(|body| !body.is_idle()));
+    if !core::mem::replace(&mut moving.valid, true) {
+        moving.bodies.retain(|&(index, _)| all.get(index).is_some_and(|body| !body.is_idle()));
     }
 }
 
 /// The command that makes an empty entity stand for a body.
-pub(in crate::gravity) fn bundle(
+pub(super) fn bundle(
     engine: &Engine,
     body: &engine::Body,
     entity: Entity,

@@ -1,21 +1,15 @@
 //! Keeps entities and engine alike: what the game did becomes edits, and the result is mirrored.
 
+mod bridge;
 mod intake;
 mod mirror;
 mod swarms;
 
-use bevy::{ecs::system::SystemParam, prelude::*};
+use bevy::prelude::*;
 
-pub(super) use mirror::{Mirrored, Restless, bundle};
-
-use super::{
-    Appeared, Body, BodyRef, Disappearing, Forces, Input, Interlude, Orbit, OrbitEvent,
-    OrbitalGravity, Phase, Stamp, Swarm, binding::Traffic,
-};
-use crate::{
-    clock::{Clock, Driver},
-    engine::{BodyId, Edit, EditError, Trouble},
-};
+use self::bridge::Bridge;
+use super::{OrbitEvent, OrbitalGravity, Phase, Stamp, StepHooks};
+use crate::clock::{Clock, Driver};
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Occasion {
@@ -37,32 +31,36 @@ pub(crate) fn apply_edits_before_tick(world: &mut World) {
     sync(world, Occasion::Edits(Phase::Before));
 }
 
-/// All occasions share one instance of the system, so that it never sees its own writes as changes.
-pub(super) fn sync(world: &mut World, occasion: Occasion) {
-    if let Ok(Some((settle, stamp))) = world.run_system_cached_with(run, occasion) {
-        settle(world, stamp);
+/// Brings components, entities and messages up to the instant that the step has stopped at.
+pub(crate) fn show_instant(world: &mut World) {
+    sync(world, Occasion::Moved);
+}
+
+/// Applies the edits of a law that has just run inside the step, or in playback the edits that the
+/// journal has for that run. `number` counts the runs at this instant.
+pub(crate) fn end_law_run(world: &mut World, number: u32, may_have_written: bool) {
+    let gravity = world.resource::<OrbitalGravity>();
+    let phase = Phase::At(gravity.time(), number);
+    let scripted = || gravity.journal.is_due((world.resource::<Clock>().tick(), phase));
+    if may_have_written
+        || !gravity.queued.is_empty()
+        || (gravity.journal.is_playing() && scripted())
+    {
+        sync(world, Occasion::Edits(phase));
     }
 }
 
-#[derive(SystemParam)]
-struct Bridge<'w, 's> {
-    gravity: ResMut<'w, OrbitalGravity>,
-    clock: ResMut<'w, Clock>,
-    traffic: ResMut<'w, Traffic>,
-    troubles: MessageWriter<'w, Trouble>,
-    events: MessageWriter<'w, OrbitEvent>,
-    forces: Res<'w, Forces>,
-    interlude: ResMut<'w, Interlude>,
-    commands: Commands<'w, 's>,
-    bodies: ParamSet<'w, 's, (mirror::Written<'static, 'static>, mirror::All<'static, 'static>)>,
-    orbits: Query<'w, 's, (Entity, &'static Orbit), With<Mirrored>>,
-    names: Query<'w, 's, &'static Name>,
-    swarms: Query<'w, 's, (&'static Swarm, Has<Body>)>,
+/// All occasions share one instance of the system, so that it never sees its own writes as changes.
+pub(super) fn sync(world: &mut World, occasion: Occasion) {
+    if let Ok(Some((apply_law_changes, stamp))) = world.run_system_cached_with(run, occasion) {
+        apply_law_changes(world, stamp);
+    }
 }
 
-type Settle = fn(&mut World, Stamp);
+type Hook = fn(&mut World, Stamp);
 
-fn run(In(occasion): In<Occasion>, mut bridge: Bridge) -> Option<(Settle, Stamp)> {
+/// Returns the hook to call once the system has let go of the world, if inputs have entered.
+fn run(In(occasion): In<Occasion>, mut bridge: Bridge) -> Option<(Hook, Stamp)> {
     let tick = bridge.clock.tick();
     let stamp = match occasion {
         Occasion::Frame | Occasion::Edits(Phase::Before) => (tick.saturating_add(1), Phase::Before),
@@ -89,7 +87,7 @@ fn run(In(occasion): In<Occasion>, mut bridge: Bridge) -> Option<(Settle, Stamp)
         }
         let may_roll_back = bridge.clock.driver() == Driver::Game;
         let OrbitalGravity { engine, bindings, rollbacks, .. } = &mut *bridge.gravity;
-        let Interlude { kinds, heard, .. } = &mut *bridge.interlude;
+        let StepHooks { kinds, heard, .. } = &mut *bridge.hooks;
         bridge.events.write_batch(engine.take_events().map(|event| {
             only_time_passed &= !event.kind.is_collision();
             heard.extend(kinds.contains(&event.kind).then(|| event.clone()));
@@ -99,75 +97,12 @@ fn run(In(occasion): In<Occasion>, mut bridge: Bridge) -> Option<(Settle, Stamp)
             message
         }));
         bridge.clock.orbit_period = bridge.gravity.engine.orbit_period();
-        bridge.gravity.restless.valid &= only_time_passed;
-        if !bridge.gravity.restless.valid {
+        bridge.gravity.moving.valid &= only_time_passed;
+        if !bridge.gravity.moving.valid {
             bridge.provide_entities();
         }
         bridge.provide_swarm_entities();
         mirror::mirror(&mut bridge.gravity, &mut bridge.bodies.p1(), &mut bridge.commands);
     }
-    Some((bridge.interlude.settle.filter(|_| occasion != Occasion::Moved)?, stamp))
-}
-
-impl Bridge<'_, '_> {
-    fn report(&mut self, trouble: Trouble) {
-        warn!("{trouble}");
-        self.troubles.write(trouble);
-    }
-
-    /// Applies and journals one edit, or reports why not. A spawn is bound to `entity`.
-    fn apply(&mut self, stamp: Stamp, edit: Edit<BodyRef>, entity: Option<Entity>) {
-        let OrbitalGravity { engine, bindings, journal, .. } = &mut *self.gravity;
-        let mut stranger = false;
-        let edit = edit.named_by(|body| {
-            let id = bindings.id(body);
-            stranger |= id.is_none();
-            id.unwrap_or(BodyId(u64::MAX))
-        });
-        if engine.is_repeat(&edit) {
-            return;
-        } else if matches!(edit, Edit::SetForce(..)) {
-            engine.library.clone_from(&self.forces);
-        }
-        let new_id = BodyId(engine.state().next_id);
-        if let Err(error) = if stranger { Err(EditError::NotABody) } else { engine.apply(&edit) } {
-            let trouble = engine.refusal(&edit, error);
-            return self.report(trouble);
-        }
-        if let (Some(entity), Edit::SpawnSwarm(_)) = (entity, &edit) {
-            bindings.bind_swarm(new_id, entity);
-        } else if let Some(entity) = entity {
-            bindings.bind(new_id, entity);
-            self.commands.entity(entity).try_insert(new_id);
-        }
-        journal.note(stamp, || Input::Edit(edit));
-        self.gravity.edits += 1;
-    }
-
-    /// Gives every body an entity, and despawns the entities of bodies that are gone.
-    fn provide_entities(&mut self) {
-        let OrbitalGravity { engine, bindings, .. } = &mut *self.gravity;
-        let bodies = &engine.state().bodies;
-        if bindings.iter().map(|(id, _)| id).eq(bodies.iter().map(|body| body.properties.id)) {
-            return;
-        }
-        let gone: Vec<_> =
-            bindings.iter().filter(|&(id, _)| engine.state().index(id).is_none()).collect();
-        for (id, entity) in gone {
-            bindings.unbind(id);
-            self.commands.queue(move |world: &mut World| Disappearing::despawn(world, entity));
-        }
-        let mut appeared = Vec::new();
-        for body in bodies {
-            if bindings.entity(body.properties.id).is_none() {
-                let entity = self.commands.spawn_empty().id();
-                self.commands.queue(bundle(engine, body, entity));
-                bindings.bind(body.properties.id, entity);
-                appeared.push(entity);
-            }
-        }
-        for entity in appeared {
-            self.commands.trigger(Appeared { entity });
-        }
-    }
+    Some((bridge.hooks.apply_law_changes.filter(|_| occasion != Occasion::Moved)?, stamp))
 }

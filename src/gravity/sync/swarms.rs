@@ -4,17 +4,17 @@ use core::mem::take;
 
 use bevy::prelude::*;
 
-use super::Bridge;
+use super::bridge::Bridge;
 use crate::{
     engine::{Edit, EditError, Trouble},
-    gravity::{Appeared, Disappearing, OrbitalGravity, Phase, swarm},
+    gravity::{Disappearing, OrbitalGravity, Stamp, swarm},
 };
 
 impl Bridge<'_, '_> {
     /// The entities that wait to become swarms, in the order of spawning.
     pub(super) fn swarm_arrivals(&mut self) -> Vec<Entity> {
         let mut arrived = Vec::new();
-        for entity in take(&mut self.traffic.swarms) {
+        for entity in take(&mut self.pending.swarms) {
             let Ok((_, is_body)) = self.swarms.get(entity) else { continue };
             if is_body {
                 let error = EditError::NotPossible(
@@ -28,7 +28,7 @@ impl Bridge<'_, '_> {
         arrived
     }
 
-    pub(super) fn spawn_swarms(&mut self, stamp: (u64, Phase)) {
+    pub(super) fn spawn_swarms(&mut self, stamp: Stamp) {
         for entity in self.swarm_arrivals() {
             if let Ok((spec, _)) = self.swarms.get(entity) {
                 let spec = spec.clone().with_name(self.swarm_name(entity));
@@ -50,13 +50,15 @@ impl Bridge<'_, '_> {
             bindings.unbind(id);
             self.commands.queue(move |world: &mut World| Disappearing::despawn(world, entity));
         }
+        let mut appeared = Vec::new();
         for swarm in &engine.state().swarms {
             if !bindings.swarms.contains_key(&swarm.id()) {
                 let entity = self.commands.spawn_empty().id();
                 bindings.bind_swarm(swarm.id(), entity);
                 self.commands.queue(swarm::bundle(swarm, entity));
-                self.commands.trigger(Appeared { entity });
+                appeared.push(entity);
             }
         }
+        self.announce(appeared);
     }
 }

@@ -4,7 +4,7 @@ use bevy::math::DVec3;
 use bevy_egui::egui::Ui;
 
 use crate::{
-    inspector::{Sky, field, form::Form},
+    inspector::{InspectedSky, field, form::Form},
     orbit::{Aim, Maneuver, Thrust},
     units::{Quantity, WorldTime, readable},
 };
@@ -25,13 +25,13 @@ pub(super) fn starting(mut maneuver: Maneuver, time: WorldTime) -> Maneuver {
 }
 
 /// A quarter of an orbit after the end of the plan.
-pub(super) fn first_time(sky: &Sky) -> WorldTime {
+pub(super) fn first_time(sky: &InspectedSky) -> WorldTime {
     let last = sky.body().and_then(|body| body.plan().iter().map(Maneuver::end).max());
     last.unwrap_or(sky.gravity.time()) + WorldTime::from_secs(sky.period() / 4.0)
 }
 
 /// A burn that adds about a twentieth to the speed, in a fiftieth of an orbit.
-pub(super) fn first_burn(sky: &Sky) -> Maneuver {
+pub(super) fn first_burn(sky: &InspectedSky) -> Maneuver {
     let seconds = sky.period() / 50.0;
     let force = sky.body().map_or(0.0, |body| body.mass()) * speed(sky) / 20.0 / seconds;
     let thrust = Thrust::new(force, FIRST_ISP, Aim::Orbital(DVec3::X));
@@ -39,7 +39,7 @@ pub(super) fn first_burn(sky: &Sky) -> Maneuver {
 }
 
 /// The selected body's speed around its primary, or else the typical one.
-fn speed(sky: &Sky) -> f64 {
+fn speed(sky: &InspectedSky) -> f64 {
     let own = sky.body().and_then(|body| Some(body.relative_to(sky.primary()?)?.velocity.length()));
     let typical = || sky.scale().map_or(1.0, |scale| scale.speed(sky.gravity.units()));
     own.filter(|&speed| speed > 0.0).unwrap_or_else(typical)
@@ -60,7 +60,12 @@ pub(super) fn summary(maneuver: Maneuver, now: WorldTime, form: &Form) -> String
 }
 
 /// Draws the fields, and returns the manoeuvre if the user has changed it.
-pub(super) fn rows(ui: &mut Ui, form: &mut Form, sky: &Sky, old: Maneuver) -> Option<Maneuver> {
+pub(super) fn rows(
+    ui: &mut Ui,
+    form: &mut Form,
+    sky: &InspectedSky,
+    old: Maneuver,
+) -> Option<Maneuver> {
     let (now, mut new) = (sky.gravity.time(), old);
     field::grid(ui, "when", |ui| {
         let wait = form.field("Starts in", Quantity::Time, (old.start() - now).as_secs());

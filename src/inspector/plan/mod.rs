@@ -8,7 +8,7 @@ mod transfer;
 use bevy_egui::egui::{Button, ScrollArea, Ui};
 
 use self::{outlook::Outlook, transfer::Transfers};
-use super::{Sky, field, form::Form, search::Search};
+use super::{InspectedSky, field, form::Form, search::Search};
 use crate::{
     engine::{BodyId, Edit},
     orbit::Maneuver,
@@ -44,7 +44,7 @@ impl Open {
 }
 
 impl Planner {
-    pub fn panel(&mut self, ui: &mut Ui, sky: &mut Sky, form: &mut Form) {
+    pub fn panel(&mut self, ui: &mut Ui, sky: &mut InspectedSky, form: &mut Form) {
         self.search.pick(ui, "Body", &sky.gravity, sky.selected);
         let Some(id) = sky.body().map(|body| body.id()) else { return };
         let subject = Some((id, sky.gravity.restores));
@@ -68,7 +68,7 @@ impl Planner {
     }
 
     /// Keeps up with what the engine has taken, and with the passing of time.
-    fn follow_plan(&mut self, sky: &Sky) {
+    fn follow_plan(&mut self, sky: &InspectedSky) {
         let (Some(open), Some(body)) = (&mut self.open, sky.body()) else { return };
         if let Some(taken) = open.sent.filter(|sent| body.plan().contains(sent)) {
             self.open = Open::new(taken, true).filter(|_| open.is_planned);
@@ -80,7 +80,7 @@ impl Planner {
         }
     }
 
-    fn list(&mut self, ui: &mut Ui, sky: &mut Sky, id: BodyId, form: &Form) {
+    fn list(&mut self, ui: &mut Ui, sky: &mut InspectedSky, id: BodyId, form: &Form) {
         let (plan, now) = (sky.body().map_or(&[][..], |body| body.plan()), sky.gravity.time());
         if plan.is_empty() {
             ui.label("Nothing is planned.");
@@ -111,7 +111,7 @@ impl Planner {
         }
     }
 
-    fn openers(&mut self, ui: &mut Ui, sky: &Sky, form: &Form) {
+    fn openers(&mut self, ui: &mut Ui, sky: &InspectedSky, form: &Form) {
         ui.horizontal(|ui| {
             let help = "Try a sudden change of velocity, and see its path before you plan it.";
             if field::button(ui, form.live, "New impulse…", help).clicked() {
@@ -128,7 +128,7 @@ impl Planner {
     }
 
     /// A planned manoeuvre changes with its fields. A new one waits for its button.
-    fn editor(&mut self, ui: &mut Ui, sky: &mut Sky, id: BodyId, form: &mut Form) {
+    fn editor(&mut self, ui: &mut Ui, sky: &mut InspectedSky, id: BodyId, form: &mut Form) {
         let Some(open) = &mut self.open else { return };
         ui.separator();
         match maneuver::rows(ui, form, sky, open.maneuver) {

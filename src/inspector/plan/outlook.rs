@@ -9,7 +9,7 @@ use crate::{
     engine::{self, EventKind},
     gravity::OrbitEvent,
     inspector::{
-        Sky, field,
+        InspectedSky, field,
         form::{self, Form},
         sketch::Sketch,
         survey::is_crowded,
@@ -44,7 +44,7 @@ impl Outlook {
     pub fn panel(
         &mut self,
         ui: &mut Ui,
-        sky: &mut Sky,
+        sky: &mut InspectedSky,
         form: &mut Form,
         trial: Vec<Maneuver>,
         may_plan: bool,
@@ -105,7 +105,7 @@ impl Outlook {
         });
     }
 
-    fn request(&self, sky: &Sky, trial: Vec<Maneuver>) -> Predict {
+    fn request(&self, sky: &InspectedSky, trial: Vec<Maneuver>) -> Predict {
         let now = sky.gravity.time();
         let plan = sky.body().map_or(&[][..], |body| body.plan());
         let last = plan.iter().chain(&trial).map(Maneuver::end).max().unwrap_or(now);
@@ -121,7 +121,7 @@ impl Outlook {
     }
 
     /// Takes the answer if it has come, and asks again if the question has changed.
-    fn refresh(&mut self, sky: &Sky, trial: Vec<Maneuver>, real_time: f64) {
+    fn refresh(&mut self, sky: &InspectedSky, trial: Vec<Maneuver>, real_time: f64) {
         let gravity = &*sky.gravity;
         if let Some(answer) = self.task.as_mut().and_then(check_ready) {
             self.answer = Some(answer.map(|forecast| forecast.into_prediction(gravity)));

@@ -8,7 +8,7 @@ use super::porkchop::{self, Pick};
 use crate::{
     engine::{BodyId, Edit},
     inspector::{
-        Sky, field,
+        InspectedSky, field,
         form::{self, Form},
         search::{Search, name},
     },
@@ -45,7 +45,7 @@ struct Plot {
 
 impl Transfers {
     /// Draws the window if it is open, and returns the manoeuvres to try.
-    pub fn window(&mut self, ui: &Ui, sky: &mut Sky, form: &mut Form) -> Vec<Maneuver> {
+    pub fn window(&mut self, ui: &Ui, sky: &mut InspectedSky, form: &mut Form) -> Vec<Maneuver> {
         let (mut open, mut trial) = (self.open, Vec::new());
         let window = Window::new(RichText::new("Launch windows").size(14.0));
         let window = window.id(ui.id().with("transfer")).open(&mut open).collapsible(false);
@@ -63,7 +63,7 @@ impl Transfers {
     fn contents(
         &mut self,
         ui: &mut Ui,
-        sky: &mut Sky,
+        sky: &mut InspectedSky,
         form: &mut Form,
     ) -> Result<Vec<Maneuver>, String> {
         if self.search.pick(ui, "Target", &sky.gravity, &mut self.target) {
@@ -99,7 +99,7 @@ impl Transfers {
     }
 
     /// The selected body, and its orbit and the target's around its primary.
-    fn orbits(&self, sky: &Sky) -> Result<(BodyId, [Conic; 2]), String> {
+    fn orbits(&self, sky: &InspectedSky) -> Result<(BodyId, [Conic; 2]), String> {
         let body = sky.body().ok_or("No body is selected.")?;
         let centre = sky.primary().ok_or_else(|| format!("{} orbits nothing.", name(body)))?;
         let advice = || format!("Pick another body that orbits {}.", name(centre));
@@ -134,7 +134,7 @@ impl Transfers {
     fn offer(
         &mut self,
         ui: &mut Ui,
-        sky: &mut Sky,
+        sky: &mut InspectedSky,
         form: &Form,
         id: BodyId,
         transfer: &Transfer,

@@ -7,7 +7,7 @@ use core::f64::consts::TAU;
 
 use bevy::prelude::*;
 
-use super::{Reference, SceneError, Subjects, View, sky::Sky};
+use super::{Reference, SceneError, Subjects, View, sky::ShownSky};
 use crate::{engine::BodyId, gravity::OrbitalGravity, units::WorldTime};
 use path::Path;
 use retrace::Track;
@@ -60,14 +60,14 @@ pub struct Trail {
     #[reflect(ignore)]
     path: Path,
     #[reflect(ignore)]
-    progress: Option<Progress>,
+    last_point: Option<LastPoint>,
     #[reflect(ignore)]
     points: Vec<Vec3>,
 }
 
 /// What the path was last extended with.
 #[derive(Clone, Copy, Debug)]
-struct Progress {
+struct LastPoint {
     time: WorldTime,
     frame: Reference,
     view: Reference,
@@ -81,7 +81,7 @@ impl Default for Trail {
             turns: 1.0,
             frame: PathFrame::Primary,
             path: Path::default(),
-            progress: None,
+            last_point: None,
             points: Vec::new(),
         }
     }
@@ -126,7 +126,7 @@ impl Trail {
     /// Forgets the path so far.
     pub fn clear(&mut self) {
         self.path = Path::default();
-        self.progress = None;
+        self.last_point = None;
         self.points.clear();
     }
 
@@ -136,14 +136,14 @@ impl Trail {
     }
 
     /// Adds the path since the last frame, and finds the scene points.
-    fn update(&mut self, sky: &Sky, id: BodyId, view: &View) -> Option<()> {
+    fn update(&mut self, sky: &ShownSky, id: BodyId, view: &View) -> Option<()> {
         let (time, restores) = (sky.moment(id), sky.gravity.restores);
         let seen_in = view.framing.reference;
         let frame = match seen_in {
             Reference::World => self.frame.body(&sky.gravity, id).into(),
             frame => frame,
         };
-        let last = (self.progress)
+        let last = (self.last_point)
             .filter(|last| last.restores == restores && last.view == seen_in && last.time <= time);
         let since = last.map_or(time, |last| last.time);
         let length = self.turns * TAU;
@@ -161,7 +161,7 @@ impl Trail {
             self.path.push(state);
         }
         self.path.trim(length);
-        self.progress = Some(Progress { time, frame, view: seen_in, restores });
+        self.last_point = Some(LastPoint { time, frame, view: seen_in, restores });
 
         let body = sky.position(id)?.offset_from(view.origin);
         self.points.clear();
@@ -170,7 +170,7 @@ impl Trail {
     }
 }
 
-pub(super) fn extend(subjects: Subjects, sky: Sky, mut trails: Query<(Entity, &mut Trail)>) {
+pub(super) fn extend(subjects: Subjects, sky: ShownSky, mut trails: Query<(Entity, &mut Trail)>) {
     for (entity, mut trail) in &mut trails {
         if subjects.of(entity).and_then(|it| trail.update(&sky, it.id, it.view)).is_none() {
             trail.clear();

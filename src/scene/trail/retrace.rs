@@ -11,7 +11,7 @@ use super::path::{BEND, angle, turn};
 use crate::{
     engine::BodyId,
     orbit::{Conic, StateVector},
-    scene::{Reference, Sky},
+    scene::{Reference, ShownSky},
     units::WorldTime,
 };
 
@@ -25,7 +25,7 @@ const MOST_HALVINGS: u32 = 5;
 /// A body's path in a frame.
 #[derive(Clone, Copy)]
 pub(super) struct Track<'a> {
-    pub sky: &'a Sky<'a>,
+    pub sky: &'a ShownSky<'a>,
     pub id: BodyId,
     pub frame: Reference,
     /// Whether the frame is a view's, in which the path need be nothing like a conic.

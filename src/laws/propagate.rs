@@ -4,19 +4,15 @@ use core::mem::take;
 
 use bevy::prelude::*;
 
-use super::{Every, Laws, pass::Now, resource::laws, saved::Status};
-use crate::{gravity::Interlude, units::WorldTime};
+use super::{
+    Every, Laws,
+    resource::laws,
+    saved::Status,
+    state::{Node, Now},
+};
+use crate::{gravity::StepHooks, units::WorldTime};
 
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Node {
-    Law(usize),
-    Value(usize),
-}
-
-/// The laws and values that a change has passed.
-pub(super) type Trail = Vec<Node>;
-
-/// Takes in what has happened outside the laws.
+/// Hands out the events, and the changes that anything but a law has made to the values.
 pub(super) fn notice(world: &mut World) {
     hear_events(world);
     let listeners = &laws(world).graph.listeners;
@@ -28,33 +24,33 @@ pub(super) fn notice(world: &mut World) {
 
 /// Hands out the events that have happened, and returns whether there were any.
 pub(super) fn hear_events(world: &mut World) -> bool {
-    let heard = take(&mut world.resource_mut::<Interlude>().heard);
+    let heard = take(&mut world.resource_mut::<StepHooks>().heard);
     for event in &heard {
         let Laws { entries, graph, .. } = laws(world);
         for &index in &graph.order {
             let entry = &mut entries[index];
-            if entry.terms.every == Every::Event(event.kind) && entry.status == Status::On {
-                entry.progress.events.push_back(event.clone());
+            if entry.declared.every == Every::Event(event.kind) && entry.status == Status::On {
+                entry.agenda.events.push_back(event.clone());
             }
         }
     }
     !heard.is_empty()
 }
 
-/// Tells their listeners of those `values` that have changed, by way of `trail`. Returns whether
-/// any had.
+/// Tells the listeners of each of `values` that has changed, and returns whether any had. `route`
+/// is what the change has passed so far.
 pub(super) fn changes(
     world: &mut World,
     values: impl Iterator<Item = usize>,
-    trail: &[Node],
+    route: &[Node],
     timestamp: WorldTime,
 ) -> bool {
-    // Finding and sampling a change takes the world, which holds the laws.
+    // Finding and sampling a change borrows the world, so the laws are taken out of it meanwhile.
     let mut book = take(laws(world));
     let mut any = false;
     for value in values {
         if book.graph.is_heard(value) && book.values[value].take_change(world) {
-            book.spread(world, value, trail, timestamp);
+            book.tell_listeners(world, value, route, timestamp);
             any = true;
         }
     }
@@ -63,24 +59,32 @@ pub(super) fn changes(
 }
 
 impl Laws {
-    fn spread(&mut self, world: &World, value: usize, trail: &[Node], timestamp: WorldTime) {
+    fn tell_listeners(
+        &mut self,
+        world: &World,
+        value: usize,
+        route: &[Node],
+        timestamp: WorldTime,
+    ) {
         for &(law, slot) in &self.graph.listeners[value] {
             let entry = &mut self.entries[law];
             // A law may have been replaced since the graph was made.
-            let Some(&(_, sampler)) = entry.terms.inputs.get(slot).filter(|i| i.0 == value) else {
+            let Some(&(_, sampler)) = entry.declared.inputs.get(slot).filter(|i| i.0 == value)
+            else {
                 continue;
             };
             let passed = |&(output, _): &(usize, _)| {
-                trail.contains(&Node::Value(output)) && !entry.terms.reads(output)
+                route.contains(&Node::Value(output)) && !entry.declared.reads(output)
             };
-            let comes_back = trail.contains(&Node::Law(law))
-                || (entry.terms.every == Every::Change && entry.terms.outputs.iter().any(passed));
+            let comes_back = route.contains(&Node::Law(law))
+                || (entry.declared.every == Every::Change
+                    && entry.declared.outputs.iter().any(passed));
             // An earlier change is overwritten by this one, so it goes no further either.
-            entry.progress.changed[slot] = !comes_back;
-            entry.trails[slot].clear();
-            entry.trails[slot].extend(trail);
+            entry.agenda.changed[slot] = !comes_back;
+            entry.routes[slot].clear();
+            entry.routes[slot].extend(route);
             if let Some(sampler) = sampler {
-                sampler.sample(world, timestamp, &mut entry.progress.samples[slot]);
+                sampler.sample(world, timestamp, &mut entry.agenda.samples[slot]);
             }
         }
     }

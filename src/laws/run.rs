@@ -8,11 +8,9 @@ use super::{
     Every, LawKind, Laws, barrier,
     code::Code,
     error::Cause,
-    measure,
-    pass::{Now, Pass, Task},
+    measure, propagate,
     resource::laws,
-    saved::Order,
-    spread::{self, Node, Trail},
+    state::{Node, Now, Pass, PendingJob, Route},
 };
 use crate::{
     gravity::{self, OrbitEvent, OrbitalGravity},
@@ -47,11 +45,19 @@ impl LawRun {
     }
 }
 
-/// The turns of one pass.
-pub(super) struct Turns {
+/// What a law has to do next.
+pub(super) enum Task {
+    Start,
+    /// Apply the result of its oldest job.
+    Finish,
+}
+
+/// Runs the laws of one pass.
+pub(super) struct Runner {
     pub pass: Pass,
     pub now: Now,
-    /// Those taken by laws of the simulation. It tells a playback whose edits are whose.
+    /// The runs so far at this instant, not counting undersampled laws. The journal stamps each
+    /// edit with it, so that a playback applies the edit after the same run.
     count: u32,
     /// Whether the bodies' components hold this instant.
     shown: bool,
@@ -64,22 +70,22 @@ struct Outcome {
     wrote: Option<(WorldTime, Duration)>,
 }
 
-impl Turns {
+impl Runner {
     pub fn new(pass: Pass, now: Now) -> Self {
         Self { pass, now, count: 0, shown: pass != Pass::Instant }
     }
 
     /// Runs a law, and returns whether it changed a value that another listens to.
-    pub fn take(&mut self, world: &mut World, index: usize, task: Task) -> bool {
+    pub fn run(&mut self, world: &mut World, index: usize, task: Task) -> bool {
         let entry = &mut laws(world).entries[index];
         let (mut code, uses_entities) = (entry.code.take(), entry.uses_entities);
-        let counts = self.pass == Pass::Instant && entry.terms.kind != LawKind::Undersampled;
+        let counts = self.pass == Pass::Instant && entry.declared.kind != LawKind::Undersampled;
         if uses_entities && !replace(&mut self.shown, true) {
             gravity::show_instant(world);
         }
-        let mut trail = Trail::new();
+        let mut route = Route::new();
         let outcome = match (task, code.as_deref_mut()) {
-            (Task::Start, Some(code)) => self.start(world, index, code, &mut trail),
+            (Task::Start, Some(code)) => self.start(world, index, code, &mut route),
             (Task::Finish, Some(code)) => self.finish(world, index, code),
             (_, None) => return false,
         };
@@ -92,16 +98,16 @@ impl Turns {
         }
         let changes_laws = !book.changes.is_empty();
         let heard = outcome.wrote.filter(|&(time, cost)| book.note_output(index, time, cost));
-        let spread = heard.is_some_and(|(timestamp, _)| {
-            let outputs = laws(world).entries[index].terms.outputs.clone();
-            trail.push(Node::Law(index));
-            spread::changes(world, outputs.into_iter().map(|output| output.0), &trail, timestamp)
+        let was_heard = heard.is_some_and(|(timestamp, _)| {
+            let outputs = laws(world).entries[index].declared.outputs.clone();
+            route.push(Node::Law(index));
+            propagate::changes(world, outputs.into_iter().map(|output| output.0), &route, timestamp)
         });
         if counts {
-            gravity::end_turn(world, self.count, uses_entities || changes_laws);
+            gravity::end_law_run(world, self.count, uses_entities || changes_laws);
             self.count = self.count.saturating_add(1);
         }
-        spread
+        was_heard
     }
 
     fn start(
@@ -109,27 +115,27 @@ impl Turns {
         world: &mut World,
         index: usize,
         code: &mut dyn Code,
-        trail: &mut Trail,
+        route: &mut Route,
     ) -> Outcome {
         let (time, entry) = (self.now.time, &mut laws(world).entries[index]);
         entry.called = false;
-        let delta = time - replace(&mut entry.progress.last_run, time);
-        let (event, kind) = (entry.progress.events.pop_front(), entry.terms.kind);
-        for (slot, changed) in entry.progress.changed.iter_mut().enumerate() {
-            if replace(changed, false) && entry.terms.every == Every::Change {
-                let way = entry.trails[slot].iter().copied();
-                for node in way.chain([Node::Value(entry.terms.inputs[slot].0)]) {
-                    trail.extend((!trail.contains(&node)).then_some(node));
+        let delta = time - replace(&mut entry.agenda.last_run, time);
+        let (event, kind) = (entry.agenda.events.pop_front(), entry.declared.kind);
+        for (slot, changed) in entry.agenda.changed.iter_mut().enumerate() {
+            if replace(changed, false) && entry.declared.every == Every::Change {
+                let way = entry.routes[slot].iter().copied();
+                for node in way.chain([Node::Value(entry.declared.inputs[slot].0)]) {
+                    route.extend((!route.contains(&node)).then_some(node));
                 }
             }
         }
-        if !entry.terms.inputs.is_empty() {
+        if !entry.declared.inputs.is_empty() {
             match take_inputs(world, index, time) {
                 Ok(true) => {}
                 other => return Outcome { result: other.map(drop), wrote: None },
             }
         }
-        let event = event.map(|event| world.resource::<OrbitalGravity>().with_entities(event));
+        let event = event.map(|event| world.resource::<OrbitalGravity>().describe(event));
         *world.get_resource_or_init() = LawRun { time, delta, event };
 
         let started = Instant::now();
@@ -140,28 +146,28 @@ impl Turns {
             let Some((job, input)) = started else { return };
             let delay = if let LawKind::BackSynchronised(delay) = kind { delay } else { 0.0 };
             let (due, job) = (time + WorldTime::from_secs(delay), Some((job, cost)));
-            let orders = &mut laws(world).entries[index].progress.orders;
-            orders.push_back(Order { placed: time, due, input, job });
+            let jobs = &mut laws(world).entries[index].agenda.jobs;
+            jobs.push_back(PendingJob { started: time, due, input, job });
         });
         Outcome { result, wrote }
     }
 
     fn finish(&self, world: &mut World, index: usize, code: &mut dyn Code) -> Outcome {
-        let order = laws(world).entries[index].progress.orders.pop_front();
-        let done = order.and_then(|order| {
-            let (job, gathering) = order.job?;
-            Some((order.placed, gathering, job.wait()?))
+        let pending = laws(world).entries[index].agenda.jobs.pop_front();
+        let done = pending.and_then(|pending| {
+            let (job, gathering) = pending.job?;
+            Some((pending.started, gathering, job.wait()?))
         });
-        let Some((placed, gathering, (output, computing))) = done else {
+        let Some((began, gathering, (output, computing))) = done else {
             let cause = Cause::Failed("the input that the save holds for it cannot be read".into());
             return Outcome { result: Err(cause), wrote: None };
         };
         let time = self.now.time;
-        *world.get_resource_or_init() = LawRun { time, delta: time - placed, event: None };
+        *world.get_resource_or_init() = LawRun { time, delta: time - began, event: None };
         let started = Instant::now();
         let result = output.and_then(|output| code.finish(world, output));
         let cost = gathering + computing + started.elapsed();
-        Outcome { wrote: result.is_ok().then_some((placed, cost)), result }
+        Outcome { wrote: result.is_ok().then_some((began, cost)), result }
     }
 }
 
@@ -170,21 +176,21 @@ impl Turns {
 fn take_inputs(world: &mut World, index: usize, now: WorldTime) -> Result<bool, Cause> {
     let book = laws(world);
     let entry = &mut book.entries[index];
-    let slots = (0..entry.terms.inputs.len()).filter(|&slot| entry.terms.inputs[slot].1.is_some());
-    let lists: Vec<_> = slots.clone().map(|slot| &entry.progress.samples[slot][..]).collect();
+    let slots =
+        (0..entry.declared.inputs.len()).filter(|&slot| entry.declared.inputs[slot].1.is_some());
+    let lists: Vec<_> = slots.clone().map(|slot| &entry.agenda.samples[slot][..]).collect();
     let mut matched = Vec::new();
     for (slot, at) in slots.zip(barrier::closest(&lists).unwrap_or_default()) {
-        let sample = entry.progress.samples[slot].drain(..=at).next_back();
-        matched.extend(entry.terms.inputs[slot].1.zip(sample).map(|chosen| (slot, chosen)));
+        let sample = entry.agenda.samples[slot].drain(..=at).next_back();
+        matched.extend(entry.declared.inputs[slot].1.zip(sample).map(|chosen| (slot, chosen)));
     }
     // What no law writes is as new as it can be.
-    let timestamps = entry.terms.inputs.iter().enumerate().map(|(slot, &(value, _))| match matched
-        .iter()
-        .find(|chosen| chosen.0 == slot)
-    {
-        Some((_, (_, sample))) => sample.timestamp,
-        None if book.graph.written.get(value) == Some(&true) => book.values[value].timestamp,
-        None => now,
+    let timestamps = entry.declared.inputs.iter().enumerate().map(|(slot, &(value, _))| {
+        match matched.iter().find(|chosen| chosen.0 == slot) {
+            Some((_, (_, sample))) => sample.timestamp,
+            None if book.graph.written.get(value) == Some(&true) => book.values[value].timestamp,
+            None => now,
+        }
     });
     entry.meter.consistency = measure::consistency(timestamps);
     for (_, (sampler, sample)) in matched {
@@ -197,7 +203,7 @@ fn take_inputs(world: &mut World, index: usize, now: WorldTime) -> Result<bool, 
 impl Laws {
     pub(super) fn has_inputs(&self, world: &World, index: usize) -> Result<bool, Cause> {
         let mut present = true;
-        for &(value, _) in &self.entries[index].terms.inputs {
+        for &(value, _) in &self.entries[index].declared.inputs {
             if self.values[value].is_missing(world) {
                 if self.graph.written.get(value) != Some(&true) {
                     return Err(Cause::UnknownInput(self.values[value].name.clone()));
@@ -213,14 +219,14 @@ impl Laws {
         self.entries[index].meter.count_run(cost);
         for &winner in &self.graph.winners[index] {
             let entry = &mut self.entries[winner];
-            entry.called |= entry.terms.kind == LawKind::Immediate
-                && !matches!(entry.terms.every, Every::Event(_))
+            entry.called |= entry.declared.kind == LawKind::Immediate
+                && !matches!(entry.declared.every, Every::Event(_))
                 && self.graph.display[winner] == self.graph.display[index]
                 // Laws that override each other in a ring must not call each other for ever.
                 && self.graph.order.iter().find(|&&law| law == index || law == winner) == Some(&index);
         }
         let mut heard = false;
-        for &(value, _) in &self.entries[index].terms.outputs {
+        for &(value, _) in &self.entries[index].declared.outputs {
             self.values[value].timestamp = timestamp;
             heard |= self.graph.is_heard(value);
         }

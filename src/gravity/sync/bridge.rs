@@ -1,0 +1,113 @@
+//! The one way in which an edit reaches the engine, and in which a new body gets its entity.
+
+use bevy::{ecs::system::SystemParam, prelude::*};
+
+use super::mirror::{self, bundle};
+use crate::{
+    clock::Clock,
+    engine::{BodyId, Edit, EditError, Trouble},
+    gravity::{
+        Appeared, Body, BodyRef, Disappearing, Forces, Input, Orbit, OrbitEvent, OrbitalGravity,
+        Stamp, StepHooks, Swarm, binding::PendingSpawns, body::Mirrored,
+    },
+    text::quoted,
+};
+
+#[derive(SystemParam)]
+pub(super) struct Bridge<'w, 's> {
+    pub gravity: ResMut<'w, OrbitalGravity>,
+    pub clock: ResMut<'w, Clock>,
+    pub pending: ResMut<'w, PendingSpawns>,
+    pub troubles: MessageWriter<'w, Trouble>,
+    pub events: MessageWriter<'w, OrbitEvent>,
+    pub forces: Res<'w, Forces>,
+    pub hooks: ResMut<'w, StepHooks>,
+    pub commands: Commands<'w, 's>,
+    pub bodies:
+        ParamSet<'w, 's, (mirror::Written<'static, 'static>, mirror::All<'static, 'static>)>,
+    pub orbits: Query<'w, 's, (Entity, &'static Orbit), With<Mirrored>>,
+    pub names: Query<'w, 's, &'static Name>,
+    pub swarms: Query<'w, 's, (&'static Swarm, Has<Body>)>,
+}
+
+impl Bridge<'_, '_> {
+    pub fn report(&mut self, trouble: Trouble) {
+        warn!("{trouble}");
+        self.troubles.write(trouble);
+    }
+
+    pub fn name(&self, entity: Entity) -> &str {
+        self.names.get(entity).map_or("", Name::as_str)
+    }
+
+    pub fn label(&self, entity: Entity) -> String {
+        match self.name(entity) {
+            "" => format!("entity {entity}"),
+            name => quoted(name),
+        }
+    }
+
+    /// Applies and journals one edit, or reports why not. A spawn is bound to `entity`.
+    pub fn apply(&mut self, stamp: Stamp, edit: Edit<BodyRef>, entity: Option<Entity>) {
+        let OrbitalGravity { engine, bindings, journal, .. } = &mut *self.gravity;
+        let mut stranger = false;
+        let edit = edit.named_by(|body| {
+            let id = bindings.id(body);
+            stranger |= id.is_none();
+            id.unwrap_or(BodyId(u64::MAX))
+        });
+        if engine.is_repeat(&edit) {
+            return;
+        } else if matches!(edit, Edit::SetForce(..)) {
+            engine.library.clone_from(&self.forces);
+        }
+        let new_id = BodyId(engine.state().next_id);
+        if let Err(error) = if stranger { Err(EditError::NotABody) } else { engine.apply(&edit) } {
+            let trouble = engine.refusal(&edit, error);
+            return self.report(trouble);
+        }
+        if let (Some(entity), Edit::SpawnSwarm(_)) = (entity, &edit) {
+            bindings.bind_swarm(new_id, entity);
+        } else if let Some(entity) = entity {
+            bindings.bind(new_id, entity);
+            self.commands.entity(entity).try_insert(new_id);
+        }
+        journal.note(stamp, || Input::Edit(edit));
+        self.gravity.edits += 1;
+    }
+
+    /// Gives every body an entity, and despawns the entities of bodies that are gone.
+    pub fn provide_entities(&mut self) {
+        let OrbitalGravity { engine, bindings, .. } = &mut *self.gravity;
+        let bodies = &engine.state().bodies;
+        if bindings.iter().map(|(id, _)| id).eq(bodies.iter().map(|body| body.properties.id)) {
+            return;
+        }
+        let gone: Vec<_> =
+            bindings.iter().filter(|&(id, _)| engine.state().index(id).is_none()).collect();
+        for (id, entity) in gone {
+            bindings.unbind(id);
+            self.commands.queue(move |world: &mut World| Disappearing::despawn(world, entity));
+        }
+        let mut appeared = Vec::new();
+        for body in bodies {
+            if bindings.entity(body.properties.id).is_none() {
+                let entity = self.commands.spawn_empty().id();
+                self.commands.queue(bundle(engine, body, entity));
+                bindings.bind(body.properties.id, entity);
+                appeared.push(entity);
+            }
+        }
+        self.announce(appeared);
+    }
+
+    /// Tells the game of entities that the plugin has spawned, unless a restore does so later.
+    pub fn announce(&mut self, entities: Vec<Entity>) {
+        match &mut self.pending.unannounced {
+            Some(later) => later.extend(entities),
+            None => {
+                entities.into_iter().for_each(|entity| self.commands.trigger(Appeared { entity }))
+            }
+        }
+    }
+}
