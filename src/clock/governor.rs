@@ -65,16 +65,8 @@ mod tests {
     fn tick(limit: &mut Option<f64>, asked: f64, capacity: f64) -> Option<WarpGoverned> {
         let (warp, budget) = (limit.unwrap_or(asked), Duration::from_millis(8));
         let cost = budget.mul_f64((warp / capacity).min(1.0));
-        govern(
-            limit,
-            asked,
-            &Outcome {
-                cut_short_at: (warp > capacity).then_some(capacity),
-                cost,
-                budget,
-                pace: None,
-            },
-        )
+        let cut_short_at = (warp > capacity).then_some(capacity);
+        govern(limit, asked, &Outcome { cut_short_at, cost, budget, pace: None })
     }
 
     #[test]

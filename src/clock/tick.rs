@@ -176,10 +176,7 @@ impl Clock {
         let cut_short_at =
             ran_out.then(|| self.world_delta().span_secs() / self.step().as_secs_f64());
         let asked = self.asked_warp();
-        governor::govern(
-            &mut self.state.rate.limit,
-            asked,
-            &Outcome { cut_short_at, cost, budget, pace },
-        )
+        let outcome = Outcome { cut_short_at, cost, budget, pace };
+        governor::govern(&mut self.state.rate.limit, asked, &outcome)
     }
 }

@@ -133,9 +133,8 @@ pub(super) struct PendingSpawns {
     pub departures: Vec<Entity>,
     /// The entities that gained a `Swarm`.
     pub swarms: Vec<Entity>,
-    /// During a restore, the entities that the plugin has spawned. Their [`Appeared`] events wait
-    /// until the game's own components are back on them.
-    pub unannounced: Option<Vec<Entity>>,
+    /// The entities that the plugin has spawned, and has yet to trigger [`Appeared`] for.
+    pub unannounced: Vec<Entity>,
 }
 
 pub(super) fn arrive(mut world: DeferredWorld, context: HookContext) {

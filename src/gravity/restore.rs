@@ -127,9 +127,8 @@ pub(crate) fn restore(
     gravity.moving.valid = false;
     gravity.restores += 1;
     gravity.rollbacks = default();
-    world.resource_mut::<PendingSpawns>().unannounced = Some(Vec::new());
-    sync::sync(world, Occasion::Moved);
-    world.resource_mut::<PendingSpawns>().unannounced.take().unwrap_or_default()
+    sync::sync(world, Occasion::Restored);
+    core::mem::take(&mut world.resource_mut::<PendingSpawns>().unannounced)
 }
 
 /// Ends a restore, and tells the game of the entities that it has spawned.

@@ -51,10 +51,6 @@ impl<'a> Field<'a> {
         Self { name, kind, value, units, step: None, enabled: true }
     }
 
-    pub fn number(name: &'a str, value: f64) -> Self {
-        Self::new(name, Quantity::Number, value, Units::Si)
-    }
-
     pub fn linear(self, step: f64) -> Self {
         Self { step: Some(step), ..self }
     }

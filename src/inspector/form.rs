@@ -110,3 +110,10 @@ pub(super) fn text_row(ui: &mut Ui, name: &str, text: &mut String) -> bool {
 pub(super) fn warning(ui: &mut Ui, text: impl Into<String>) {
     ui.colored_label(ui.visuals().warn_fg_color, text.into());
 }
+
+/// Asks whether to replace a file, and returns the answer once the user has given one.
+pub(super) fn ask_to_replace(ui: &mut Ui) -> Option<bool> {
+    warning(ui, "That file exists.");
+    let [replace, cancel] = ["Replace", "Cancel"].map(|text| ui.button(text).clicked());
+    (replace || cancel).then_some(replace)
+}

@@ -60,12 +60,11 @@ fn contents(ui: &mut Ui, laws: &mut Mut<Laws>, live: bool, notes: &mut Notes) {
     }
     let switched = graph(ui, &all, laws.bottleneck().filter(|law| law.runs() > 0), live);
     for error in all.iter().filter_map(|law| law.error()) {
-        ui.add(
-            Label::new(RichText::new(error.to_string()).color(ui.visuals().error_fg_color)).wrap(),
-        );
+        let text = RichText::new(error.to_string()).color(ui.visuals().error_fg_color);
+        ui.add(Label::new(text).wrap());
     }
     ui.add_space(8.0);
-    paths(ui, laws.paths());
+    paths(ui, &laws.paths());
     if let Some((name, on)) = switched {
         notes.check(laws.switch(&name, on));
     }
@@ -127,12 +126,8 @@ fn paint_arrow(painter: &Painter, arrow: &Arrow, corner: Vec2, heads: [bool; 2],
         let to = if at + 1 == arrow.hops.len() && heads[1] { head(to, -HEAD) } else { to };
         let bend = vec2((to.x - from.x) * 0.6, 0.0);
         let points = [from, from + bend, to - bend, to];
-        painter.add(CubicBezierShape::from_points_stroke(
-            points,
-            false,
-            Color32::TRANSPARENT,
-            stroke,
-        ));
+        let fill = Color32::TRANSPARENT;
+        painter.add(CubicBezierShape::from_points_stroke(points, false, fill, stroke));
         if let Some(start) = lane.replace(to) {
             painter.line_segment([start, from], stroke);
         }
@@ -190,10 +185,8 @@ fn details(ui: &mut Ui, law: LawView) {
         LawKind::Immediate => {}
         LawKind::Undersampled => _ = ui.label("Undersampled: it never holds up a tick."),
         LawKind::BackSynchronised(delay) => {
-            ui.label(format!(
-                "Back-synchronised: its result is due after {}.",
-                readable::time(delay)
-            ));
+            let delay = readable::time(delay);
+            ui.label(format!("Back-synchronised: its result is due after {delay}."));
         }
     }
     ui.label(format!("Runs so far: {}.", law.runs()));
@@ -212,31 +205,23 @@ fn rate(law: LawView) -> String {
 }
 
 /// The paths with the longest latency. They are listed in their own order, which holds still.
-fn paths(ui: &mut Ui, mut paths: Vec<LawPath>) {
-    let mut latencies: Vec<_> = paths.iter().map(LawPath::latency).enumerate().collect();
-    latencies.sort_by_key(|&(_, latency)| Reverse(latency));
-    let mut hidden: Vec<_> = latencies.iter().skip(MOST_PATHS).map(|&(at, _)| at).collect();
-    hidden.sort_unstable();
-    hidden.iter().rev().for_each(|&at| _ = paths.remove(at));
+fn paths(ui: &mut Ui, paths: &[LawPath]) {
+    let mut shown: Vec<_> = (0..paths.len()).collect();
+    shown.sort_by_key(|&at| Reverse(paths[at].latency()));
+    shown.truncate(MOST_PATHS);
+    shown.sort_unstable();
 
     ui.style_mut().wrap_mode = Some(TextWrapMode::Extend);
     Grid::new("paths").striped(true).min_col_width(84.0).show(ui, |ui| {
-        for (title, help) in [
-            ("Latency", "The sum of the run times of the path's laws."),
-            (
-                "Interactivity",
-                "The changes that could pass along it in a second: one over the latency.",
-            ),
-            (
-                "Consistency",
-                "The world time between the inputs of each of its laws, summed. Zero is best.",
-            ),
-            ("Path", "Each law reads what the one before it writes."),
-        ] {
-            ui.label(title).on_hover_text(help);
-        }
+        let mut title = |text, help| ui.label(text).on_hover_text(help);
+        title("Latency", "The sum of the run times of the path's laws.");
+        let help = "The changes that could pass along it in a second: one over the latency.";
+        title("Interactivity", help);
+        let help = "The world time between the inputs of each of its laws, summed. Zero is best.";
+        title("Consistency", help);
+        title("Path", "Each law reads what the one before it writes.");
         ui.end_row();
-        for path in &paths {
+        for path in shown.iter().map(|&at| &paths[at]) {
             ui.strong(span(path.latency()));
             ui.strong(format!("{}/s", rounded(path.interactivity_rate())));
             ui.strong(readable::time(path.consistency()));
@@ -244,8 +229,8 @@ fn paths(ui: &mut Ui, mut paths: Vec<LawPath>) {
             ui.end_row();
         }
     });
-    if !hidden.is_empty() {
-        ui.weak(format!("and {} with less latency", hidden.len()));
+    if paths.len() > MOST_PATHS {
+        ui.weak(format!("and {} with less latency", paths.len() - MOST_PATHS));
     }
 }
 

@@ -21,7 +21,7 @@ fn draw(
     sky: ShownSky,
     mut gizmos: Gizmos,
 ) {
-    let Some(sketch) = inspector.preview.take() else { return };
+    let Some(sketch) = inspector.panels.preview.take() else { return };
     let centre = sketch.centre.map_or(Some(DVec3::ZERO.into()), |id| sky.position(id));
     let Some(centre) = centre.map(|centre| centre.offset_from(view.origin)) else { return };
     let points = sketch.points.iter().map(|&point| view.draw(centre + point).0);

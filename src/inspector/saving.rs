@@ -23,9 +23,9 @@ const UNITS: &[(Units, &str, &str)] = &[
 pub(super) struct Saving {
     pub path: String,
     options: ScenarioOptions,
-    /// Whether a save waits for leave to replace its file.
+    /// Whether a save waits for the user to confirm that it may replace its file.
     doubtful: bool,
-    /// Those of the last save.
+    /// What the last save had to leave out or change.
     caveats: Vec<String>,
 }
 
@@ -53,9 +53,8 @@ impl Saving {
         let mut save = false;
         ui.horizontal(|ui| {
             if self.doubtful {
-                form::warning(ui, "That file exists.");
-                save = ui.button("Replace").clicked();
-                self.doubtful = !(ui.button("Cancel").clicked() || save);
+                let answer = form::ask_to_replace(ui);
+                (save, self.doubtful) = (answer == Some(true), answer.is_none());
                 return;
             }
             let help = "Write the bodies, the settings and the scales as they are now.";

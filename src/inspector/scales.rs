@@ -13,43 +13,34 @@ use super::{
 };
 use crate::{
     clock::{Clock, TimeScale},
-    gravity::OrbitalGravity,
     scene::View,
     units::{Quantity, Units, WorldScale, readable},
 };
 
 pub(super) fn panel(ui: &mut Ui, sky: &mut InspectedSky, form: &mut Form, search: &mut Search) {
-    let scale = sky.scale();
-    let InspectedSky { clock, gravity, view, .. } = sky;
-    settings(ui, clock, gravity, view.as_mut(), scale, form);
+    settings(ui, sky, form);
     ui.separator();
     search.pick(ui, "Body", &sky.gravity, sky.selected);
     spaces::panel(ui, sky, form);
-    // Last, so that one that comes during a drag moves no field.
+    // The warnings come last, so that one that appears during a drag moves no field.
     warnings::list(sky).into_iter().for_each(|warning| form::warning(ui, warning));
 }
 
-fn settings(
-    ui: &mut Ui,
-    clock: &mut Mut<Clock>,
-    gravity: &mut Mut<OrbitalGravity>,
-    mut view: Option<&mut Mut<View>>,
-    scale: Option<WorldScale>,
-    form: &mut Form,
-) {
-    let (units, live, notes) = (form.units, form.live, &mut *form.notes);
+fn settings(ui: &mut Ui, sky: &mut InspectedSky, form: &mut Form) {
+    let (scale, units) = (sky.scale(), form.units);
+    let InspectedSky { clock, gravity, view, .. } = sky;
     if scale.is_none() {
         ui.label("The orbit and mass scales are chosen once a body has mass.");
     }
     field::grid(ui, "scales", |ui| {
         if let Some(scale) = scale {
-            if let Some(scale) = world_scale(ui, scale, units, live, notes) {
+            if let Some(scale) = world_scale(ui, scale, form) {
                 gravity.set_scale(scale);
             }
-            orbit_time(ui, clock, scale.period(units), live, notes);
+            orbit_time(ui, clock, scale.period(units), form.live, form.notes);
         }
-        if let Some(view) = &mut view {
-            scene_scale(ui, view, units, notes);
+        if let Some(view) = view {
+            scene_scale(ui, view, units, form.notes);
         }
     });
     let Some(scale) = scale else { return };
@@ -69,23 +60,13 @@ fn settings(
     });
 }
 
-fn world_scale(
-    ui: &mut Ui,
-    scale: WorldScale,
-    units: Units,
-    live: bool,
-    notes: &mut Notes,
-) -> Option<WorldScale> {
+fn world_scale(ui: &mut Ui, scale: WorldScale, form: &mut Form) -> Option<WorldScale> {
     let help = "The radius of a typical orbit, such as 1.5 au. It is 1 in physics space, and the \
                 automatic scene scale and a warp per orbit follow it. No path depends on it.";
-    let length = Field::new("Orbit scale", Quantity::Length, scale.length(), units);
-    let length = length.enabled(live).labelled(ui, help, notes);
-    ui.end_row();
+    let length = form.size(ui, "Orbit scale", Quantity::Length, scale.length(), help);
     let help = "The mass that a typical orbit goes around, such as 1 Msun. It is 1 in physics \
                 space, and with the orbit scale gives the orbit period. No path depends on it.";
-    let mass = Field::new("Mass scale", Quantity::Mass, scale.mass(), units);
-    let mass = mass.enabled(live).labelled(ui, help, notes);
-    ui.end_row();
+    let mass = form.size(ui, "Mass scale", Quantity::Mass, scale.mass(), help);
     (length.or(mass))
         .map(|_| WorldScale::new(length.unwrap_or(scale.length()), mass.unwrap_or(scale.mass())))
 }

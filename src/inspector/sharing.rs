@@ -5,14 +5,16 @@ use std::path::PathBuf;
 use bevy::prelude::World;
 use bevy_egui::egui::{Event, Id, Key, Modifiers, TextEdit, Ui};
 
-use super::{clipboard::Clipboard, field::button, notes::Notes};
+use super::{clipboard::Clipboard, field::button, form, notes::Notes};
 use crate::replay::{CodeKind, Recording, Replay, ReplayCommand, ReplayError, Snapshot};
 
 const PASTE_HINT: &str = "Click here and press Ctrl+V to play a code";
 
+type Outcome = Result<(), ReplayError>;
+
 pub(super) struct Sharing {
     pub path: String,
-    /// A save that waits for leave to replace its file.
+    /// A save that waits for the user to confirm that it may replace its file.
     doubtful: Option<Contents>,
     code: String,
     clipboard: Clipboard,
@@ -32,19 +34,12 @@ enum Contents {
 }
 
 pub(super) fn panel(ui: &mut Ui, world: &mut World, sharing: &mut Sharing, notes: &mut Notes) {
-    let result = files(ui, world, sharing, notes);
-    notes.check(result);
+    files(ui, world, sharing, notes).unwrap_or_else(|error| notes.error(error));
     ui.separator();
-    let result = codes(ui, world, sharing, notes);
-    notes.check(result);
+    codes(ui, world, sharing, notes).unwrap_or_else(|error| notes.error(error));
 }
 
-fn files(
-    ui: &mut Ui,
-    world: &mut World,
-    sharing: &mut Sharing,
-    notes: &mut Notes,
-) -> Result<(), ReplayError> {
+fn files(ui: &mut Ui, world: &mut World, sharing: &mut Sharing, notes: &mut Notes) -> Outcome {
     ui.horizontal(|ui| {
         let label = ui.label("File");
         let id = ui.id().with("path");
@@ -75,16 +70,10 @@ fn files(
     if save.is_some() && path.exists() {
         sharing.doubtful = save.take();
     }
-    if sharing.doubtful.is_some() {
-        ui.horizontal(|ui| {
-            ui.colored_label(ui.visuals().warn_fg_color, "That file exists.");
-            if ui.button("Replace").clicked() {
-                save = sharing.doubtful.take();
-            }
-            if ui.button("Cancel").clicked() {
-                sharing.doubtful = None;
-            }
-        });
+    if sharing.doubtful.is_some()
+        && let Some(replace) = ui.horizontal(form::ask_to_replace).inner
+    {
+        save = sharing.doubtful.take().filter(|_| replace);
     }
     if let Some(contents) = save {
         match contents {
@@ -104,26 +93,17 @@ fn files(
     Ok(())
 }
 
-fn codes(
-    ui: &mut Ui,
-    world: &mut World,
-    sharing: &mut Sharing,
-    notes: &mut Notes,
-) -> Result<(), ReplayError> {
+fn codes(ui: &mut Ui, world: &mut World, sharing: &mut Sharing, notes: &mut Notes) -> Outcome {
     let recorded = world.resource::<Replay>().recording().is_some();
+    let short = "For a chat. It reports drift, and cannot correct it.";
+    let buttons = [
+        (CodeKind::Short, "Copy short code", short),
+        (CodeKind::Full, "Copy full code", "With every snapshot, as in a file."),
+    ];
     let mut copy = None;
     ui.horizontal(|ui| {
-        for (kind, text, help) in [
-            (
-                CodeKind::Short,
-                "Copy short code",
-                "For a chat. It reports drift, and cannot correct it.",
-            ),
-            (CodeKind::Full, "Copy full code", "With every snapshot, as in a file."),
-        ] {
-            if button(ui, recorded, text, help).clicked() {
-                copy = Some(kind);
-            }
+        for (kind, text, help) in buttons {
+            copy = button(ui, recorded, text, help).clicked().then_some(kind).or(copy);
         }
     });
     let pasted = paste_field(ui, sharing, notes);

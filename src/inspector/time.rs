@@ -4,25 +4,25 @@ use bevy::prelude::Mut;
 use bevy_egui::egui::{Button, Ui};
 
 use super::{
+    InspectedSky,
     field::{self, Field},
+    form::{self, Form},
     notes::Notes,
     replay,
 };
 use crate::{
     clock::{Clock, Speed, TimeScale},
-    gravity::OrbitalGravity,
     replay::ReplayMode,
-    units::{Quantity, readable},
+    units::{Quantity, Units, readable},
 };
 
 pub(super) fn panel(
     ui: &mut Ui,
-    clock: &mut Mut<Clock>,
-    gravity: &OrbitalGravity,
+    sky: &mut InspectedSky,
+    form: &mut Form,
     mode: Option<ReplayMode>,
-    notes: &mut Notes,
 ) {
-    let live = mode != Some(ReplayMode::Playing);
+    let InspectedSky { clock, gravity, .. } = sky;
     ui.horizontal(|ui| {
         let paused = clock.is_paused();
         let button = Button::new(if paused { "Resume" } else { "Pause" }).selected(paused);
@@ -39,27 +39,25 @@ pub(super) fn panel(
         };
     });
     field::grid(ui, "time", |ui| {
-        speed(ui, clock, notes);
+        speed(ui, clock, form.notes);
         let help = "World time in one game second, such as 3 d. Unlike the speed, it is recorded.";
-        let warp = Field::new("Warp", Quantity::Time, clock.asked_warp(), gravity.units());
-        if let Some(warp) = warp.enabled(live).labelled(ui, help, notes) {
-            notes.check(clock.set_time_scale(TimeScale::World(warp)));
+        let warp = form.field("Warp", Quantity::Time, clock.asked_warp());
+        if let Some(warp) = warp.labelled(ui, help, form.notes) {
+            form.notes.check(clock.set_time_scale(TimeScale::World(warp)));
         }
         ui.label("a game second");
         ui.end_row();
 
         replay::tick_label(ui, mode);
         ui.strong(clock.tick().to_string());
-        ui.label(format!("delay {}", readable::time(clock.delay().as_secs() as f64)))
-            .on_hover_text(
-                "Real time lost to pauses, stalls and slow ticks. It is never caught up.",
-            );
+        let help = "Real time lost to pauses, stalls and slow ticks. It is never caught up.";
+        let delay = readable::time(clock.delay().as_secs() as f64);
+        ui.label(format!("delay {delay}")).on_hover_text(help);
         ui.end_row();
     });
     if clock.warp() < clock.asked_warp() {
-        let note =
-            format!("Warp lowered to {} to keep the frame rate.", readable::time(clock.warp()));
-        ui.colored_label(ui.visuals().warn_fg_color, note);
+        let warp = readable::time(clock.warp());
+        form::warning(ui, format!("Warp lowered to {warp} to keep the frame rate."));
     }
 }
 
@@ -69,9 +67,8 @@ fn speed(ui: &mut Ui, clock: &mut Mut<Clock>, notes: &mut Notes) {
         Speed::Unlimited => (f64::INFINITY, true),
     };
     let help = "Game seconds in a real second: below 1 is slow motion. It never changes the run.";
-    if let Some(factor) =
-        Field::number("Speed", factor).enabled(!unlimited).labelled(ui, help, notes)
-    {
+    let field = Field::new("Speed", Quantity::Number, factor, Units::Si);
+    if let Some(factor) = field.enabled(!unlimited).labelled(ui, help, notes) {
         notes.check(clock.set_speed(Speed::Factor(factor)));
     }
     let checkbox = ui.checkbox(&mut unlimited, "Unlimited");

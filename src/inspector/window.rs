@@ -36,6 +36,12 @@ pub struct Inspector {
     open: bool,
     key: Option<KeyCode>,
     tab: InspectorPanel,
+    pub(super) panels: PanelState,
+}
+
+/// What the panels remember from one frame to the next.
+#[derive(Default)]
+pub(super) struct PanelState {
     selected: Option<BodyId>,
     /// The view's focus in the last pass. When it moves, the selection follows.
     focus: Option<Entity>,
@@ -56,31 +62,14 @@ impl fmt::Debug for Inspector {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Inspector")
             .field("open", &self.open)
-            .field("selected", &self.selected)
+            .field("selected", &self.panels.selected)
             .finish_non_exhaustive()
     }
 }
 
 impl Default for Inspector {
     fn default() -> Self {
-        Self {
-            open: true,
-            key: Some(KeyCode::F1),
-            tab: InspectorPanel::Scales,
-            selected: None,
-            focus: None,
-            survey: default(),
-            preview: None,
-            scales: default(),
-            bodies: default(),
-            planner: default(),
-            saving: default(),
-            timeline: default(),
-            sharing: default(),
-            drift: default(),
-            shows_laws: false,
-            notes: default(),
-        }
+        Self { open: true, key: Some(KeyCode::F1), tab: InspectorPanel::Scales, panels: default() }
     }
 }
 
@@ -92,13 +81,13 @@ impl Inspector {
 
     /// Sets the path that the field for replays and saves starts with.
     pub fn with_replay_path(mut self, path: impl AsRef<Path>) -> Self {
-        self.sharing.path = path.as_ref().display().to_string();
+        self.panels.sharing.path = path.as_ref().display().to_string();
         self
     }
 
     /// Sets the path that the field for scenarios starts with.
     pub fn with_scenario_path(mut self, path: impl AsRef<Path>) -> Self {
-        self.saving.path = path.as_ref().display().to_string();
+        self.panels.saving.path = path.as_ref().display().to_string();
         self
     }
 
@@ -114,12 +103,12 @@ impl Inspector {
 
     /// The body that the panels are about. It follows the main view's focus when that moves.
     pub fn selected(&self) -> Option<BodyId> {
-        self.selected
+        self.panels.selected
     }
 
     /// Makes the panels about this body.
     pub fn select(&mut self, body: impl Into<Option<BodyId>>) {
-        self.selected = body.into();
+        self.panels.selected = body.into();
     }
 
     /// Draws the whole inspector, with its tabs, in a `Ui` of the game's own. This needs no plugin.
@@ -131,7 +120,7 @@ impl Inspector {
     ///
     /// Panels share their selection. Their errors go to [`InspectorPanel::Notes`], so show that too.
     pub fn show_panel(ui: &mut Ui, world: &mut World, panel: InspectorPanel) {
-        Self::lend(ui, world, |inspector, ui, world| inspector.panel(ui, world, panel));
+        Self::lend(ui, world, |inspector, ui, world| inspector.panels.show(ui, world, panel));
     }
 
     fn lend(ui: &mut Ui, world: &mut World, draw: impl FnOnce(&mut Self, &mut Ui, &mut World)) {
@@ -147,12 +136,12 @@ impl Inspector {
     }
 
     fn collect(&mut self, world: &World) {
-        self.notes.collect(world);
-        self.drift.collect(world);
+        self.panels.notes.collect(world);
+        self.panels.drift.collect(world);
     }
 
     fn all_panels(&mut self, ui: &mut Ui, world: &mut World) {
-        self.panel(ui, world, InspectorPanel::Time);
+        self.panels.show(ui, world, InspectorPanel::Time);
         ui.separator();
         ui.horizontal_wrapped(|ui| {
             ui.spacing_mut().item_spacing.x = 4.0;
@@ -161,14 +150,17 @@ impl Inspector {
             }
         });
         ui.separator();
-        self.panel(ui, world, self.tab);
+        self.panels.show(ui, world, self.tab);
         if self.tab != InspectorPanel::Measures {
-            laws::window(ui, world, &mut self.shows_laws, is_live(world), &mut self.notes);
+            let PanelState { shows_laws, notes, .. } = &mut self.panels;
+            laws::window(ui, world, shows_laws, is_live(world), notes);
         }
-        self.panel(ui, world, InspectorPanel::Notes);
+        self.panels.show(ui, world, InspectorPanel::Notes);
     }
+}
 
-    fn panel(&mut self, ui: &mut Ui, world: &mut World, panel: InspectorPanel) {
+impl PanelState {
+    fn show(&mut self, ui: &mut Ui, world: &mut World, panel: InspectorPanel) {
         let Self { notes, survey, selected, focus, preview, .. } = self;
         let gravity = world.resource::<OrbitalGravity>();
         let mode = world.get_resource::<Replay>().map(Replay::mode);
@@ -198,9 +190,7 @@ impl Inspector {
             });
         };
         match panel {
-            InspectorPanel::Time => with_sky(world, &mut |sky| {
-                time::panel(ui, &mut sky.clock, &sky.gravity, mode, form.notes);
-            }),
+            InspectorPanel::Time => with_sky(world, &mut |sky| time::panel(ui, sky, form, mode)),
             InspectorPanel::Scales => {
                 with_sky(world, &mut |sky| scales::panel(ui, sky, form, &mut self.scales));
             }

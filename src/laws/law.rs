@@ -97,11 +97,8 @@ pub(super) enum Write {
 
 impl Law {
     fn with(name: &str, every: Every, kind: LawKind, code: Box<dyn Code>) -> Self {
-        Self {
-            declared: Declaration { kind, ..Declaration::new(name.into(), every) },
-            code,
-            on: true,
-        }
+        let declared = Declaration { name: name.into(), every, kind, ..default() };
+        Self { declared, code, on: true }
     }
 
     /// A law that runs a system. The name is unique, and is stored in saves and replays.
@@ -193,13 +190,15 @@ impl Law {
     }
 }
 
-impl<V> Declaration<V> {
-    pub fn new(name: Arc<str>, every: Every) -> Self {
-        let (inputs, outputs, overrides) = default();
-        let kind = LawKind::Immediate;
-        Self { name, every, kind, inputs, outputs, overrides, waits_for_all: false }
+impl<V> Default for Declaration<V> {
+    fn default() -> Self {
+        let (name, inputs, outputs, overrides, waits_for_all) = default();
+        let (every, kind) = (Every::Tick, LawKind::Immediate);
+        Self { name, every, kind, inputs, outputs, overrides, waits_for_all }
     }
+}
 
+impl<V> Declaration<V> {
     pub fn numbered(self, mut number: impl FnMut(V) -> usize) -> Declaration {
         let Self { name, every, kind, inputs, outputs, overrides, waits_for_all } = self;
         let inputs = inputs.into_iter().map(|(value, how)| (number(value), how)).collect();

@@ -37,8 +37,9 @@ pub(super) struct SavedLaw {
     pub agenda: Option<SavedAgenda>,
 }
 
-#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
 pub(super) enum Status {
+    #[default]
     Absent,
     Off,
     On,

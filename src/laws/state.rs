@@ -46,6 +46,7 @@ pub(super) enum Node {
 /// The laws and values that a change has passed, so that it is not sent round a cycle again.
 pub(super) type Route = Vec<Node>;
 
+#[derive(Default)]
 pub(super) struct LawState {
     /// What the law declares, with the rate that it has now.
     pub declared: Declaration,
@@ -128,21 +129,9 @@ impl Meter {
 }
 
 impl LawState {
+    /// A law of which only the name is known so far.
     pub fn unknown(name: Arc<str>) -> Self {
-        Self {
-            declared: Declaration::new(name, Every::Tick),
-            defaults: None,
-            code: None,
-            uses_entities: false,
-            status: Status::Absent,
-            new_rate: None,
-            agenda: Agenda::default(),
-            real_due: Duration::ZERO,
-            called: false,
-            routes: Vec::new(),
-            meter: Meter::default(),
-            error: None,
-        }
+        Self { declared: Declaration { name, ..default() }, ..default() }
     }
 
     pub fn set_rate(&mut self, new_rate: Option<Every>) {
@@ -219,12 +208,8 @@ impl LawState {
     /// The next world time at which the step must stop for this law.
     pub fn wake(&self) -> Option<WorldTime> {
         let timed = matches!(self.declared.every, Every::WorldSeconds(_));
-        let pending =
-            self.agenda.jobs.front().filter(|_| self.declared.kind != LawKind::Undersampled);
-        pending
-            .map(|pending| pending.due)
-            .into_iter()
-            .chain(timed.then_some(self.agenda.due_time))
-            .min()
+        let is_awaited = self.declared.kind != LawKind::Undersampled;
+        let job = self.agenda.jobs.front().filter(|_| is_awaited).map(|job| job.due);
+        job.into_iter().chain(timed.then_some(self.agenda.due_time)).min()
     }
 }

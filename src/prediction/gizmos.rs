@@ -54,12 +54,9 @@ fn draw(
         for &(centre, ref event) in line.marks() {
             let (right, up) = facing(subject.view, centre);
             if event.kind() == EventKind::Impact {
+                let red = LinearRgba::RED.with_alpha(color.alpha);
                 for arm in [right + up, right - up] {
-                    canvas.line(
-                        entity,
-                        [centre - arm, centre + arm],
-                        LinearRgba::RED.with_alpha(color.alpha),
-                    );
+                    canvas.line(entity, [centre - arm, centre + arm], red);
                 }
             }
             for &(corners, size) in outlines(event.kind()) {

@@ -41,13 +41,8 @@ impl Plugin for PredictionPlugin {
         require::<OrreryScenePlugin>(app);
         require::<LawsPlugin>(app);
         let (gather, compute, apply) = (refresh::gather, refresh::compute, refresh::apply);
-        let law = Law::undersampled(
-            "orrery.prediction",
-            Every::RealSeconds(0.01),
-            gather,
-            compute,
-            apply,
-        );
+        let every = Every::RealSeconds(0.01);
+        let law = Law::undersampled("orrery.prediction", every, gather, compute, apply);
         app.add_law(law.sets::<Prediction>())
             .add_observer(refresh::forget)
             .configure_sets(PostUpdate, DisplayLaws.before(SceneSystems::Origin))

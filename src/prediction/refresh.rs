@@ -61,17 +61,13 @@ impl Basis {
 #[derive(Component)]
 pub(super) struct Framed(pub Vec<(Reference, Prediction)>);
 
-/// One body's part of a job, or of its output.
-struct BodyJob<T> {
+/// The predictions to compute for one body, or their results.
+pub(super) struct BodyJob<T> {
     entity: Entity,
     basis: Basis,
     own: Result<T, PredictError>,
     framed: Vec<(Reference, T)>,
 }
-
-pub(super) struct Job(Vec<BodyJob<Question>>);
-
-pub(super) struct Output(Vec<BodyJob<Forecast>>);
 
 /// Whether the mere passing of time has put a prediction out of date.
 fn has_expired(present: &Basis, request: &Predict, path: &Prediction) -> bool {
@@ -117,7 +113,7 @@ pub(super) fn gather(
     bodies: Query<Asking>,
     subjects: Subjects,
     lines: Query<Entity, With<PredictionLine>>,
-) -> Option<Job> {
+) -> Option<Vec<BodyJob<Question>>> {
     let frames = frames_shown(&subjects, lines.iter());
     let views = |entity: Entity| frames.get(&entity).map_or(&[][..], Vec::as_slice);
     let mut stale = Vec::new();
@@ -138,26 +134,26 @@ pub(super) fn gather(
             BodyJob { entity, basis, own: ask(basis.frame.into()), framed: framed.collect() }
         })
         .collect();
-    (!questions.is_empty()).then_some(Job(questions))
+    (!questions.is_empty()).then_some(questions)
 }
 
-pub(super) fn compute(job: Job) -> Output {
-    let answers = job.0.into_iter().map(|BodyJob { entity, basis, own, framed }| {
+pub(super) fn compute(jobs: Vec<BodyJob<Question>>) -> Vec<BodyJob<Forecast>> {
+    let answers = jobs.into_iter().map(|BodyJob { entity, basis, own, framed }| {
         let framed = framed.into_iter().filter_map(|(frame, it)| Some((frame, it.answer().ok()?)));
         BodyJob { entity, basis, own: own.and_then(Question::answer), framed: framed.collect() }
     });
-    Output(answers.collect())
+    answers.collect()
 }
 
 /// Puts the results on the entities that still want them. One that an edit has overtaken is
 /// still the best there is, and [`gather`] will find it stale.
 pub(super) fn apply(
-    In(output): In<Output>,
+    In(output): In<Vec<BodyJob<Forecast>>>,
     gravity: Res<OrbitalGravity>,
     asking: Query<Has<PredictError>, With<Predict>>,
     mut commands: Commands,
 ) {
-    let current = output.0.into_iter().filter(|body| body.basis.is_of(&gravity));
+    let current = output.into_iter().filter(|body| body.basis.is_of(&gravity));
     for BodyJob { entity, basis, own, framed } in current {
         let Ok(had_failed) = asking.get(entity) else { continue };
         let mut body = commands.entity(entity);
@@ -166,11 +162,8 @@ pub(super) fn apply(
                 body.try_remove::<PredictError>();
                 let framed =
                     framed.into_iter().map(|(frame, it)| (frame, it.into_prediction(&gravity)));
-                body.try_insert((
-                    basis,
-                    forecast.into_prediction(&gravity),
-                    Framed(framed.collect()),
-                ));
+                let own = forecast.into_prediction(&gravity);
+                body.try_insert((basis, own, Framed(framed.collect())));
             }
             Err(error) => {
                 if !had_failed {

@@ -88,11 +88,8 @@ fn lead(
         let sweep = frame.pose(sky.engine(), time)?.spin.length() * (end - time).span_secs();
         let turn = bend(state(time)?.velocity, state(end)?.velocity);
         // In a turning frame a body can nearly rest, and then its direction is noise.
-        time = first_part(
-            time,
-            end,
-            if sweep > 0.0 { turn.clamp(sweep, MOST_SWEEPS * sweep) } else { turn },
-        );
+        let turn = if sweep > 0.0 { turn.clamp(sweep, MOST_SWEEPS * sweep) } else { turn };
+        time = first_part(time, end, turn);
         points.push((time, state(time)?.position));
     }
     points.pop_if(|last| last.0 >= path.start());

@@ -76,10 +76,8 @@ fn draw_trails(
         let full = faded(color, 1.0);
         // Newest first, or an old, faint turn would hide a new one that lies on it.
         let points = trail.points().iter().enumerate().rev();
-        canvas.gradient(
-            entity,
-            points.map(|(n, &point)| (point, full.with_alpha(full.alpha * n as f32 / last))),
-        );
+        let color = |n: usize| full.with_alpha(full.alpha * n as f32 / last);
+        canvas.gradient(entity, points.map(|(n, &point)| (point, color(n))));
     }
     canvas.finish();
 }

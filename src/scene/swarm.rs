@@ -11,7 +11,6 @@ use fearless_simd::prelude::*;
 
 use super::{MainView, View, pull_in, sky::ShownSky};
 use crate::{
-    clock::Clock,
     engine::{Lanes, Projection},
     gravity::{BodyRef, SwarmView},
     units::WorldTime,
@@ -50,7 +49,6 @@ impl Projection for Lens {
 #[derive(SystemParam)]
 pub struct SwarmPoints<'w, 's> {
     pub(super) sky: ShownSky<'w>,
-    clock: Res<'w, Clock>,
     view: Single<'w, 's, &'static View, With<MainView>>,
     /// The main thread takes no tasks while it waits for systems, so from any other thread the
     /// work would go without one core, which may be one of two.
@@ -79,6 +77,6 @@ impl SwarmPoints<'_, '_> {
         let view = *self.view;
         let parent = parent.unwrap_or_default().offset_from(view.origin);
         let lens = Lens { parent, axes: DVec3::AXES.map(|axis| view.span(axis)), eye: view.eye };
-        (self.clock.display_time(), lens)
+        (self.sky.time(), lens)
     }
 }

@@ -154,11 +154,8 @@ pub(super) fn paint(
         }
     }
     for (room, text) in names {
-        painter.rect_filled(
-            room.expand2(egui::vec2(2.0, 0.0)),
-            3.0,
-            Color32::from_black_alpha(150),
-        );
+        let backing = room.expand2(egui::vec2(2.0, 0.0));
+        painter.rect_filled(backing, 3.0, Color32::from_black_alpha(150));
         painter.galley(room.min, text, Color32::WHITE);
     }
     if let Some((miss, entity)) = hit {

@@ -7,8 +7,8 @@ use crate::{
     clock::Clock,
     engine::{BodyId, Edit, EditError, Trouble},
     gravity::{
-        Appeared, Body, BodyRef, Disappearing, Forces, Input, Orbit, OrbitEvent, OrbitalGravity,
-        Stamp, StepHooks, Swarm, binding::PendingSpawns, body::Mirrored,
+        Body, BodyRef, Disappearing, Forces, Input, Orbit, OrbitEvent, OrbitalGravity, Stamp,
+        StepHooks, Swarm, binding::PendingSpawns, body::Mirrored,
     },
     text::quoted,
 };
@@ -40,11 +40,13 @@ impl Bridge<'_, '_> {
         self.names.get(entity).map_or("", Name::as_str)
     }
 
-    pub fn label(&self, entity: Entity) -> String {
-        match self.name(entity) {
+    /// Reports that what the game put on an entity could not become an edit.
+    pub fn refuse(&mut self, entity: Entity, body: Option<BodyId>, error: EditError) {
+        let label = match self.name(entity) {
             "" => format!("entity {entity}"),
             name => quoted(name),
-        }
+        };
+        self.report(Trouble::Refused { body, label, error });
     }
 
     /// Applies and journals one edit, or reports why not. A spawn is bound to `entity`.
@@ -89,24 +91,12 @@ impl Bridge<'_, '_> {
             bindings.unbind(id);
             self.commands.queue(move |world: &mut World| Disappearing::despawn(world, entity));
         }
-        let mut appeared = Vec::new();
         for body in bodies {
             if bindings.entity(body.properties.id).is_none() {
                 let entity = self.commands.spawn_empty().id();
                 self.commands.queue(bundle(engine, body, entity));
                 bindings.bind(body.properties.id, entity);
-                appeared.push(entity);
-            }
-        }
-        self.announce(appeared);
-    }
-
-    /// Tells the game of entities that the plugin has spawned, unless a restore does so later.
-    pub fn announce(&mut self, entities: Vec<Entity>) {
-        match &mut self.pending.unannounced {
-            Some(later) => later.extend(entities),
-            None => {
-                entities.into_iter().for_each(|entity| self.commands.trigger(Appeared { entity }))
+                self.pending.unannounced.push(entity);
             }
         }
     }

@@ -6,7 +6,7 @@ use bevy::{ecs::entity::EntityHashSet, prelude::*};
 
 use super::bridge::Bridge;
 use crate::{
-    engine::{BodyId, BodySpec, Edit, Placement, Trouble},
+    engine::{BodyId, BodySpec, Edit, EditError, Placement},
     gravity::{BodyRef, Disappearing, Input, Orbit, Stamp},
     orbit::StateVector,
     units::WorldTime,
@@ -37,16 +37,13 @@ impl Bridge<'_, '_> {
         for entity in arrivals {
             match self.spec(entity) {
                 Ok(spec) => self.apply(stamp, Edit::Spawn(Box::new(spec)), Some(entity)),
-                Err(trouble) => self.report(trouble),
+                Err(error) => self.refuse(entity, None, error),
             }
         }
         for (id, entity, orbit) in placed {
             match orbit.placement() {
                 Ok(placement) => self.apply(stamp, Edit::Place(id.into(), placement), None),
-                Err(error) => {
-                    let label = self.label(entity);
-                    self.report(Trouble::Refused { body: Some(id), label, error });
-                }
+                Err(error) => self.refuse(entity, Some(id), error),
             }
         }
         self.spawn_swarms(stamp);
@@ -172,14 +169,11 @@ impl Bridge<'_, '_> {
         placed
     }
 
-    fn spec(&mut self, entity: Entity) -> Result<BodySpec<BodyRef>, Trouble> {
-        let (name, label) = (self.name(entity).into(), self.label(entity));
-        let refused = |error| Trouble::Refused { body: None, label: label.clone(), error };
-        let bodies = self.bodies.p1();
-        let (_, parts) =
-            bodies.get(entity).map_err(|_| refused(crate::engine::EditError::NotABody))?;
+    fn spec(&mut self, entity: Entity) -> Result<BodySpec<BodyRef>, EditError> {
+        let (name, bodies) = (self.name(entity).into(), self.bodies.p1());
+        let (_, parts) = bodies.get(entity).map_err(|_| EditError::NotABody)?;
         let placement = match self.orbits.get(entity) {
-            Ok((_, orbit)) => orbit.placement().map_err(refused)?,
+            Ok((_, orbit)) => orbit.placement()?,
             Err(_) => Placement::World(StateVector::new(parts.position.0, parts.velocity.0)),
         };
         Ok(BodySpec {

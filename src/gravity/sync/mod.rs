@@ -8,7 +8,7 @@ mod swarms;
 use bevy::prelude::*;
 
 use self::bridge::Bridge;
-use super::{OrbitEvent, OrbitalGravity, Phase, Stamp, StepHooks};
+use super::{Appeared, OrbitEvent, OrbitalGravity, Phase, Stamp, StepHooks};
 use crate::clock::{Clock, Driver};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -17,8 +17,10 @@ pub(super) enum Occasion {
     Edits(Phase),
     /// Between ticks. The game's inputs enter, but those of a playback wait for their tick.
     Frame,
-    /// The engine has moved on or been replaced, and only the mirror needs work.
+    /// The engine has moved on, and only the mirror needs work.
     Moved,
+    /// The engine has been replaced. The caller announces the new entities once they are complete.
+    Restored,
 }
 
 /// Applies what the game has done since the last tick.
@@ -65,10 +67,11 @@ fn run(In(occasion): In<Occasion>, mut bridge: Bridge) -> Option<(Hook, Stamp)> 
     let stamp = match occasion {
         Occasion::Frame | Occasion::Edits(Phase::Before) => (tick.saturating_add(1), Phase::Before),
         Occasion::Edits(phase) => (tick, phase),
-        Occasion::Moved => (tick, Phase::Step),
+        Occasion::Moved | Occasion::Restored => (tick, Phase::Step),
     };
+    let takes_inputs = !matches!(occasion, Occasion::Moved | Occasion::Restored);
     let touched = match occasion {
-        Occasion::Moved => true,
+        _ if !takes_inputs => true,
         _ if bridge.gravity.journal.is_playing() => {
             bridge.take_script(Some(stamp).filter(|_| occasion != Occasion::Frame))
         }
@@ -102,7 +105,11 @@ fn run(In(occasion): In<Occasion>, mut bridge: Bridge) -> Option<(Hook, Stamp)> 
             bridge.provide_entities();
         }
         bridge.provide_swarm_entities();
+        for entity in bridge.pending.unannounced.extract_if(.., |_| occasion != Occasion::Restored)
+        {
+            bridge.commands.trigger(Appeared { entity });
+        }
         mirror::mirror(&mut bridge.gravity, &mut bridge.bodies.p1(), &mut bridge.commands);
     }
-    Some((bridge.hooks.apply_law_changes.filter(|_| occasion != Occasion::Moved)?, stamp))
+    Some((bridge.hooks.apply_law_changes.filter(|_| takes_inputs)?, stamp))
 }

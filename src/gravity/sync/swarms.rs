@@ -6,7 +6,7 @@ use bevy::prelude::*;
 
 use super::bridge::Bridge;
 use crate::{
-    engine::{Edit, EditError, Trouble},
+    engine::{Edit, EditError},
     gravity::{Disappearing, OrbitalGravity, Stamp, swarm},
 };
 
@@ -20,7 +20,7 @@ impl Bridge<'_, '_> {
                 let error = EditError::NotPossible(
                     "one entity cannot be a body and a swarm; spawn the swarm on its own",
                 );
-                self.report(Trouble::Refused { body: None, label: self.label(entity), error });
+                self.refuse(entity, None, error);
             } else if self.gravity.bindings.id(entity).is_none() && !arrived.contains(&entity) {
                 arrived.push(entity);
             }
@@ -50,15 +50,13 @@ impl Bridge<'_, '_> {
             bindings.unbind(id);
             self.commands.queue(move |world: &mut World| Disappearing::despawn(world, entity));
         }
-        let mut appeared = Vec::new();
         for swarm in &engine.state().swarms {
             if !bindings.swarms.contains_key(&swarm.id()) {
                 let entity = self.commands.spawn_empty().id();
                 bindings.bind_swarm(swarm.id(), entity);
                 self.commands.queue(swarm::bundle(swarm, entity));
-                appeared.push(entity);
+                self.pending.unannounced.push(entity);
             }
         }
-        self.announce(appeared);
     }
 }

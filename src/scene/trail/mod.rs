@@ -65,7 +65,7 @@ pub struct Trail {
     points: Vec<Vec3>,
 }
 
-/// What the path was last extended with.
+/// When, and in which frames, the newest point was added to the path.
 #[derive(Clone, Copy, Debug)]
 struct LastPoint {
     time: WorldTime,
@@ -77,13 +77,8 @@ struct LastPoint {
 impl Default for Trail {
     /// One turn, relative to the primary.
     fn default() -> Self {
-        Self {
-            turns: 1.0,
-            frame: PathFrame::Primary,
-            path: Path::default(),
-            last_point: None,
-            points: Vec::new(),
-        }
+        let (path, last_point, points) = default();
+        Self { turns: 1.0, frame: PathFrame::Primary, path, last_point, points }
     }
 }
 
