@@ -22,7 +22,8 @@ pub(crate) enum Phase {
     /// In the frames before the tick.
     Before,
     Input,
-    /// Inside the step, at a world time, after the law that ran with this number at that instant.
+    /// Inside the step, at a world time, after the run of a law. The runs at one instant are
+    /// numbered from 0.
     At(WorldTime, u32),
     Step,
     React,

@@ -80,7 +80,7 @@ impl Bridge<'_, '_> {
             if self.gravity.engine.is_overworked() {
                 break;
             }
-            // Game logic may have spawned this body again. An entity with the same name is kept for it.
+            // Game logic may have spawned this body again: an entity of that name stands for it.
             let again = match &edit {
                 Edit::Spawn(spec) => (candidates.iter())
                     .rposition(|&e| self.name(e) == &*spec.name && !self.swarms.contains(e)),
