@@ -14,6 +14,8 @@ use crate::units::{Quantity, Units, readable};
 
 /// The points of drag that multiply a value by ten.
 const POINTS_PER_DECADE: f64 = 150.0;
+/// The window's width in points: a quarter of a 1280-pixel screen with its frame.
+pub(super) const WINDOW_WIDTH: f32 = 304.0;
 /// The width of a field and of a label, so that three fit in a row.
 pub(super) const COLUMN: f32 = 92.0;
 /// The room between columns.
@@ -47,10 +49,6 @@ struct Draft {
 impl<'a> Field<'a> {
     pub fn new(name: &'a str, kind: Quantity, value: f64, units: Units) -> Self {
         Self { name, kind, value, units, step: None, enabled: true }
-    }
-
-    pub fn number(name: &'a str, value: f64) -> Self {
-        Self::new(name, Quantity::Number, value, Units::Si)
     }
 
     pub fn linear(self, step: f64) -> Self {

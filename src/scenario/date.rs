@@ -2,7 +2,7 @@
 
 use super::read::Contents;
 use crate::{
-    engine::{Edit, Engine},
+    engine::{Edit, Engine, Work},
     text::quoted,
     units::{Epoch, WorldTime},
 };
@@ -10,12 +10,12 @@ use crate::{
 /// From J2000, this reaches all of the years 1900 to 2100.
 const MOST_YEARS: f64 = 101.0;
 const YEAR: f64 = 31_557_600.0;
-/// In the units of `Engine::limit_work`: about a minute of computing.
+/// In the units of [`Work`]: about a minute of computing.
 const MOST_WORK: u64 = 1_000_000_000;
 
 /// The scenario's engine at time zero, with its bodies where they are on `date`.
 pub(super) fn engine_at(contents: &Contents, date: Epoch) -> Result<Engine, String> {
-    let epoch = contents.engine.state().epoch.ok_or("it has no `epoch` to count from")?;
+    let epoch = contents.engine.view().epoch().ok_or("it has no `epoch` to count from")?;
     let (to, from) = (date.since_j2000(), epoch.since_j2000());
     let (back, span) = (to < from, to.max(from) - to.min(from));
     if span > WorldTime::from_secs(MOST_YEARS * YEAR) {
@@ -24,20 +24,21 @@ pub(super) fn engine_at(contents: &Contents, date: Epoch) -> Result<Engine, Stri
     check_only_gravity(contents)?;
 
     let mut engine = contents.engine.restarted(back).map_err(|error| error.to_string())?;
-    engine.limit_work(Some(MOST_WORK));
+    engine.work = Work::limited(Some(MOST_WORK));
     while engine.now() < span {
         // Reports are taken as they come, or a century of apsides would pile up.
         engine.advance(span, |progress| progress.events.is_empty());
-        if let Some(event) = engine.take_events().find(|event| event.kind.is_collision()) {
+        if let Some(event) = engine.reports.events.drain(..).find(|event| event.kind.is_collision())
+        {
             let (body, other) = (event.body.1, event.other.map(|it| it.1).unwrap_or_default());
             let when = epoch + if back { WorldTime::ZERO - event.time } else { event.time };
             let (body, other) = (quoted(&body), quoted(&other));
             return Err(format!("{body} meets {other} on the way, on {when:.0}"));
         }
-        if let Some(trouble) = engine.take_troubles().first() {
+        if let Some(trouble) = engine.reports.troubles.first() {
             return Err(format!("on the way, {trouble}"));
         }
-        if engine.is_overworked() {
+        if engine.work.is_spent() {
             return Err("its orbits are too many to compute; choose a nearer date".into());
         }
     }
@@ -47,14 +48,14 @@ pub(super) fn engine_at(contents: &Contents, date: Epoch) -> Result<Engine, Stri
 }
 
 fn check_only_gravity(contents: &Contents) -> Result<(), String> {
-    let state = contents.engine.state();
-    if !state.swarms.is_empty() {
+    let world = contents.engine.view();
+    if !world.swarms().is_empty() {
         return Err("it has swarms, which are made for its epoch".into());
     }
     if !contents.forces.is_empty() {
         return Err("it has `forces`, which only its game can compute".into());
     }
-    for properties in state.bodies.iter().map(|body| &body.properties) {
+    for properties in world.bodies().map(|body| body.properties) {
         if !properties.controls.plan.is_empty() || properties.controls.burn.is_some() {
             return Err(format!("{} has manoeuvres, timed from its epoch", properties.label()));
         }

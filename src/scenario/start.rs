@@ -84,11 +84,11 @@ impl Scenario {
 
     /// The same scenario under Newton's gravity between point masses: with no relativity and no J2.
     pub fn newtonian(mut self) -> Self {
-        let state = self.contents.engine.state();
-        let oblate = state.bodies.iter().filter(|body| body.properties.oblateness.is_some());
+        let world = self.contents.engine.view();
+        let oblate = world.bodies().filter(|body| body.properties.oblateness.is_some());
         let mut edits: Vec<_> =
             oblate.map(|body| Edit::SetOblateness(body.properties.id, None)).collect();
-        edits.extend(state.relativity.then_some(Edit::SetRelativity(false)));
+        edits.extend(world.relativity().then_some(Edit::SetRelativity(false)));
         for edit in &edits {
             // Taking a force away is never refused.
             Arc::make_mut(&mut self.contents.engine).apply(edit).ok();
@@ -127,12 +127,12 @@ impl Scenario {
 
     /// The units that it gives to the world.
     pub fn units(&self) -> Units {
-        self.contents.engine.state().units
+        self.contents.engine.view().units()
     }
 
     /// The date that it starts on, if it has one.
     pub fn epoch(&self) -> Option<Epoch> {
-        self.contents.engine.state().epoch
+        self.contents.engine.view().epoch()
     }
 
     /// The time scale that it starts with.
@@ -142,7 +142,7 @@ impl Scenario {
 
     /// The names of its bodies, in the order of the file, which is that of their ids.
     pub fn body_names(&self) -> impl ExactSizeIterator<Item = &str> + Clone {
-        self.contents.engine.state().bodies.iter().map(|body| &*body.properties.name)
+        self.contents.engine.view().bodies().map(|body| &*body.properties.name)
     }
 }
 

@@ -12,12 +12,12 @@ use crate::{
 };
 
 #[derive(SystemParam)]
-pub(crate) struct Sky<'w> {
+pub(crate) struct ShownSky<'w> {
     pub gravity: Res<'w, OrbitalGravity>,
     clock: Res<'w, Clock>,
 }
 
-impl Sky<'_> {
+impl ShownSky<'_> {
     pub fn engine(&self) -> WorldView<'_> {
         self.gravity.engine.view()
     }
@@ -42,9 +42,7 @@ impl Sky<'_> {
         loop {
             let moment = self.moment(id);
             let is_ahead = moment != self.clock.display_time();
-            let Some(primary) = is_ahead.then(|| engine.primary(id)).flatten() else {
-                break;
-            };
+            let Some(primary) = is_ahead.then(|| engine.primary(id)).flatten() else { break };
             let gap =
                 engine.recall(id, moment)?.position - engine.recall(primary, moment)?.position;
             (id, offset) = (primary, Some(offset.map_or(gap, |offset| offset + gap)));

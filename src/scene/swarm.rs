@@ -9,9 +9,8 @@ use bevy::{
 };
 use fearless_simd::prelude::*;
 
-use super::{MainView, View, pull_in, sky::Sky};
+use super::{MainView, View, pull_in, sky::ShownSky};
 use crate::{
-    clock::Clock,
     engine::{Lanes, Projection},
     gravity::{BodyRef, SwarmView},
     units::WorldTime,
@@ -49,8 +48,7 @@ impl Projection for Lens {
 /// renderer. Its system runs on the main thread, which shares the work with the compute pool.
 #[derive(SystemParam)]
 pub struct SwarmPoints<'w, 's> {
-    pub(super) sky: Sky<'w>,
-    clock: Res<'w, Clock>,
+    pub(super) sky: ShownSky<'w>,
     view: Single<'w, 's, &'static View, With<MainView>>,
     /// The main thread takes no tasks while it waits for systems, so from any other thread the
     /// work would go without one core, which may be one of two.
@@ -79,6 +77,6 @@ impl SwarmPoints<'_, '_> {
         let view = *self.view;
         let parent = parent.unwrap_or_default().offset_from(view.origin);
         let lens = Lens { parent, axes: DVec3::AXES.map(|axis| view.span(axis)), eye: view.eye };
-        (self.clock.display_time(), lens)
+        (self.sky.time(), lens)
     }
 }

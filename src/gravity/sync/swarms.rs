@@ -4,23 +4,23 @@ use core::mem::take;
 
 use bevy::prelude::*;
 
-use super::Bridge;
+use super::bridge::Bridge;
 use crate::{
-    engine::{Edit, EditError, Trouble},
-    gravity::{Appeared, Disappearing, OrbitalGravity, Phase, swarm},
+    engine::{Edit, EditError},
+    gravity::{Disappearing, OrbitalGravity, Stamp, swarm},
 };
 
 impl Bridge<'_, '_> {
     /// The entities that wait to become swarms, in the order of spawning.
     pub(super) fn swarm_arrivals(&mut self) -> Vec<Entity> {
         let mut arrived = Vec::new();
-        for entity in take(&mut self.traffic.swarms) {
+        for entity in take(&mut self.pending.swarms) {
             let Ok((_, is_body)) = self.swarms.get(entity) else { continue };
             if is_body {
                 let error = EditError::NotPossible(
                     "one entity cannot be a body and a swarm; spawn the swarm on its own",
                 );
-                self.report(Trouble::Refused { body: None, label: self.label(entity), error });
+                self.refuse(entity, None, error);
             } else if self.gravity.bindings.id(entity).is_none() && !arrived.contains(&entity) {
                 arrived.push(entity);
             }
@@ -28,7 +28,7 @@ impl Bridge<'_, '_> {
         arrived
     }
 
-    pub(super) fn spawn_swarms(&mut self, stamp: (u64, Phase)) {
+    pub(super) fn spawn_swarms(&mut self, stamp: Stamp) {
         for entity in self.swarm_arrivals() {
             if let Ok((spec, _)) = self.swarms.get(entity) {
                 let spec = spec.clone().with_name(self.swarm_name(entity));
@@ -55,7 +55,7 @@ impl Bridge<'_, '_> {
                 let entity = self.commands.spawn_empty().id();
                 bindings.bind_swarm(swarm.id(), entity);
                 self.commands.queue(swarm::bundle(swarm, entity));
-                self.commands.trigger(Appeared { entity });
+                self.pending.unannounced.push(entity);
             }
         }
     }

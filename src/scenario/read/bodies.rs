@@ -40,7 +40,7 @@ type Extras<'a> = (Vec<Looks>, Vec<(BodyId, Node<'a>)>);
 /// Adds the bodies to an empty engine, with ids in the order of the list.
 pub(super) fn add<'a>(nodes: Vec<Node<'a>>, engine: &mut Engine) -> Read<'a, Extras<'a>> {
     let bodies = nodes.into_iter().map(ListedBody::new).collect::<Read<Vec<_>>>()?;
-    let units = engine.state().units;
+    let units = engine.view().units();
     let mut looks = Vec::with_capacity(bodies.len());
     for listed in &bodies {
         listed.read(|fields| {

@@ -32,7 +32,7 @@ pub(super) fn place<'a>(spawned: Spawned<'_, 'a>, engine: &mut Engine) -> Read<'
     if motion == Some(Motion::Sgp4) || fields.get("sgp4").is_some() {
         return follow_sgp4(spawned, engine);
     }
-    let placement = placement(fields, parent, engine.state().units)?;
+    let placement = placement(fields, parent, engine.view().units())?;
     match (motion, placement) {
         (Some(Motion::Attached), _) => return attach(spawned, placement, engine),
         (Some(Motion::Fixed), Placement::World(state) | Placement::Relative(_, state))
@@ -126,9 +126,9 @@ fn attach<'a>(spawned: Spawned<'_, 'a>, at: Placement, engine: &mut Engine) -> R
     };
     // If the parent is attached too, both ride on the parent's carrier. The body is first put at
     // rest beside the carrier, so that attaching it gives the carrier no push.
-    let rider = engine.state().body(parent).filter(|parent| parent.properties.is_rider());
-    let carrier = rider.and_then(|rider| rider.segment.anchor).unwrap_or(parent);
-    let position = engine.relative(parent, carrier).unwrap_or_default().position + position;
+    let rider = engine.view().body(parent).filter(|parent| parent.properties.is_rider());
+    let carrier = rider.and_then(|rider| rider.centre()).unwrap_or(parent);
+    let position = engine.view().relative(parent, carrier).unwrap_or_default().position + position;
     let place =
         Edit::Place(id, Placement::Relative(carrier, StateVector::new(position, DVec3::ZERO)));
     engine.apply(&place).map_err(|error| body::refusal(fields, &error))?;

@@ -6,7 +6,7 @@ use bevy::math::DVec3;
 
 use super::writer::Writer;
 use crate::{
-    engine::Body,
+    engine::ViewedBody,
     scenario::{Record, Value},
 };
 
@@ -15,9 +15,14 @@ const ALIGNED: f64 = 1e-9;
 
 /// Writes the pole, the period and the meridian. If the body's +Z, its spin and its bulge have
 /// different axes, the pole is the bulge's, or else the spin's, because those two change paths.
-pub(super) fn put(record: &mut Record, writer: &mut Writer, body: &Body, bulge: Option<DVec3>) {
-    let orientation = body.attitude.at(writer.engine.now());
-    let spin = if body.properties.is_rider() { DVec3::ZERO } else { body.attitude.spin };
+pub(super) fn put(
+    record: &mut Record,
+    writer: &mut Writer,
+    body: ViewedBody,
+    bulge: Option<DVec3>,
+) {
+    let orientation = body.orientation_at(writer.engine.now());
+    let spin = if body.properties.is_rider() { DVec3::ZERO } else { body.spin() };
     let aligned = |one: DVec3, other: DVec3| one.cross(other).length() < ALIGNED;
     let (own, axis) = ((orientation * DVec3::Z).normalize(), spin.try_normalize());
     let pole = match bulge.and_then(DVec3::try_normalize).or(axis) {

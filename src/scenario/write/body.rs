@@ -7,14 +7,14 @@ use super::{
     writer::{Writer, color},
 };
 use crate::{
-    engine::{Body, BodyMass, Motion, Properties},
+    engine::{BodyMass, Motion, Properties, ViewedBody},
     orbit::ElementSet,
     scenario::{Looks, Record, Value},
     units::WorldTime,
 };
 
-pub(super) fn record(writer: &mut Writer, body: &Body, looks: Option<&Looks>) -> Record {
-    let (properties, units) = (&body.properties, writer.engine.state().units);
+pub(super) fn record(writer: &mut Writer, body: ViewedBody, looks: Option<&Looks>) -> Record {
+    let (properties, units) = (body.properties, writer.engine.view().units());
     let name = writer.name(properties.id).unwrap_or_default().to_owned();
     let mut record = Record::default();
     record.put("name", Value::text(&name));
@@ -63,15 +63,16 @@ fn motion(record: &mut Record, properties: &Properties, has_mass: bool) {
 }
 
 /// The parent is the body from which the engine measures this one, so that no digit is lost.
-fn place(record: &mut Record, writer: &Writer, body: &Body) {
+fn place(record: &mut Record, writer: &Writer, body: ViewedBody) {
     let (engine, id) = (writer.engine, body.properties.id);
-    let parent = body.properties.rails_parent().or(body.segment.anchor);
-    let relative = parent.and_then(|parent| writer.name(parent).zip(engine.relative(id, parent)));
+    let parent = body.centre();
+    let relative =
+        parent.and_then(|parent| writer.name(parent).zip(engine.view().relative(id, parent)));
     record.put("parent", relative.map(|(parent, _)| Value::text(parent)));
     if let Some(set) = body.properties.element_set() {
         return record.put("sgp4", element_set(&set));
     }
-    let state = relative.map_or_else(|| engine.absolute(body).value(), |(_, state)| state);
+    let state = relative.map_or_else(|| body.absolute().value(), |(_, state)| state);
     record.put_if(state.position != DVec3::ZERO, "position", writer.vector(state.position));
     let moves = state.velocity != DVec3::ZERO && !body.properties.is_rider();
     record.put_if(moves, "velocity", writer.vector(state.velocity));

@@ -14,7 +14,7 @@ const NO_FUEL_ISP: f64 = 1e300;
 
 /// Writes the plan with its times counted from the present, and what is left of a running burn.
 pub(super) fn put_plan(record: &mut Record, writer: &mut Writer, properties: &Properties) {
-    let (controls, units) = (&properties.controls, writer.engine.state().units);
+    let (controls, units) = (&properties.controls, writer.engine.view().units());
     let mass = properties.mass_at(writer.engine.now(), units).mass(units);
     let mut by_default = controls.clone();
     by_default.follow_mass(mass);
@@ -31,8 +31,7 @@ pub(super) fn put_plan(record: &mut Record, writer: &mut Writer, properties: &Pr
         writer.caveat("its running burn no longer holds the direction that it had");
     }
 
-    let has_engine =
-        !properties.attracts && mass > 0.0 && (properties.is_movable() || properties.is_rider());
+    let has_engine = mass > 0.0 && properties.has_engine();
     let can_fly = |maneuver: &&Maneuver| match maneuver {
         Maneuver::Impulse { .. } => properties.motion() != Motion::Fixed,
         Maneuver::Burn { .. } => has_engine,

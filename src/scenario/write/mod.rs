@@ -68,7 +68,7 @@ impl ScenarioText {
         if world.get_resource::<HasSceneScale>().is_some_and(|has| has.0(world)) {
             writer.caveat("the scene scale is left out, since it belongs to the game's view");
         }
-        let bodies = (engine.state().bodies.iter().zip(gravity.bodies()))
+        let bodies = (engine.view().bodies().zip(gravity.bodies()))
             .map(|(body, view)| body::record(&mut writer, body, world.get::<Looks>(view.entity())));
         file.put("bodies", Value::List(bodies.map(Value::Block).collect()));
         swarm::put_all(&mut file, &mut writer);
@@ -103,23 +103,23 @@ impl ScenarioText {
 /// The settings and the bodies of a scenario with no swarms and none of a game's forces.
 pub(crate) fn records(contents: &Contents) -> Result<(Record, Vec<Record>), ScenarioError> {
     let Contents { name, engine, time_scale, looks, .. } = contents;
-    let mut writer = Writer::new(engine, engine.state().units)?;
+    let mut writer = Writer::new(engine, engine.view().units())?;
     let file = settings(&mut writer, name, *time_scale);
-    let bodies = (engine.state().bodies.iter().zip(&**looks))
+    let bodies = (engine.view().bodies().zip(&**looks))
         .map(|(body, looks)| body::record(&mut writer, body, Some(looks)));
     Ok((file, bodies.collect()))
 }
 
 /// The outermost fields, up to the list of bodies.
 fn settings(writer: &mut Writer, name: &str, time_scale: TimeScale) -> Record {
-    let (engine, state, mut file) = (writer.engine, writer.engine.state(), Record::default());
+    let (engine, world, mut file) = (writer.engine, writer.engine.view(), Record::default());
     file.put_if(!name.is_empty(), "name", Value::text(name));
     file.put("units", Value::word(writer.units));
-    match state.epoch.map(|epoch| (epoch + engine.now()).read_on(hifitime::TimeScale::TDB)) {
+    match world.epoch().map(|epoch| (epoch + engine.now()).read_on(hifitime::TimeScale::TDB)) {
         Some(None) => writer.caveat("the date is left out, since its year has not four digits"),
         date => file.put("epoch", date.flatten().map(Value::Date)),
     }
-    if let Some(scale) = engine.scale() {
+    if let Some(scale) = engine.view().scale() {
         let (length, mass) = (writer.length(scale.length()), Value::Number(scale.mass()));
         file.put("scale", Value::inline([("length", length), ("mass", mass)]));
     }
@@ -128,17 +128,17 @@ fn settings(writer: &mut Writer, name: &str, time_scale: TimeScale) -> Record {
         TimeScale::PerOrbit(seconds) => ("PerOrbit", Value::Number(seconds)),
     };
     file.put("time_scale", Value::Variant(kind, Box::new(Value::Tuple(vec![seconds]))));
-    file.put_if(state.relativity, "relativity", Value::word(true));
-    let collisions = state.collisions;
+    file.put_if(world.relativity(), "relativity", Value::word(true));
+    let collisions = world.collisions();
     file.put_if(collisions != CollisionRule::default(), "collisions", Value::word(collisions));
-    let integrator = match state.integrator {
+    let integrator = match world.integrator() {
         Integrator::Auto => "Auto".into(),
         Integrator::Gauss => "Gauss".into(),
         Integrator::Leapfrog { step } => format!("Leapfrog(step: {step})"),
         Integrator::Tree { step, theta: None } => format!("Tree(step: {step})"),
         Integrator::Tree { step, theta: Some(it) } => format!("Tree(step: {step}, theta: {it:?})"),
     };
-    file.put_if(state.integrator != Integrator::default(), "integrator", Value::Ron(integrator));
-    file.put_if(state.softening != 0.0, "softening", writer.length(state.softening));
+    file.put_if(world.integrator() != Integrator::default(), "integrator", Value::Ron(integrator));
+    file.put_if(world.softening() != 0.0, "softening", writer.length(world.softening()));
     file
 }

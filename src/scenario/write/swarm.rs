@@ -13,13 +13,13 @@ use crate::{
 const MOST_SEED: u64 = 9_000_000_000_000_000;
 
 pub(super) fn put_all(file: &mut Record, writer: &mut Writer) {
-    let swarms = writer.engine.state().swarms.iter().filter_map(|swarm| record(writer, swarm));
+    let swarms = writer.engine.view().swarms().iter().filter_map(|swarm| record(writer, swarm));
     let swarms: Vec<_> = swarms.map(Value::Block).collect();
     file.put_if(!swarms.is_empty(), "swarms", Value::List(swarms));
 }
 
 fn record(writer: &mut Writer, swarm: &Swarm) -> Option<Record> {
-    let (state, spec) = (writer.engine.state(), &swarm.recipe.spec);
+    let (world, spec) = (writer.engine.view(), swarm.spec());
     let unnamed = spec.name.trim().is_empty();
     let name =
         if unnamed { format!("Swarm {}", swarm.id().number()) } else { spec.name.to_string() };
@@ -27,16 +27,15 @@ fn record(writer: &mut Writer, swarm: &Swarm) -> Option<Record> {
     if unnamed {
         writer.caveat("the swarm had no name");
     }
-    let parent = spec.parent.and_then(|id| state.body(id));
+    let parent = spec.parent.and_then(|id| world.body(id));
     if parent.is_some_and(|parent| !parent.properties.is_attractor()) {
         writer.caveat("the swarm is left out, since its parent no longer attracts");
         return None;
     }
 
-    let mutual = matches!(spec.motion, SwarmMotion::SelfGravitating { .. });
     let mut groups = Vec::new();
     for particles in &spec.groups {
-        let is_held = parent.is_some() || (mutual && particles.mass > 0.0);
+        let is_held = parent.is_some() || (spec.is_self_gravitating() && particles.mass > 0.0);
         match group(writer, particles) {
             Some(_) if matches!(particles.shape, Shape::Belt(_)) && !is_held => {
                 writer.caveat("a belt is left out, since its parent is gone");
@@ -48,11 +47,11 @@ fn record(writer: &mut Writer, swarm: &Swarm) -> Option<Record> {
     if groups.is_empty() {
         return None;
     }
-    let is_new = spec.motion == SwarmMotion::Rails && swarm.progress.start == state.now;
-    if !(is_new || state.now == WorldTime::ZERO) {
+    let is_new = spec.motion == SwarmMotion::Rails && swarm.start() == world.now();
+    if !(is_new || world.now() == WorldTime::ZERO) {
         writer.caveat("the particles start again from their seed, not where they are");
     }
-    if !swarm.progress.gone.is_empty() {
+    if !swarm.gone().is_empty() {
         writer.caveat("the particles that were taken out are back");
     }
     if spec.seed > MOST_SEED {

@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use bevy::math::DVec3;
 
 use crate::{
-    engine::{BodyId, Engine, State},
+    engine::{BodyId, Engine, WorldView},
     scenario::{error::ScenarioError, record::Value},
     units::Units,
 };
@@ -27,7 +27,7 @@ pub(super) struct Writer<'e> {
 
 impl<'e> Writer<'e> {
     pub fn new(engine: &'e Engine, to: Units) -> Result<Self, ScenarioError> {
-        let (from, names) = (engine.state().units, unique_names(engine.state()));
+        let (from, names) = (engine.view().units(), unique_names(engine.view()));
         if from.metres().is_some() != to.metres().is_some() {
             let problem = format!("{from:?} cannot be written as {to:?}");
             return Err(ScenarioError::new(problem + ": dimensionless units have no size"));
@@ -41,12 +41,12 @@ impl<'e> Writer<'e> {
     }
 
     pub fn converts(&self) -> bool {
-        self.engine.state().units != self.units
+        self.engine.view().units() != self.units
     }
 
     /// A value whose unit has a length to this power in it.
     pub fn with_lengths(&self, value: f64, power: i8) -> Value {
-        let sizes = self.engine.state().units.metres().zip(self.units.metres());
+        let sizes = self.engine.view().units().metres().zip(self.units.metres());
         let (from, to) = sizes.filter(|_| self.converts()).unwrap_or((1.0, 1.0));
         let (above, below) = if power < 0 { (to, from) } else { (from, to) };
         Value::Number((0..power.abs()).fold(value, |value, _| value * above / below))
@@ -84,10 +84,10 @@ impl<'e> Writer<'e> {
 
 /// A file refers to bodies by name. The first body with a name keeps it, and any other gets the
 /// lowest number that makes its name unique.
-fn unique_names(state: &State) -> BTreeMap<BodyId, String> {
-    let given: BTreeSet<&str> = state.bodies.iter().map(|body| &*body.properties.name).collect();
+fn unique_names(world: WorldView) -> BTreeMap<BodyId, String> {
+    let given: BTreeSet<&str> = world.bodies().map(|body| &*body.properties.name).collect();
     let (mut counts, mut kept) = (BTreeMap::<&str, u64>::new(), BTreeSet::new());
-    let names = state.bodies.iter().map(|body| {
+    let names = world.bodies().map(|body| {
         let (id, name) = (body.properties.id, &*body.properties.name);
         let unnamed = name.trim().is_empty();
         if !unnamed && kept.insert(name) {
