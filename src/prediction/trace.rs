@@ -84,7 +84,7 @@ fn lead(
     let state = |time| sky.state(id, frame, time);
     let (mut points, mut time) = (Vec::new(), shown);
     while time < path.start() && points.len() < MOST_LEAD {
-        let end = sky.engine().segment_at(id, time)?.end().min(path.start());
+        let end = sky.engine().step_at(id, time)?.end.min(path.start());
         let sweep = frame.pose(sky.engine(), time)?.spin.length() * (end - time).span_secs();
         let turn = bend(state(time)?.velocity, state(end)?.velocity);
         // In a turning frame a body can nearly rest, and then its direction is noise.

@@ -45,7 +45,12 @@ fn source() -> Source {
             ["lib", "manual"].contains(&&*module[0]) || module.contains(&"tests".into());
         (!is_exempt).then(|| (module, File::parse(&fs::read_to_string(&file).unwrap())))
     };
-    Source(files.filter(|file| file.extension() == Some("rs".as_ref())).filter_map(read).collect())
+    let files = files.filter(|file| file.extension() == Some("rs".as_ref())).filter_map(read);
+    // `scenario` has no file of its own. Of its names, `Import` and `Imported` come from `import`.
+    let root = fs::read_to_string("src/lib.rs").unwrap();
+    let scenario = root.split("pub mod scenario {").nth(1).unwrap().split("\n}").next().unwrap();
+    let scenario = File::parse(&scenario.replace("pub use crate::import::{Import, Imported};", ""));
+    Source(files.chain([(vec!["scenario".into()], scenario)]).collect())
 }
 
 /// Checks that a table lists the modules directly inside `parent`, and that each uses only those on
