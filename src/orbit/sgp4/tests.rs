@@ -2,10 +2,7 @@ use bevy::math::DVec3;
 use proptest::{prelude::*, test_runner::RngSeed};
 
 use super::*;
-use crate::{
-    orbit::StateVector,
-    units::{Epoch, WorldTime},
-};
+use crate::units::{Epoch, WorldTime};
 
 /// The figures are from ERFA's `pnm80`, `nut80` and `obl80`, with all 106 terms of nutation.
 #[test]
