@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use crate::{clock::Rate, engine::Edit, units::WorldTime};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Entry {
+pub(crate) struct JournalEntry {
     pub tick: u64,
     pub phase: Phase,
     pub input: Input,
@@ -44,9 +44,9 @@ pub(crate) enum Journal {
     #[default]
     Off,
     /// The game's inputs are applied and noted. `rate` is the last one noted.
-    Recording { entries: Vec<Entry>, rate: Rate },
+    Recording { entries: Vec<JournalEntry>, rate: Rate },
     /// The game's inputs are dropped and `entries` applied. `rate` is the last one applied.
-    Playing { entries: VecDeque<Entry>, rate: Rate },
+    Playing { entries: VecDeque<JournalEntry>, rate: Rate },
 }
 
 impl Journal {
@@ -56,7 +56,7 @@ impl Journal {
 
     pub fn note(&mut self, (tick, phase): Stamp, input: impl FnOnce() -> Input) {
         if let Self::Recording { entries, .. } = self {
-            entries.push(Entry { tick, phase, input: input() });
+            entries.push(JournalEntry { tick, phase, input: input() });
         }
     }
 
@@ -65,7 +65,7 @@ impl Journal {
         match self {
             Self::Recording { entries, rate } if *rate != current => {
                 *rate = current;
-                entries.push(Entry { tick, phase, input: Input::Rate(current) });
+                entries.push(JournalEntry { tick, phase, input: Input::Rate(current) });
                 current
             }
             Self::Playing { rate, .. } => *rate,
@@ -73,7 +73,7 @@ impl Journal {
         }
     }
 
-    fn script(&self) -> impl Iterator<Item = &Entry> {
+    fn script(&self) -> impl Iterator<Item = &JournalEntry> {
         let script = if let Self::Playing { entries, .. } = self { Some(entries) } else { None };
         script.into_iter().flatten()
     }
@@ -86,15 +86,16 @@ impl Journal {
     /// Where a playback ends a tick, if that is early.
     pub fn early_end(&self, tick: u64) -> Option<WorldTime> {
         let entries = self.script().take_while(|entry| entry.tick <= tick);
-        let end =
-            |entry: &Entry| if let Input::EndAt(end) = entry.input { Some(end) } else { None };
+        let end = |entry: &JournalEntry| {
+            if let Input::EndAt(end) = entry.input { Some(end) } else { None }
+        };
         entries.filter_map(end).min()
     }
 
     /// The next world time inside a tick at which a playback has inputs.
     pub fn next_stop(&self, tick: u64) -> Option<WorldTime> {
         match *self.script().next()? {
-            Entry { tick: own, phase: Phase::At(time, _), .. } if own == tick => Some(time),
+            JournalEntry { tick: own, phase: Phase::At(time, _), .. } if own == tick => Some(time),
             _ => None,
         }
     }

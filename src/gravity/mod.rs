@@ -35,7 +35,7 @@ pub use swarm::{Swarm, SwarmView};
 
 pub(crate) use event::concerns;
 pub(crate) use flight::Forces;
-pub(crate) use journal::{Entry, Input, Journal, Phase, Stamp};
+pub(crate) use journal::{Input, Journal, JournalEntry, Phase, Stamp};
 pub(crate) use restore::{Capturing, Restored, Restoring, RunState, announce, restore, roll_back};
 pub(crate) use step_hooks::StepHooks;
 pub(crate) use sync::{apply_edits_before_tick, end_law_run, flush, show_instant};

@@ -13,7 +13,7 @@ use super::{
 };
 use crate::{
     engine::{Edit, ForceLibrary},
-    gravity::{Entry, Input, RestoreError},
+    gravity::{Input, JournalEntry, RestoreError},
     units::WorldTime,
 };
 
@@ -47,7 +47,7 @@ pub(super) struct Segment {
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Inputs {
-    pub entries: Vec<Entry>,
+    pub entries: Vec<JournalEntry>,
     pub game: Vec<GameInput>,
 }
 
@@ -218,7 +218,7 @@ impl Recording {
     }
 
     /// The journal from the keyframe with this index to the next.
-    pub(super) fn script(&self, index: usize) -> VecDeque<Entry> {
+    pub(super) fn script(&self, index: usize) -> VecDeque<JournalEntry> {
         let next = self.segments.get(index + 1);
         next.map(|segment| segment.inputs.entries.iter().cloned().collect()).unwrap_or_default()
     }

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::limits::{self, Allowance};
 use crate::{
-    gravity::{Entry, Input},
+    gravity::{Input, JournalEntry},
     replay::{
         Recording, ReplayError,
         game::GameInput,
@@ -116,7 +116,7 @@ impl Reader {
         let tick = start.checked_add(head.ticks).filter(|&tick| tick < u64::MAX / 2);
         let tick = tick.ok_or_else(|| ReplayError::damaged("a tick is out of range"))?;
 
-        let entries: Vec<Entry> = self.list(head.entries, bytes)?;
+        let entries: Vec<JournalEntry> = self.list(head.entries, bytes)?;
         let game: Vec<GameInput> = self.list(head.game_inputs, bytes)?;
         let mut ticks =
             entries.iter().map(|entry| entry.tick).chain(game.iter().map(|input| input.tick));
@@ -127,7 +127,8 @@ impl Reader {
         let sorted =
             entries.is_sorted_by_key(|e| (e.tick, e.phase)) && game.is_sorted_by_key(|i| i.tick);
         require(sorted, "the inputs are out of order")?;
-        let valid = |entry: &Entry| !matches!(entry.input, Input::Rate(rate) if !rate.is_valid());
+        let valid =
+            |entry: &JournalEntry| !matches!(entry.input, Input::Rate(rate) if !rate.is_valid());
         require(entries.iter().all(valid), "a step or a warp is out of range")?;
 
         let keyframe = match head.keyframe {
