@@ -18,7 +18,7 @@ use super::{
 use crate::{
     disk,
     engine::{Edit, ForceLibrary},
-    gravity::{Entry, Input, RestoreError},
+    gravity::{JournalEntry, Input, RestoreError},
     text,
     units::WorldTime,
 };
@@ -226,7 +226,7 @@ impl Recording {
     }
 
     /// The journal from the keyframe with this index to the next.
-    pub(super) fn script(&self, index: usize) -> VecDeque<Entry> {
+    pub(super) fn script(&self, index: usize) -> VecDeque<JournalEntry> {
         let next = self.intervals().get(index + 1);
         next.map(|interval| interval.inputs.entries.iter().cloned().collect()).unwrap_or_default()
     }

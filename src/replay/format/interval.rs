@@ -35,7 +35,7 @@ pub(in crate::replay) struct Interval {
 
 #[derive(Clone, Debug, Default)]
 pub(in crate::replay) struct Inputs {
-    pub entries: Vec<gravity::Entry>,
+    pub entries: Vec<gravity::JournalEntry>,
     pub game: Vec<GameInput>,
 }
 

@@ -56,8 +56,8 @@ enum Phase {
     React,
 }
 
-impl<'a, I: From<&'a gravity::Input>> From<&'a gravity::Entry> for JournalEntry<I> {
-    fn from(&gravity::Entry { tick, phase, ref input }: &'a gravity::Entry) -> Self {
+impl<'a, I: From<&'a gravity::Input>> From<&'a gravity::JournalEntry> for JournalEntry<I> {
+    fn from(&gravity::JournalEntry { tick, phase, ref input }: &'a gravity::JournalEntry) -> Self {
         let phase = match phase {
             gravity::Phase::Before => Phase::Before,
             gravity::Phase::Input => Phase::Input,
@@ -69,7 +69,7 @@ impl<'a, I: From<&'a gravity::Input>> From<&'a gravity::Entry> for JournalEntry<
     }
 }
 
-impl<I: Into<gravity::Input>> From<JournalEntry<I>> for gravity::Entry {
+impl<I: Into<gravity::Input>> From<JournalEntry<I>> for gravity::JournalEntry {
     fn from(JournalEntry { tick, phase, input }: JournalEntry<I>) -> Self {
         let phase = match phase {
             Phase::Before => gravity::Phase::Before,
