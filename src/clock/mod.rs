@@ -8,11 +8,9 @@ mod pacer;
 mod rate;
 mod tick;
 
-use bevy::{
-    app::MainScheduleOrder,
-    ecs::schedule::{ScheduleLabel, SingleThreadedExecutor},
-    prelude::*,
-};
+use bevy::app::MainScheduleOrder;
+use bevy::ecs::schedule::{ScheduleLabel, SingleThreadedExecutor};
+use bevy::prelude::*;
 
 pub use control::{Clock, Driver, Speed};
 pub use error::ClockError;

@@ -2,15 +2,14 @@
 
 use core::time::Duration;
 
-use bevy::{
-    ecs::schedule::ScheduleLabel, platform::time::Instant, prelude::*, time::TimeUpdateStrategy,
-};
+use bevy::ecs::schedule::ScheduleLabel;
+use bevy::platform::time::Instant;
+use bevy::prelude::*;
+use bevy::time::TimeUpdateStrategy;
 
-use super::{
-    Clock, Driver, Speed, WarpGoverned,
-    control::TickStage,
-    governor::{self, Outcome},
-};
+use super::control::TickStage;
+use super::governor::{self, Outcome};
+use super::{Clock, Driver, Speed, WarpGoverned};
 use crate::units::WorldTime;
 
 /// The schedule for game logic that must not depend on the frame rate.

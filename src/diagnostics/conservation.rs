@@ -1,9 +1,7 @@
 //! Asking for the drift of energy and angular momentum.
 
-use crate::{
-    engine::{Conservation, Unmeasured},
-    gravity::OrbitalGravity,
-};
+use crate::engine::{Conservation, Unmeasured};
+use crate::gravity::OrbitalGravity;
 
 impl OrbitalGravity {
     /// Starts or stops measuring [`Self::conservation`], at once. It is no edit, and changes no bit.

@@ -6,10 +6,8 @@ mod conservation;
 mod paths;
 mod publish;
 
-use bevy::{
-    diagnostic::{Diagnostic, RegisterDiagnostic},
-    prelude::*,
-};
+use bevy::diagnostic::{Diagnostic, RegisterDiagnostic};
+use bevy::prelude::*;
 
 pub use crate::engine::{Conservation, Unmeasured};
 pub use paths::{

@@ -1,15 +1,12 @@
 //! Taking the measures, and putting them in the store.
 
-use core::{
-    mem::{replace, take},
-    time::Duration,
-};
+use core::mem::{replace, take};
+use core::time::Duration;
 
-use bevy::{
-    diagnostic::{Diagnostic, DiagnosticMeasurement, DiagnosticPath, DiagnosticsStore},
-    platform::{collections::HashSet, time::Instant},
-    prelude::*,
-};
+use bevy::diagnostic::{Diagnostic, DiagnosticMeasurement, DiagnosticPath, DiagnosticsStore};
+use bevy::platform::collections::HashSet;
+use bevy::platform::time::Instant;
+use bevy::prelude::*;
 
 use super::{
     ACHIEVED_WARP, ANGULAR_MOMENTUM_DRIFT, DELAY, ENERGY_DRIFT, LawMeasure, PathMeasure, STEP_RATE,

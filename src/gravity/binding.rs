@@ -2,15 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use bevy::{
-    ecs::{
-        component::{Immutable, StorageType},
-        entity::EntityHashMap,
-        lifecycle::HookContext,
-        world::DeferredWorld,
-    },
-    prelude::*,
-};
+use bevy::ecs::component::{Immutable, StorageType};
+use bevy::ecs::entity::EntityHashMap;
+use bevy::ecs::lifecycle::HookContext;
+use bevy::ecs::world::DeferredWorld;
+use bevy::prelude::*;
 
 use crate::engine::BodyId;
 

@@ -1,9 +1,7 @@
 //! The components that a game reads and writes.
 
-use bevy::{
-    math::{DQuat, DVec3},
-    prelude::*,
-};
+use bevy::math::{DQuat, DVec3};
+use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::binding;

@@ -1,15 +1,11 @@
 use core::fmt;
 
-use bevy::{
-    math::{DQuat, DVec3},
-    prelude::*,
-};
+use bevy::math::{DQuat, DVec3};
+use bevy::prelude::*;
 
 use super::{BodyRef, OrbitalGravity};
-use crate::{
-    engine::{Atmosphere, BodyId, Motion, NamedForce, Oblateness, ViewedBody, Watch},
-    orbit::{Conic, Maneuver, StateVector, Thrust},
-};
+use crate::engine::{Atmosphere, BodyId, Motion, NamedForce, Oblateness, ViewedBody, Watch};
+use crate::orbit::{Conic, Maneuver, StateVector, Thrust};
 
 /// One body as it is now, from [`OrbitalGravity::body`]. All values are in world units.
 #[derive(Clone, Copy)]

@@ -1,11 +1,9 @@
 use bevy::prelude::*;
 
 use super::{OrbitalGravity, binding::Bindings};
-use crate::{
-    engine::{self, BodyId, EventKind},
-    orbit::StateVector,
-    units::WorldTime,
-};
+use crate::engine::{self, BodyId, EventKind};
+use crate::orbit::StateVector;
+use crate::units::WorldTime;
 
 /// Something that happened to a body, at its exact world time.
 ///

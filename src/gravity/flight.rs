@@ -3,11 +3,9 @@
 use bevy::prelude::*;
 
 use super::{BodyRef, OrbitalGravity};
-use crate::{
-    engine::{CollisionRule, Edit, EventKind, Force, NamedForce},
-    orbit::{Maneuver, Thrust},
-    plugin::Sealed,
-};
+use crate::engine::{CollisionRule, Edit, EventKind, Force, NamedForce};
+use crate::orbit::{Maneuver, Thrust};
+use crate::plugin::Sealed;
 
 impl OrbitalGravity {
     /// Queues an impulse or a burn for a body's plan. See [`BodyView::plan`](super::BodyView::plan).

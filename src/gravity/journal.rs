@@ -86,8 +86,9 @@ impl Journal {
     /// Where a playback ends a tick, if that is early.
     pub fn early_end(&self, tick: u64) -> Option<WorldTime> {
         let entries = self.script().take_while(|entry| entry.tick <= tick);
-        let end =
-            |entry: &JournalEntry| if let Input::EndAt(end) = entry.input { Some(end) } else { None };
+        let end = |entry: &JournalEntry| {
+            if let Input::EndAt(end) = entry.input { Some(end) } else { None }
+        };
         entries.filter_map(end).min()
     }
 

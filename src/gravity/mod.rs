@@ -40,10 +40,8 @@ pub(crate) use restore::{Capturing, Restored, Restoring, RunState, announce, res
 pub(crate) use step_hooks::StepHooks;
 pub(crate) use sync::{apply_edits_before_tick, end_law_run, flush, show_instant};
 
-use crate::{
-    clock::{self, ClockPlugin, Tick, TickHooks, TickSystems},
-    plugin::require,
-};
+use crate::clock::{self, ClockPlugin, Tick, TickHooks, TickSystems};
+use crate::plugin::require;
 
 impl Message for Trouble {}
 

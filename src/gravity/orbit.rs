@@ -1,9 +1,7 @@
 use bevy::{math::DVec3, prelude::*};
 
-use crate::{
-    engine::{EditError, Placement},
-    orbit::{Elements, StateVector},
-};
+use crate::engine::{EditError, Placement};
+use crate::orbit::{Elements, StateVector};
 
 /// Places a body relative to a parent, at its spawn or whenever it is inserted later.
 ///

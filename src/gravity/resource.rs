@@ -2,15 +2,11 @@ use core::fmt;
 
 use bevy::{math::DVec3, prelude::*};
 
-use super::{
-    BodyRef, Journal,
-    binding::{Bindings, MovingBodies},
-};
-use crate::{
-    engine::{Edit, Engine, EventKind, Integrator},
-    orbit::Aim,
-    units::{Epoch, Units, WorldScale, WorldTime},
-};
+use super::binding::{Bindings, MovingBodies};
+use super::{BodyRef, Journal};
+use crate::engine::{Edit, Engine, EventKind, Integrator};
+use crate::orbit::Aim;
+use crate::units::{Epoch, Units, WorldScale, WorldTime};
 
 /// The simulated sky: it holds every body, and is the one way to read or change them exactly.
 ///

@@ -3,16 +3,11 @@
 use bevy::prelude::*;
 use serde::Serialize;
 
-use super::{
-    Appeared, Body, Disappearing, Journal, OrbitalGravity,
-    binding::PendingSpawns,
-    swarm,
-    sync::{self, Occasion},
-};
-use crate::{
-    clock::{Clock, ClockState},
-    engine::{self, EditError, Engine, ForceLibrary, StateError},
-};
+use super::binding::PendingSpawns;
+use super::sync::{self, Occasion};
+use super::{Appeared, Body, Disappearing, Journal, OrbitalGravity, swarm};
+use crate::clock::{Clock, ClockState};
+use crate::engine::{self, EditError, Engine, ForceLibrary, StateError};
 
 /// The clock and the engine at one moment between ticks.
 #[derive(Clone, Debug, Serialize)]

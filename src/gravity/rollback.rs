@@ -2,10 +2,8 @@
 
 use std::collections::VecDeque;
 
-use crate::{
-    engine::{BodyId, Event, EventKind},
-    units::WorldTime,
-};
+use crate::engine::{BodyId, Event, EventKind};
+use crate::units::WorldTime;
 
 /// The ticks for which an event is remembered. Netcode seldom rolls back more than ten.
 const MEMORY_TICKS: u64 = 128;

@@ -4,15 +4,11 @@ use core::time::Duration;
 
 use bevy::{ecs::schedule::ScheduleLabel, platform::time::Instant, prelude::*};
 
-use super::{
-    Input, OrbitalGravity, Phase, StepHooks, concerns, end_law_run,
-    sync::{Occasion, sync},
-};
-use crate::{
-    clock::Clock,
-    engine::{Advance, Event, EventKind, Progress},
-    units::WorldTime,
-};
+use super::sync::{Occasion, sync};
+use super::{Input, OrbitalGravity, Phase, StepHooks, concerns, end_law_run};
+use crate::clock::Clock;
+use crate::engine::{Advance, Event, EventKind, Progress};
+use crate::units::WorldTime;
 
 /// The engine's work between two looks at the wall clock: some tens of microseconds.
 const WORK_PER_LOOK: u64 = 500;

@@ -3,10 +3,8 @@
 use bevy::prelude::*;
 
 use super::Stamp;
-use crate::{
-    engine::{Event, EventKind},
-    units::WorldTime,
-};
+use crate::engine::{Event, EventKind};
+use crate::units::WorldTime;
 
 /// The calls are plain functions. A schedule or an observer returns no value, and would cost more
 /// at each of the several calls in a tick.

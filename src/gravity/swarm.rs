@@ -2,19 +2,13 @@
 
 use core::fmt;
 
-use bevy::{
-    ecs::{
-        component::{ComponentId, Immutable, RequiredComponentsRegistrator, StorageType},
-        lifecycle::ComponentHook,
-    },
-    prelude::*,
-};
+use bevy::ecs::component::{ComponentId, Immutable, RequiredComponentsRegistrator, StorageType};
+use bevy::ecs::lifecycle::ComponentHook;
+use bevy::prelude::*;
 
 use super::{Body, BodyRef, BodyView, Disappearing, OrbitalGravity, binding::PendingSpawns};
-use crate::{
-    engine::{self, BodyId, Engine, Particles, SwarmSpec},
-    orbit::StateVector,
-};
+use crate::engine::{self, BodyId, Engine, Particles, SwarmSpec};
+use crate::orbit::StateVector;
 
 /// Makes an entity a swarm: a belt, a ring, a cloud or a cluster of particles.
 ///

@@ -2,11 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use crate::{
-    scenario::{Record, Scenario, ScenarioError, Value, read::Contents, read::limits, write},
-    text::quoted,
-    units::{Epoch, Units},
-};
+use crate::scenario::read::Contents;
+use crate::scenario::read::limits;
+use crate::scenario::{Record, Scenario, ScenarioError, Value, write};
+use crate::text::quoted;
+use crate::units::{Epoch, Units};
 
 pub(super) type ImportResult<T = ()> = Result<T, ScenarioError>;
 

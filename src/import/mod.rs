@@ -11,11 +11,9 @@ mod table;
 use std::sync::OnceLock;
 
 use self::draft::{Draft, Source};
-use crate::{
-    scenario::{Scenario, ScenarioError, Value},
-    text,
-    units::Epoch,
-};
+use crate::scenario::{Scenario, ScenarioError, Value};
+use crate::text;
+use crate::units::Epoch;
 
 type Recognises = fn(&str) -> bool;
 type Add = for<'a> fn(&[Source<'a>], &mut Draft<'a>) -> Result<(), ScenarioError>;

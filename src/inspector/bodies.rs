@@ -3,12 +3,10 @@
 use bevy::prelude::Mut;
 use bevy_egui::egui::{Button, Ui};
 
-use super::{
-    InspectedSky, body, field,
-    form::Form,
-    new_body::NewBody,
-    search::{self, Search},
-};
+use super::form::Form;
+use super::new_body::NewBody;
+use super::search::{self, Search};
+use super::{InspectedSky, body, field};
 use crate::{gravity::BodyView, scene::View};
 
 /// The rows in sight. The half shows that there are more.

@@ -2,17 +2,13 @@
 
 use bevy_egui::egui::{Label, RichText, Ui};
 
-use super::{
-    field,
-    form::Form,
-    place::{self, Place},
-    search::name,
-};
-use crate::{
-    engine::{BodyMass, Edit, Motion},
-    gravity::BodyView,
-    units::Quantity,
-};
+use super::field;
+use super::form::Form;
+use super::place::{self, Place};
+use super::search::name;
+use crate::engine::{BodyMass, Edit, Motion};
+use crate::gravity::BodyView;
+use crate::units::Quantity;
 
 pub(super) const MOTIONS: &[(Motion, &str, &str)] = &[
     (Motion::Massive, "Massive", "Feels gravity and exerts it."),

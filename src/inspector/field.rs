@@ -3,10 +3,10 @@
 //! egui's `DragValue` drags linearly, drops a text that it cannot read in silence, and writes
 //! back its rounded text. Any of those would be an edit that the user did not mean.
 
+use bevy_egui::egui::text::{CCursor, CCursorRange};
+use bevy_egui::egui::text_edit::TextEditState;
 use bevy_egui::egui::{
     Button, CursorIcon, Grid, Id, Key, Response, Sense, TextEdit, Ui, Vec2, WidgetInfo, WidgetType,
-    text::{CCursor, CCursorRange},
-    text_edit::TextEditState,
 };
 
 use super::notes::Notes;

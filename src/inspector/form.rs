@@ -3,10 +3,8 @@
 use bevy::math::DVec3;
 use bevy_egui::egui::{Button, Id, Label, TextEdit, Ui};
 
-use super::{
-    field::{self, COLUMN, Field},
-    notes::Notes,
-};
+use super::field::{self, COLUMN, Field};
+use super::notes::Notes;
 use crate::units::{Quantity, Units, readable};
 
 /// What every row needs to know.

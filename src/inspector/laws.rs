@@ -3,20 +3,16 @@
 use core::{cmp::Reverse, time::Duration};
 
 use bevy::prelude::{Mut, World};
+use bevy_egui::egui::epaint::CubicBezierShape;
 use bevy_egui::egui::{
     Align, Checkbox, Color32, Grid, Label, Layout, Painter, Rect, RichText, ScrollArea, Sense,
-    Shape, Stroke, StrokeKind, TextWrapMode, Ui, UiBuilder, Vec2, Window, epaint::CubicBezierShape,
-    vec2,
+    Shape, Stroke, StrokeKind, TextWrapMode, Ui, UiBuilder, Vec2, Window, vec2,
 };
 
-use super::{
-    layout::{self, Arrow},
-    notes::Notes,
-};
-use crate::{
-    laws::{Every, LawKind, LawPath, LawView, Laws},
-    units::readable,
-};
+use super::layout::{self, Arrow};
+use super::notes::Notes;
+use crate::laws::{Every, LawKind, LawPath, LawView, Laws};
+use crate::units::readable;
 
 /// The rows of the table of paths.
 const MOST_PATHS: usize = 6;

@@ -1,19 +1,17 @@
 //! The measures of the run, and the plots of its drift.
 
-use bevy::{
-    diagnostic::{DiagnosticPath, DiagnosticsStore},
-    platform::time::Instant,
-    prelude::*,
-};
+use bevy::diagnostic::{DiagnosticPath, DiagnosticsStore};
+use bevy::platform::time::Instant;
+use bevy::prelude::*;
 use bevy_egui::egui::{Color32, Ui};
 use egui_plot::{Line, Plot};
 
 use super::field;
-use crate::{
-    diagnostics::{ACHIEVED_WARP, ANGULAR_MOMENTUM_DRIFT, ENERGY_DRIFT, STEP_RATE, TICK_RATE},
-    gravity::OrbitalGravity,
-    units::{Quantity, Units, readable},
+use crate::diagnostics::{
+    ACHIEVED_WARP, ANGULAR_MOMENTUM_DRIFT, ENERGY_DRIFT, STEP_RATE, TICK_RATE,
 };
+use crate::gravity::OrbitalGravity;
+use crate::units::{Quantity, Units, readable};
 
 /// About two for each point of a plot's width.
 const MOST_SAMPLES: usize = 512;

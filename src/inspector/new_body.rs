@@ -2,19 +2,15 @@
 
 use bevy_egui::egui::Ui;
 
-use super::{
-    InspectedSky, body, field,
-    form::{self, Form},
-    place::{self, Place},
-    search::Search,
-    sketch::Sketch,
-};
-use crate::{
-    engine::{BodyId, BodyMass, BodySpec, Edit, Motion},
-    gravity::BodyView,
-    orbit::{Conic, Elements, StateVector},
-    units::WorldScale,
-};
+use super::form::{self, Form};
+use super::place::{self, Place};
+use super::search::Search;
+use super::sketch::Sketch;
+use super::{InspectedSky, body, field};
+use crate::engine::{BodyId, BodyMass, BodySpec, Edit, Motion};
+use crate::gravity::BodyView;
+use crate::orbit::{Conic, Elements, StateVector};
+use crate::units::WorldScale;
 
 /// A new craft's mass in kg, so that it can burn. In dimensionless units it has none.
 const CRAFT_MASS: f64 = 1000.0;

@@ -4,15 +4,11 @@ use core::mem::discriminant;
 
 use bevy_egui::egui::{Checkbox, Ui};
 
-use super::{
-    InspectedSky,
-    field::{self, STEP},
-    form::Form,
-};
-use crate::{
-    engine::{CollisionRule, Integrator},
-    units::{Quantity, WorldTime},
-};
+use super::InspectedSky;
+use super::field::{self, STEP};
+use super::form::Form;
+use crate::engine::{CollisionRule, Integrator};
+use crate::units::{Quantity, WorldTime};
 
 /// A fixed step starts as this share of the typical orbit.
 const FIRST_STEP: f64 = 1e-3;

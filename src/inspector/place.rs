@@ -2,18 +2,14 @@
 
 use bevy_egui::egui::{Ui, vec2};
 
-use super::{
-    field::{self, STEP},
-    form::{self, Form},
-    search::name,
-    sketch::Sketch,
-};
-use crate::{
-    engine::Placement,
-    gravity::BodyView,
-    orbit::{Conic, Elements, OrbitError, StateVector},
-    units::{Quantity, readable},
-};
+use super::field::{self, STEP};
+use super::form::{self, Form};
+use super::search::name;
+use super::sketch::Sketch;
+use crate::engine::Placement;
+use crate::gravity::BodyView;
+use crate::orbit::{Conic, Elements, OrbitError, StateVector};
+use crate::units::{Quantity, readable};
 
 /// The side of the sketch, which is that of the third column.
 const SKETCH: f32 = 104.0;

@@ -4,11 +4,9 @@ use bevy::prelude::World;
 use bevy_egui::egui::Ui;
 
 use super::{field::button, notes::Notes, timeline::Timeline};
-use crate::{
-    clock::Clock,
-    replay::{RecordOptions, Recording, Replay, ReplayCommand, ReplayMode},
-    units::readable,
-};
+use crate::clock::Clock;
+use crate::replay::{RecordOptions, Recording, Replay, ReplayCommand, ReplayMode};
+use crate::units::readable;
 
 /// Names the count of ticks, and so says that a recording runs, or why nothing can be edited.
 pub(super) fn tick_label(ui: &mut Ui, mode: Option<ReplayMode>) {

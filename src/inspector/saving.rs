@@ -5,14 +5,10 @@ use std::path::{Path, PathBuf};
 use bevy::prelude::World;
 use bevy_egui::egui::Ui;
 
-use super::{
-    field,
-    form::{self, Form},
-};
-use crate::{
-    scenario::{ScenarioError, ScenarioOptions, ScenarioText},
-    units::Units,
-};
+use super::field;
+use super::form::{self, Form};
+use crate::scenario::{ScenarioError, ScenarioOptions, ScenarioText};
+use crate::units::Units;
 
 const UNITS: &[(Units, &str, &str)] = &[
     (Units::Si, "m", "Write lengths in metres."),

@@ -3,19 +3,14 @@
 use bevy::prelude::Mut;
 use bevy_egui::egui::Ui;
 
-use super::{
-    InspectedSky,
-    field::{self, Field},
-    form::{self, Form},
-    notes::Notes,
-    search::Search,
-    spaces, warnings,
-};
-use crate::{
-    clock::{Clock, TimeScale},
-    scene::View,
-    units::{Quantity, Units, WorldScale, readable},
-};
+use super::field::{self, Field};
+use super::form::{self, Form};
+use super::notes::Notes;
+use super::search::Search;
+use super::{InspectedSky, spaces, warnings};
+use crate::clock::{Clock, TimeScale};
+use crate::scene::View;
+use crate::units::{Quantity, Units, WorldScale, readable};
 
 pub(super) fn panel(ui: &mut Ui, sky: &mut InspectedSky, form: &mut Form, search: &mut Search) {
     settings(ui, sky, form);

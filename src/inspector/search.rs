@@ -3,10 +3,8 @@
 use bevy_egui::egui::{Button, ComboBox, PopupCloseBehavior, ScrollArea, TextEdit, Ui};
 
 use super::form;
-use crate::{
-    engine::BodyId,
-    gravity::{BodyView, OrbitalGravity},
-};
+use crate::engine::BodyId;
+use crate::gravity::{BodyView, OrbitalGravity};
 
 /// The names compared in one frame, which take well under a millisecond.
 const NAMES_PER_FRAME: usize = 8192;

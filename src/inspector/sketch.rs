@@ -3,13 +3,11 @@
 use bevy::math::{DVec2, DVec3};
 use bevy_egui::egui::{Color32, Sense, Shape, Stroke, Ui, Vec2, WidgetInfo, WidgetType, vec2};
 
-use crate::{
-    engine::{BodyId, EventKind},
-    gravity::BodyView,
-    orbit::Conic,
-    prediction::Prediction,
-    units::WorldTime,
-};
+use crate::engine::{BodyId, EventKind};
+use crate::gravity::BodyView;
+use crate::orbit::Conic;
+use crate::prediction::Prediction;
+use crate::units::WorldTime;
 
 /// The segments on each side of the body. None then spans over 2° of a circle.
 const SEGMENTS: i32 = 96;

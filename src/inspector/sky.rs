@@ -3,13 +3,11 @@
 use bevy::prelude::{Entity, Mut};
 
 use super::{sketch::Sketch, survey::Survey};
-use crate::{
-    clock::Clock,
-    engine::BodyId,
-    gravity::{BodyView, OrbitalGravity},
-    scene::View,
-    units::WorldScale,
-};
+use crate::clock::Clock;
+use crate::engine::BodyId;
+use crate::gravity::{BodyView, OrbitalGravity};
+use crate::scene::View;
+use crate::units::WorldScale;
 
 /// Each resource is marked as changed only if a panel writes to it.
 pub(super) struct InspectedSky<'a> {

@@ -3,12 +3,10 @@
 use bevy_egui::egui::{Grid, RichText, Ui};
 
 use super::{InspectedSky, field, form::Form};
-use crate::{
-    clock::TimeScale,
-    gravity::BodyView,
-    scene::View,
-    units::{Quantity, WorldScale, readable},
-};
+use crate::clock::TimeScale;
+use crate::gravity::BodyView;
+use crate::scene::View;
+use crate::units::{Quantity, WorldScale, readable};
 
 /// With no orbit to go by, the orbit scale is this many radii of the body.
 const RADII: f64 = 4.0;

@@ -1,10 +1,8 @@
 //! What takes a pass over all bodies to know, kept so that a frame needs none.
 
-use crate::{
-    engine::BodyId,
-    gravity::{BodyView, OrbitalGravity},
-    units::WorldScale,
-};
+use crate::engine::BodyId;
+use crate::gravity::{BodyView, OrbitalGravity};
+use crate::units::WorldScale;
 
 /// Up to this many bodies a pass costs less than drawing a panel, and so does the tree of spheres
 /// of influence, which is quadratic in those that attract.

@@ -3,18 +3,13 @@
 use bevy::prelude::Mut;
 use bevy_egui::egui::{Button, Ui};
 
-use super::{
-    InspectedSky,
-    field::{self, Field},
-    form::{self, Form},
-    notes::Notes,
-    replay,
-};
-use crate::{
-    clock::{Clock, Speed, TimeScale},
-    replay::ReplayMode,
-    units::{Quantity, Units, readable},
-};
+use super::field::{self, Field};
+use super::form::{self, Form};
+use super::notes::Notes;
+use super::{InspectedSky, replay};
+use crate::clock::{Clock, Speed, TimeScale};
+use crate::replay::ReplayMode;
+use crate::units::{Quantity, Units, readable};
 
 pub(super) fn panel(
     ui: &mut Ui,

@@ -4,22 +4,20 @@ use core::fmt;
 use std::path::Path;
 
 use bevy::prelude::*;
-use bevy_egui::{
-    EguiContext, PrimaryEguiContext,
-    egui::{self, Ui},
-};
+use bevy_egui::egui::{self, Ui};
+use bevy_egui::{EguiContext, PrimaryEguiContext};
 
+use super::field::WINDOW_WIDTH;
+use super::form::Form;
 use super::{
-    InspectedSky, InspectorPanel, bodies, field::WINDOW_WIDTH, form::Form, laws, measures, notes,
-    physics, plan, replay, saving, scales, search, sharing, sketch, survey, time, timeline,
+    InspectedSky, InspectorPanel, bodies, laws, measures, notes, physics, plan, replay, saving,
+    scales, search, sharing, sketch, survey, time, timeline,
 };
-use crate::{
-    clock::Clock,
-    engine::BodyId,
-    gravity::OrbitalGravity,
-    replay::{Replay, ReplayMode},
-    scene::{MainView, View},
-};
+use crate::clock::Clock;
+use crate::engine::BodyId;
+use crate::gravity::OrbitalGravity;
+use crate::replay::{Replay, ReplayMode};
+use crate::scene::{MainView, View};
 
 const TABS: &[(InspectorPanel, &str)] = &[
     (InspectorPanel::Scales, "Scales"),

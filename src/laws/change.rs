@@ -5,19 +5,14 @@ use std::sync::Arc;
 
 use bevy::prelude::*;
 
-use super::{
-    Every, Law, LawError, Laws,
-    error::Cause,
-    graph::Graph,
-    propagate,
-    resource::laws,
-    saved::{Change, Status},
-    state::{Defaults, LawState, Now},
-};
-use crate::{
-    gravity::{Input, OrbitalGravity, Phase, Stamp, StepHooks},
-    plugin::Sealed,
-};
+use super::error::Cause;
+use super::graph::Graph;
+use super::resource::laws;
+use super::saved::{Change, Status};
+use super::state::{Defaults, LawState, Now};
+use super::{Every, Law, LawError, Laws, propagate};
+use crate::gravity::{Input, OrbitalGravity, Phase, Stamp, StepHooks};
+use crate::plugin::Sealed;
 
 /// The most laws that a file can name. Further ones are ignored.
 const MOST_LAWS: usize = 4096;

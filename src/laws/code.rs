@@ -3,13 +3,9 @@
 use core::any::Any;
 use std::sync::Arc;
 
-use bevy::{
-    ecs::{
-        change_detection::CheckChangeTicks,
-        system::{BoxedSystem, RunSystemError, SystemInput},
-    },
-    prelude::*,
-};
+use bevy::ecs::change_detection::CheckChangeTicks;
+use bevy::ecs::system::{BoxedSystem, RunSystemError, SystemInput};
+use bevy::prelude::*;
 use serde::{Serialize, de::DeserializeOwned};
 
 use super::{error::Cause, job::Job};

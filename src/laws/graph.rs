@@ -1,10 +1,8 @@
 //! From the declarations of the laws that are on to their order, and to what is wrong with them.
 
-use super::{
-    Every, LawKind,
-    error::Cause,
-    law::{Declaration, Write},
-};
+use super::error::Cause;
+use super::law::{Declaration, Write};
+use super::{Every, LawKind};
 
 /// Laws and values are given by their indices.
 #[derive(Default)]

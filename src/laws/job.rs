@@ -1,10 +1,8 @@
 //! The work of a slow law, off the main thread.
 
 use core::{any::Any, panic::AssertUnwindSafe, time::Duration};
-use std::{
-    panic::catch_unwind,
-    sync::{Mutex, PoisonError},
-};
+use std::panic::catch_unwind;
+use std::sync::{Mutex, PoisonError};
 
 use bevy::platform::time::Instant;
 

@@ -6,12 +6,10 @@ use std::sync::Arc;
 use bevy::prelude::*;
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
-use super::{
-    barrier::Sampler,
-    code::{self, Code},
-    error::Cause,
-    value::ValueType,
-};
+use super::barrier::Sampler;
+use super::code::{self, Code};
+use super::error::Cause;
+use super::value::ValueType;
 use crate::{engine::EventKind, units::WorldTime};
 
 /// When a law runs. A period of ticks or world time starts when the law is added or switched on.

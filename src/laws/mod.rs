@@ -31,11 +31,9 @@ pub use run::LawRun;
 
 pub(crate) use saved::SavedLaws;
 
-use crate::{
-    clock::{self, Tick, TickSystems},
-    gravity::{ApplyEdits, GravityPlugin, StepHooks},
-    plugin::require,
-};
+use crate::clock::{self, Tick, TickSystems};
+use crate::gravity::{ApplyEdits, GravityPlugin, StepHooks};
+use crate::plugin::require;
 
 /// The system in `PostUpdate` that runs real-time laws and applies undersampled results.
 #[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -4,12 +4,10 @@ use core::mem::take;
 
 use bevy::prelude::*;
 
-use super::{
-    Every, Laws,
-    resource::laws,
-    saved::Status,
-    state::{Node, Now},
-};
+use super::resource::laws;
+use super::saved::Status;
+use super::state::{Node, Now};
+use super::{Every, Laws};
 use crate::{gravity::StepHooks, units::WorldTime};
 
 /// Hands out the events, and the changes that anything but a law has made to the values.

@@ -5,14 +5,12 @@ use std::sync::Arc;
 
 use bevy::prelude::*;
 
-use super::{
-    Every, LawError, LawKind,
-    error::Cause,
-    graph::Graph,
-    saved::{Change, Status},
-    state::LawState,
-    value::Value,
-};
+use super::error::Cause;
+use super::graph::Graph;
+use super::saved::{Change, Status};
+use super::state::LawState;
+use super::value::Value;
+use super::{Every, LawError, LawKind};
 
 /// The game's laws: their measures, and the way to change them while it runs.
 ///

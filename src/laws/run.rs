@@ -4,18 +4,13 @@ use core::{mem::replace, time::Duration};
 
 use bevy::{platform::time::Instant, prelude::*};
 
-use super::{
-    Every, LawKind, Laws, barrier,
-    code::Code,
-    error::Cause,
-    measure, propagate,
-    resource::laws,
-    state::{Node, Now, Pass, PendingJob, Route},
-};
-use crate::{
-    gravity::{self, OrbitEvent, OrbitalGravity},
-    units::WorldTime,
-};
+use super::code::Code;
+use super::error::Cause;
+use super::resource::laws;
+use super::state::{Node, Now, Pass, PendingJob, Route};
+use super::{Every, LawKind, Laws, barrier, measure, propagate};
+use crate::gravity::{self, OrbitEvent, OrbitalGravity};
+use crate::units::WorldTime;
 
 /// What the law that is running needs to know of its run.
 ///

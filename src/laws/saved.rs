@@ -9,11 +9,9 @@ use bevy::prelude::Resource;
 use serde::{Deserialize, Serialize};
 
 use super::Every;
-use crate::{
-    engine::{BodyId, EventKind},
-    orbit::StateVector,
-    units::WorldTime,
-};
+use crate::engine::{BodyId, EventKind};
+use crate::orbit::StateVector;
+use crate::units::WorldTime;
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub(super) enum Change {

@@ -4,15 +4,12 @@ use core::time::Duration;
 
 use bevy::prelude::*;
 
-use super::{
-    Every, LawKind, Laws, change,
-    error::Cause,
-    propagate,
-    resource::laws,
-    run::{Runner, Task},
-    saved::Status,
-    state::{Now, Pass, PendingJob},
-};
+use super::error::Cause;
+use super::resource::laws;
+use super::run::{Runner, Task};
+use super::saved::Status;
+use super::state::{Now, Pass, PendingJob};
+use super::{Every, LawKind, Laws, change, propagate};
 use crate::{clock::Clock, units::WorldTime};
 
 /// How often in one instant laws may answer the events that laws have caused there.

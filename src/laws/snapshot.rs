@@ -4,18 +4,13 @@ use core::mem::take;
 
 use bevy::prelude::*;
 
-use super::{
-    Laws,
-    barrier::Sample,
-    change, propagate,
-    resource::laws,
-    saved::{SavedAgenda, SavedLaw, SavedLaws, Status},
-    state::{Agenda, LawState, Now, PendingJob},
-};
-use crate::{
-    engine::Event,
-    gravity::{Capturing, Restored, Restoring, StepHooks},
-};
+use super::barrier::Sample;
+use super::resource::laws;
+use super::saved::{SavedAgenda, SavedLaw, SavedLaws, Status};
+use super::state::{Agenda, LawState, Now, PendingJob};
+use super::{Laws, change, propagate};
+use crate::engine::Event;
+use crate::gravity::{Capturing, Restored, Restoring, StepHooks};
 
 fn store(agenda: &Agenda) -> SavedAgenda {
     let &Agenda { last_run, due_time, due_tick, .. } = agenda;

@@ -5,10 +5,12 @@ use std::{collections::VecDeque, sync::Arc};
 
 use bevy::prelude::*;
 
-use super::{
-    Every, LawError, LawKind, barrier::Sample, code::Code, job::Job, law::Declaration,
-    saved::Status,
-};
+use super::barrier::Sample;
+use super::code::Code;
+use super::job::Job;
+use super::law::Declaration;
+use super::saved::Status;
+use super::{Every, LawError, LawKind};
 use crate::{clock::Clock, engine::Event, gravity::OrbitalGravity, units::WorldTime};
 
 #[derive(Clone, Copy)]

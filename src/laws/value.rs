@@ -2,11 +2,11 @@
 
 use core::any::{TypeId, type_name};
 
-use bevy::{
-    ecs::{change_detection::Tick, component::ComponentId, resource::IsResource},
-    prelude::*,
-    utils::prelude::ShortName,
-};
+use bevy::ecs::change_detection::Tick;
+use bevy::ecs::component::ComponentId;
+use bevy::ecs::resource::IsResource;
+use bevy::prelude::*;
+use bevy::utils::prelude::ShortName;
 
 use crate::units::WorldTime;
 

@@ -1,17 +1,13 @@
 use core::fmt;
 
-use bevy::{
-    math::{DQuat, DVec3},
-    reflect::Reflect,
-};
+use bevy::math::{DQuat, DVec3};
+use bevy::reflect::Reflect;
 use serde::{Deserialize, Serialize};
 
 use super::LocalState;
-use crate::{
-    engine::{CompensatedState, Edit, FrameAxes},
-    gravity::{BodyRef, BodyView, OrbitalGravity},
-    orbit::StateVector,
-};
+use crate::engine::{CompensatedState, Edit, FrameAxes};
+use crate::gravity::{BodyRef, BodyView, OrbitalGravity};
+use crate::orbit::StateVector;
 
 /// A pose and its rates of change in world space.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Reflect, Serialize, Deserialize)]

@@ -1,9 +1,7 @@
 //! Lends each member's state to the game for the length of a tick.
 
-use bevy::{
-    ecs::component::{Mutable, StorageType},
-    prelude::*,
-};
+use bevy::ecs::component::{Mutable, StorageType};
+use bevy::prelude::*;
 
 use super::LocalState;
 use crate::{engine::BodyId, gravity::OrbitalGravity};

@@ -14,11 +14,9 @@ pub use crate::engine::LocalState;
 pub use frame::{LocalFrame, WorldState};
 pub use member::InFrame;
 
-use crate::{
-    clock::{Tick, TickSystems},
-    gravity::GravityPlugin,
-    plugin::require,
-};
+use crate::clock::{Tick, TickSystems};
+use crate::gravity::GravityPlugin;
+use crate::plugin::require;
 
 /// Where in a [`Tick`] the game moves the members of local frames: after `TickSystems::Step` and
 /// before `TickSystems::React`.

@@ -1,9 +1,7 @@
 //! Impulses and burns, and the axes that they are aimed in.
 
-use bevy::{
-    math::{DQuat, DVec3},
-    reflect::Reflect,
-};
+use bevy::math::{DQuat, DVec3};
+use bevy::reflect::Reflect;
 use serde::{Deserialize, Serialize};
 
 use super::StateVector;

@@ -5,16 +5,14 @@ use core::f64::consts::TAU;
 use bevy::math::DVec3;
 
 use super::{Ending, PathPoint, Predict, PredictError, Prediction};
-use crate::{
-    engine::{
-        BodyId, CollisionRule, Edit, Engine, Event, EventKind, ForceLibrary, Progress, State,
-        ViewedBody, WorldView,
-    },
-    gravity::{BodyRef, OrbitalGravity, concerns},
-    orbit::{Maneuver, StateVector},
-    scene::Reference,
-    units::WorldTime,
+use crate::engine::{
+    BodyId, CollisionRule, Edit, Engine, Event, EventKind, ForceLibrary, Progress, State,
+    ViewedBody, WorldView,
 };
+use crate::gravity::{BodyRef, OrbitalGravity, concerns};
+use crate::orbit::{Maneuver, StateVector};
+use crate::scene::Reference;
+use crate::units::WorldTime;
 
 /// The most that the velocity changes between points, as a share of itself: a turn of 2°. A chord
 /// then strays from a circle by 1/6,500 of its radius, which is under a pixel.

@@ -5,10 +5,8 @@ use core::f32::consts::TAU;
 use bevy::{asset::AssetEventSystems, gizmos::GizmoPlugin, prelude::*};
 
 use super::PredictionLine;
-use crate::{
-    engine::EventKind,
-    scene::{Canvas, LineColor, SceneSystems, Subjects, facing},
-};
+use crate::engine::EventKind;
+use crate::scene::{Canvas, LineColor, SceneSystems, Subjects, facing};
 
 /// The opacity of the far end of a line. It fades to show which way the body goes.
 const FAR_OPACITY: f32 = 0.3;

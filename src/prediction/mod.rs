@@ -24,11 +24,9 @@ pub use request::{Predict, PredictError};
 #[cfg(feature = "inspector")]
 pub(crate) use forecast::{Forecast, Question};
 
-use crate::{
-    laws::{DisplayLaws, Every, Law, LawApp, LawsPlugin},
-    plugin::require,
-    scene::{OrreryScenePlugin, SceneSystems},
-};
+use crate::laws::{DisplayLaws, Every, Law, LawApp, LawsPlugin};
+use crate::plugin::require;
+use crate::scene::{OrreryScenePlugin, SceneSystems};
 
 /// Keeps a [`Prediction`] and a [`PredictionLine`] for each body that has a [`Predict`].
 #[derive(Debug, Default)]

@@ -2,17 +2,13 @@
 
 use bevy::{ecs::entity::EntityHashMap, prelude::*};
 
-use super::{
-    Ending, Predict, PredictError, Prediction, PredictionLine,
-    forecast::{Forecast, Question},
-};
-use crate::{
-    engine::{self, BodyId},
-    gravity::OrbitalGravity,
-    orbit::Maneuver,
-    scene::{Reference, Subjects},
-    units::WorldTime,
-};
+use super::forecast::{Forecast, Question};
+use super::{Ending, Predict, PredictError, Prediction, PredictionLine};
+use crate::engine::{self, BodyId};
+use crate::gravity::OrbitalGravity;
+use crate::orbit::Maneuver;
+use crate::scene::{Reference, Subjects};
+use crate::units::WorldTime;
 
 /// The most bodies in one job, which bounds the copying in a frame. The rest go next.
 const MOST_BODIES: usize = 32;

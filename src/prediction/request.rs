@@ -3,12 +3,10 @@
 use bevy::prelude::*;
 
 use super::PredictionLine;
-use crate::{
-    engine::{self, EditError},
-    orbit::Maneuver,
-    scene::PathFrame,
-    units::WorldTime,
-};
+use crate::engine::{self, EditError};
+use crate::orbit::Maneuver;
+use crate::scene::PathFrame;
+use crate::units::WorldTime;
 
 /// Asks for a body's future: the plugin adds a [`Prediction`](super::Prediction) to its entity a
 /// frame or more later, or else a [`PredictError`], and replaces it whenever it is out of date.

@@ -2,17 +2,13 @@
 
 use bevy::{ecs::query::QueryData, math::DVec3, prelude::*};
 
-use super::{
-    Prediction, PredictionLine,
-    forecast::{bend, first_part},
-    refresh::{Basis, Framed},
-};
-use crate::{
-    engine::BodyId,
-    gravity::OrbitEvent,
-    scene::{Reference, ShownSky, Subjects, View},
-    units::WorldTime,
-};
+use super::forecast::{bend, first_part};
+use super::refresh::{Basis, Framed};
+use super::{Prediction, PredictionLine};
+use crate::engine::BodyId;
+use crate::gravity::OrbitEvent;
+use crate::scene::{Reference, ShownSky, Subjects, View};
+use crate::units::WorldTime;
 
 /// The points up to which the line is refined, counted from the body.
 const NEAR_POINTS: usize = 3;

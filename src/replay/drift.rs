@@ -2,16 +2,12 @@
 
 use core::fmt;
 
-use super::{
-    format::{Difference, GameState, Key},
-    game::place_of,
-    snapshot_data::SnapshotData,
-};
-use crate::{
-    engine::{BodyId, Engine, ForceLibrary},
-    gravity::RunState,
-    text::quoted,
-};
+use super::format::{Difference, GameState, Key};
+use super::game::place_of;
+use super::snapshot_data::SnapshotData;
+use crate::engine::{BodyId, Engine, ForceLibrary};
+use crate::gravity::RunState;
+use crate::text::quoted;
 
 /// A playback did not match a snapshot of its recording.
 ///

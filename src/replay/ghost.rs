@@ -3,13 +3,13 @@ use core::fmt;
 use bevy::prelude::*;
 
 use super::{Recording, ReplayError, ReplayNotice, runner::Runner};
-use crate::{
-    clock::Clock,
-    engine::{BodyId, CompensatedState, Engine, ForceLibrary},
-    gravity::{Forces, OrbitalGravity, Restoring, WorldOrientation, WorldPosition, WorldVelocity},
-    orbit::StateVector,
-    units::WorldTime,
+use crate::clock::Clock;
+use crate::engine::{BodyId, CompensatedState, Engine, ForceLibrary};
+use crate::gravity::{
+    Forces, OrbitalGravity, Restoring, WorldOrientation, WorldPosition, WorldVelocity,
 };
+use crate::orbit::StateVector;
+use crate::units::WorldTime;
 
 /// The engine's work after which a ghost starts no more ticks in a frame. It is about the live
 /// game's frame budget, so a ghost keeps up with any speed that the game can.

@@ -22,11 +22,9 @@ mod runner;
 mod snapshot;
 mod snapshot_data;
 
-use bevy::{
-    app::MainScheduleOrder,
-    ecs::schedule::{ScheduleLabel, SingleThreadedExecutor},
-    prelude::*,
-};
+use bevy::app::MainScheduleOrder;
+use bevy::ecs::schedule::{ScheduleLabel, SingleThreadedExecutor};
+use bevy::prelude::*;
 
 pub use command::ReplayCommand;
 pub use drift::Drift;
@@ -39,11 +37,9 @@ pub use recording::Recording;
 pub use resource::{Replay, ReplayMode, ReplayNotice};
 pub use snapshot::Snapshot;
 
-use crate::{
-    clock::{self, TickHooks, TickLoop},
-    gravity::{ApplyEdits, GravityPlugin, Restoring},
-    plugin::require,
-};
+use crate::clock::{self, TickHooks, TickLoop};
+use crate::gravity::{ApplyEdits, GravityPlugin, Restoring};
+use crate::plugin::require;
 
 /// Runs after `Last`, where Bevy asks to exit once the last window has closed.
 #[derive(ScheduleLabel, Clone, Copy, Debug, PartialEq, Eq, Hash)]

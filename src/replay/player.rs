@@ -4,18 +4,13 @@ use std::sync::Arc;
 
 use bevy::prelude::*;
 
-use super::{
-    Drift, Recording, ReplayError,
-    format::{Checksums, Inputs, Keyframe},
-    game::Registry,
-    limits,
-    snapshot_data::SnapshotData,
-};
-use crate::{
-    clock::Clock,
-    engine::Work,
-    gravity::{self, Journal, OrbitalGravity},
-};
+use super::format::{Checksums, Inputs, Keyframe};
+use super::game::Registry;
+use super::snapshot_data::SnapshotData;
+use super::{Drift, Recording, ReplayError, limits};
+use crate::clock::Clock;
+use crate::engine::Work;
+use crate::gravity::{self, Journal, OrbitalGravity};
 
 pub(super) struct Player {
     pub recording: Recording,

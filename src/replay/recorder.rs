@@ -5,19 +5,14 @@ use std::{path::PathBuf, sync::Arc};
 
 use bevy::prelude::*;
 
-use super::{
-    Recording, ReplayError,
-    file::writer::{Destination, Writer},
-    format::{Inputs, Interval, Keyframe},
-    game::Registry,
-    limits,
-    snapshot_data::SnapshotData,
-};
-use crate::{
-    clock::Clock,
-    engine,
-    gravity::{Journal, OrbitalGravity},
-};
+use super::file::writer::{Destination, Writer};
+use super::format::{Inputs, Interval, Keyframe};
+use super::game::Registry;
+use super::snapshot_data::SnapshotData;
+use super::{Recording, ReplayError, limits};
+use crate::clock::Clock;
+use crate::engine;
+use crate::gravity::{Journal, OrbitalGravity};
 
 /// How to record. The default keeps everything, in memory.
 #[derive(Clone, Debug, PartialEq, Eq)]

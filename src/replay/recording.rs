@@ -1,27 +1,19 @@
-use std::{
-    collections::{BTreeSet, VecDeque},
-    fs::File,
-    io::Read,
-    path::Path,
-    sync::Arc,
-};
+use std::collections::{BTreeSet, VecDeque};
+use std::fs::File;
+use std::io::Read;
+use std::path::Path;
+use std::sync::Arc;
 
 use bevy::log::warn;
 
-use super::{
-    CodeKind, ReplayError,
-    file::{blocks, code},
-    format::{Inputs, Interval, Keyframe, Origin, Packed, Timeline},
-    limits,
-    snapshot_data::SnapshotData,
-};
-use crate::{
-    disk,
-    engine::{Edit, ForceLibrary},
-    gravity::{JournalEntry, Input, RestoreError},
-    text,
-    units::WorldTime,
-};
+use super::file::{blocks, code};
+use super::format::{Inputs, Interval, Keyframe, Origin, Packed, Timeline};
+use super::snapshot_data::SnapshotData;
+use super::{CodeKind, ReplayError, limits};
+use crate::engine::{Edit, ForceLibrary};
+use crate::gravity::{Input, JournalEntry, RestoreError};
+use crate::units::WorldTime;
+use crate::{disk, text};
 
 /// A run that can be played again: snapshots, and the journal of inputs between them.
 ///

@@ -4,12 +4,10 @@ use core::{mem::take, time::Duration};
 
 use bevy::{platform::time::Instant, prelude::*};
 
-use super::{
-    Drift, Recording, Replay, ReplayCommand, ReplayError, ReplayMode, Snapshot,
-    player::Player,
-    recorder::{self, Recorder},
-    resource::{self, Activity},
-};
+use super::player::Player;
+use super::recorder::{self, Recorder};
+use super::resource::{self, Activity};
+use super::{Drift, Recording, Replay, ReplayCommand, ReplayError, ReplayMode, Snapshot};
 use crate::clock::{Clock, run_tick};
 
 /// The real time that requested seeks may take in one frame. An ordinary one needs far less.

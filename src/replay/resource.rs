@@ -4,14 +4,12 @@ use core::{fmt, mem::take};
 
 use bevy::prelude::*;
 
-use super::{
-    Drift, RecordOptions, Recording, ReplayCommand, ReplayError, game::Registry, player::Player,
-    recorder::Recorder,
-};
-use crate::{
-    clock::Clock,
-    gravity::{RestoreError, RunState},
-};
+use super::game::Registry;
+use super::player::Player;
+use super::recorder::Recorder;
+use super::{Drift, RecordOptions, Recording, ReplayCommand, ReplayError};
+use crate::clock::Clock;
+use crate::gravity::{RestoreError, RunState};
 
 /// Records and plays back. Ask with [`Self::request`]; [`ReplayNotice`] messages say how it went.
 ///

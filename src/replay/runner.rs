@@ -1,16 +1,11 @@
 //! Playing the bodies of a recording with no ECS, for ghosts and for verifying.
 
-use super::{
-    Drift, Recording, ReplayError,
-    format::{GameState, Keyframe, Packed},
-    limits,
-};
-use crate::{
-    clock::ClockState,
-    engine::{Engine, ForceLibrary, Work},
-    gravity::{Input, Journal, Phase, RunState},
-    units::WorldTime,
-};
+use super::format::{GameState, Keyframe, Packed};
+use super::{Drift, Recording, ReplayError, limits};
+use crate::clock::ClockState;
+use crate::engine::{Engine, ForceLibrary, Work};
+use crate::gravity::{Input, Journal, Phase, RunState};
+use crate::units::WorldTime;
 
 pub(super) struct Runner {
     pub recording: Recording,

@@ -2,17 +2,12 @@ use std::{path::Path, sync::Arc};
 
 use bevy::prelude::*;
 
-use super::{
-    Recording, Replay, ReplayError, ReplayMode,
-    format::{hash_extensions, ron_text},
-    recorder::{self, Bookmark, Recorder},
-    resource,
-    snapshot_data::SnapshotData,
-};
-use crate::{
-    engine, gravity,
-    units::{Epoch, Units, WorldTime},
-};
+use super::format::{hash_extensions, ron_text};
+use super::recorder::{self, Bookmark, Recorder};
+use super::snapshot_data::SnapshotData;
+use super::{Recording, Replay, ReplayError, ReplayMode, resource};
+use crate::units::{Epoch, Units, WorldTime};
+use crate::{engine, gravity};
 
 /// All that a run needs to go on, at one moment between ticks. It is cheap to clone.
 ///

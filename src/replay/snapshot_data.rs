@@ -2,12 +2,9 @@
 
 use bevy::prelude::*;
 
-use super::{
-    ReplayError,
-    format::{GameName, GameState, Packed},
-    game::Registry,
-    limits,
-};
+use super::format::{GameName, GameState, Packed};
+use super::game::Registry;
+use super::{ReplayError, limits};
 use crate::gravity::{self, Forces, RunState};
 
 /// A world that is given to its methods must have passed `Replay::check_world`.

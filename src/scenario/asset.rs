@@ -2,10 +2,9 @@
 
 use std::io::{self, SeekFrom};
 
-use bevy::{
-    asset::{AssetLoadError, AssetLoader, AsyncReadExt, AsyncSeekExt, LoadContext, io::Reader},
-    prelude::*,
-};
+use bevy::asset::io::Reader;
+use bevy::asset::{AssetLoadError, AssetLoader, AsyncReadExt, AsyncSeekExt, LoadContext};
+use bevy::prelude::*;
 
 use super::{error::ScenarioError, start::Scenario};
 use crate::text;

@@ -1,11 +1,9 @@
 //! Starting a scenario on another date.
 
 use super::read::Contents;
-use crate::{
-    engine::{Edit, Engine, Work},
-    text::quoted,
-    units::{Epoch, WorldTime},
-};
+use crate::engine::{Edit, Engine, Work};
+use crate::text::quoted;
+use crate::units::{Epoch, WorldTime};
 
 /// From J2000, this reaches all of the years 1900 to 2100.
 const MOST_YEARS: f64 = 101.0;

@@ -5,12 +5,10 @@ use std::sync::Arc;
 use bevy::{asset::LoadState, prelude::*};
 
 use super::{asset, error::ScenarioError, start::Scenario};
-use crate::{
-    clock::{Clock, ClockState, Rate},
-    engine::Engine,
-    gravity::{self, Forces, GravityPlugin, RestoreError, Restoring, RunState},
-    plugin::{Sealed, require},
-};
+use crate::clock::{Clock, ClockState, Rate};
+use crate::engine::Engine;
+use crate::gravity::{self, Forces, GravityPlugin, RestoreError, Restoring, RunState};
+use crate::plugin::{Sealed, require};
 
 /// Loads scenarios, and adds the [`Scenario`] asset if the app has Bevy's `AssetPlugin`.
 #[derive(Debug, Default)]

@@ -5,17 +5,13 @@ use std::sync::Arc;
 
 use bevy::prelude::*;
 
-use super::{
-    date,
-    error::{ScenarioError, advice},
-    read::Contents,
-};
-use crate::{
-    clock::TimeScale,
-    engine::Edit,
-    text,
-    units::{Epoch, Units},
-};
+use super::date;
+use super::error::{ScenarioError, advice};
+use super::read::Contents;
+use crate::clock::TimeScale;
+use crate::engine::Edit;
+use crate::text;
+use crate::units::{Epoch, Units};
 
 pub(crate) const SOLAR_SYSTEM: &str = include_str!("../../assets/solar_system.orrery.ron");
 const BUILT_IN: &[(&str, &str)] = &[

@@ -3,11 +3,10 @@
 //! A group has one set of render layers, so it serves the main view alone. Each further view gets
 //! a retained gizmo on its own layers, with the group's other settings.
 
-use bevy::{
-    camera::visibility::RenderLayers,
-    ecs::{entity::EntityHashMap, system::SystemParam},
-    prelude::*,
-};
+use bevy::camera::visibility::RenderLayers;
+use bevy::ecs::entity::EntityHashMap;
+use bevy::ecs::system::SystemParam;
+use bevy::prelude::*;
 
 use super::{MainView, Proxy, SceneAxes, View, layers};
 

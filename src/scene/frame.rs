@@ -1,17 +1,13 @@
 //! Frames of reference: what a view holds still.
 
-use bevy::{
-    math::{DMat3, DQuat, DVec3},
-    prelude::*,
-};
+use bevy::math::{DMat3, DQuat, DVec3};
+use bevy::prelude::*;
 use serde::Serialize;
 
-use crate::{
-    engine::{BodyId, Compensated, CompensatedState, WorldView},
-    gravity::OrbitalGravity,
-    orbit::{self, StateVector},
-    units::WorldTime,
-};
+use crate::engine::{BodyId, Compensated, CompensatedState, WorldView};
+use crate::gravity::OrbitalGravity;
+use crate::orbit::{self, StateVector};
+use crate::units::WorldTime;
 
 /// What a [`View`](super::View) holds still.
 ///

@@ -46,10 +46,8 @@ pub(crate) use proxy::Subjects;
 pub(crate) use sky::ShownSky;
 pub(crate) use view::has_own_scale;
 
-use crate::{
-    gravity::{ApplyEdits, GravityPlugin},
-    plugin::require,
-};
+use crate::gravity::{ApplyEdits, GravityPlugin};
+use crate::plugin::require;
 
 /// Spawns the main [`View`] and places entities in it.
 #[derive(Debug, Default)]

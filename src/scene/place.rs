@@ -3,10 +3,8 @@
 use bevy::{ecs::query::QueryData, prelude::*};
 
 use super::{MainView, Proxy, SceneAxes, View, sky::ShownSky};
-use crate::{
-    engine::{BodyId, Compensated},
-    gravity::{Radius, WorldOrientation, WorldPosition},
-};
+use crate::engine::{BodyId, Compensated};
+use crate::gravity::{Radius, WorldOrientation, WorldPosition};
 
 /// Draws a mesh of radius 1 at the size of the entity's [`Radius`], at any scene scale.
 ///

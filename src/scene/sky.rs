@@ -3,13 +3,11 @@
 use bevy::{ecs::system::SystemParam, math::DQuat, prelude::*};
 
 use super::Reference;
-use crate::{
-    clock::Clock,
-    engine::{BodyId, Compensated, CompensatedState, WorldView},
-    gravity::OrbitalGravity,
-    orbit::StateVector,
-    units::WorldTime,
-};
+use crate::clock::Clock;
+use crate::engine::{BodyId, Compensated, CompensatedState, WorldView};
+use crate::gravity::OrbitalGravity;
+use crate::orbit::StateVector;
+use crate::units::WorldTime;
 
 #[derive(SystemParam)]
 pub(crate) struct ShownSky<'w> {

@@ -2,19 +2,15 @@
 
 use core::fmt;
 
-use bevy::{
-    ecs::system::{NonSendMarker, SystemParam},
-    math::DVec3,
-    prelude::*,
-};
+use bevy::ecs::system::{NonSendMarker, SystemParam};
+use bevy::math::DVec3;
+use bevy::prelude::*;
 use fearless_simd::prelude::*;
 
 use super::{MainView, View, pull_in, sky::ShownSky};
-use crate::{
-    engine::{Lanes, Projection},
-    gravity::{BodyRef, SwarmView},
-    units::WorldTime,
-};
+use crate::engine::{Lanes, Projection};
+use crate::gravity::{BodyRef, SwarmView};
+use crate::units::WorldTime;
 
 /// [`View::draw`] for eight offsets from one body.
 #[derive(Clone, Copy, PartialEq)]

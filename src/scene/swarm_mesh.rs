@@ -2,20 +2,16 @@
 
 use core::iter::repeat_n;
 
-use bevy::{
-    camera::visibility::{NoAutoAabb, NoFrustumCulling, VisibilitySystems},
-    light::NotShadowCaster,
-    math::bounding::Aabb3d,
-    mesh::{Indices, PrimitiveTopology, VertexAttributeValues},
-    prelude::*,
-};
+use bevy::camera::visibility::{NoAutoAabb, NoFrustumCulling, VisibilitySystems};
+use bevy::light::NotShadowCaster;
+use bevy::math::bounding::Aabb3d;
+use bevy::mesh::{Indices, PrimitiveTopology, VertexAttributeValues};
+use bevy::prelude::*;
 
 use super::{SceneSystems, SwarmPoints, swarm::Lens};
-use crate::{
-    engine::{BodyId, Particles},
-    gravity::{Swarm, SwarmView},
-    units::WorldTime,
-};
+use crate::engine::{BodyId, Particles};
+use crate::gravity::{Swarm, SwarmView};
+use crate::units::WorldTime;
 
 /// Keeps the plugin from drawing a [`Swarm`], for a game that draws its [`SwarmPoints`] itself.
 /// Add it when the swarm is spawned or has [`Appeared`](crate::gravity::Appeared).

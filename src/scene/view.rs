@@ -1,9 +1,7 @@
 //! The mapping between world space and scene space.
 
-use bevy::{
-    math::{DQuat, DVec3},
-    prelude::*,
-};
+use bevy::math::{DQuat, DVec3};
+use bevy::prelude::*;
 
 use super::{ReferenceFrame, frame::Framing, pull_in};
 use crate::{engine::Compensated, units::WorldScale};

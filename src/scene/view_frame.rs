@@ -2,10 +2,8 @@
 
 use bevy::{math::DVec3, prelude::*};
 
-use super::{
-    ReferenceFrame, SceneAxes, SceneError, ShownSky, View,
-    frame::{Framing, Reference},
-};
+use super::frame::{Framing, Reference};
+use super::{ReferenceFrame, SceneAxes, SceneError, ShownSky, View};
 use crate::{engine::Compensated, orbit::StateVector};
 
 impl View {

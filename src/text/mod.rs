@@ -2,12 +2,10 @@
 
 mod quote;
 
-use std::{
-    borrow::Cow,
-    fs::File,
-    io::{self, Read},
-    path::Path,
-};
+use std::borrow::Cow;
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::Path;
 
 pub use quote::{escaped, quoted};
 

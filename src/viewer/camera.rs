@@ -3,14 +3,10 @@
 use bevy::prelude::*;
 use bevy_egui::egui;
 
-use super::{
-    BodyClicked,
-    zoom::{self, DISTANCE, Zoom, ease},
-};
-use crate::{
-    gravity::OrbitalGravity,
-    scene::{FloatingOrigin, MainView, OriginShifted, View},
-};
+use super::BodyClicked;
+use super::zoom::{self, DISTANCE, Zoom, ease};
+use crate::gravity::OrbitalGravity;
+use crate::scene::{FloatingOrigin, MainView, OriginShifted, View};
 
 /// The radians of turn, and the e-folds of zoom, for a point that the pointer or the wheel moves.
 const TURN_PER_POINT: f32 = 0.005;

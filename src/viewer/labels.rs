@@ -1,17 +1,13 @@
 //! Names, a dot for each body that is too small to see, and clicks on either.
 
 use bevy::{ecs::entity::EntityHashMap, math::DVec3, prelude::*};
-use bevy_egui::{
-    EguiContext, PrimaryEguiContext,
-    egui::{self, Color32, FontId},
-};
+use bevy_egui::egui::{self, Color32, FontId};
+use bevy_egui::{EguiContext, PrimaryEguiContext};
 
 use super::layout::{DOT, Layout};
-use crate::{
-    gravity::{BodyView, OrbitalGravity},
-    scenario::Looks,
-    scene::{MainView, View},
-};
+use crate::gravity::{BodyView, OrbitalGravity};
+use crate::scenario::Looks;
+use crate::scene::{MainView, View};
 
 /// The heaviest bodies that are painted at all, and the most that are named.
 const MOST_DOTS: usize = 4096;

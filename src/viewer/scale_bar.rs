@@ -4,11 +4,9 @@ use bevy::prelude::*;
 use bevy_egui::egui::{self, Align2, Color32, FontId, Stroke, vec2};
 
 use super::labels::{MainContext, Overlay};
-use crate::{
-    gravity::OrbitalGravity,
-    scene::{MainView, View},
-    units::{Quantity, readable},
-};
+use crate::gravity::OrbitalGravity;
+use crate::scene::{MainView, View};
+use crate::units::{Quantity, readable};
 
 /// The longest bar, in points.
 const LONGEST: f64 = 160.0;

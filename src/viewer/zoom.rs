@@ -2,10 +2,8 @@
 
 use bevy::prelude::*;
 
-use crate::{
-    gravity::{BodyView, OrbitalGravity},
-    scene::View,
-};
+use crate::gravity::{BodyView, OrbitalGravity};
+use crate::scene::View;
 
 /// Scene units from the camera to the centre of the focus.
 pub(super) const DISTANCE: f32 = 40.0;

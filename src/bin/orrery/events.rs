@@ -1,10 +1,8 @@
 //! The CSV of events, in the file that `--events` names.
 
-use std::{
-    fs::File,
-    io::{self, BufWriter, Write},
-    path::{Path, PathBuf},
-};
+use std::fs::File;
+use std::io::{self, BufWriter, Write};
+use std::path::{Path, PathBuf};
 
 use bevy::prelude::*;
 use bevy_orrery::prelude::*;

@@ -1,10 +1,8 @@
 //! The ways in which a command ends early.
 
-use std::{
-    fmt::Display,
-    io::{self, Write},
-    process::ExitCode,
-};
+use std::fmt::Display;
+use std::io::{self, Write};
+use std::process::ExitCode;
 
 /// Prints a warning. Unlike `eprintln!`, it does not panic if standard error is closed.
 pub fn warn(warning: impl Display) {

@@ -2,12 +2,10 @@
 
 use std::time::Duration;
 
-use bevy::{
-    ecs::schedule::SingleThreadedExecutor,
-    prelude::*,
-    tasks::{ComputeTaskPool, TaskPoolBuilder},
-    time::{TimePlugin, TimeUpdateStrategy},
-};
+use bevy::ecs::schedule::SingleThreadedExecutor;
+use bevy::prelude::*;
+use bevy::tasks::{ComputeTaskPool, TaskPoolBuilder};
+use bevy::time::{TimePlugin, TimeUpdateStrategy};
 use bevy_orrery::{prelude::*, replay::ReplayNotice, scene::OrreryScenePlugin};
 
 use crate::{events::EventLog, failure::Failure, progress::ProgressMeter, table::Table};

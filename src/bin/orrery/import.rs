@@ -1,14 +1,10 @@
 //! `orrery import`.
 
-use std::{
-    io::{self, Write},
-    path::PathBuf,
-};
+use std::io::{self, Write};
+use std::path::PathBuf;
 
-use bevy_orrery::{
-    scenario::{Import, read_file},
-    units::Epoch,
-};
+use bevy_orrery::scenario::{Import, read_file};
+use bevy_orrery::units::Epoch;
 
 use crate::failure::{Failure, warn};
 

@@ -1,17 +1,13 @@
 //! `orrery info`. Text from a file is quoted and escaped, so that it cannot drive the terminal.
 
-use std::{
-    io::{self, Write},
-    path::PathBuf,
-};
+use std::io::{self, Write};
+use std::path::PathBuf;
 
 use bevy_orrery::{prelude::*, replay::ReplayError};
 
-use crate::{
-    failure::Failure,
-    names::{list, quoted},
-    source,
-};
+use crate::failure::Failure;
+use crate::names::{list, quoted};
+use crate::source;
 
 #[derive(clap::Args)]
 pub struct Options {

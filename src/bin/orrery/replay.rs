@@ -3,13 +3,11 @@
 use bevy::prelude::*;
 use bevy_orrery::{clock::run_tick, prelude::*, replay::ReplayNotice};
 
-use crate::{
-    failure::Failure,
-    headless,
-    progress::ProgressMeter,
-    source::ReplayFile,
-    table::{self, Table},
-};
+use crate::failure::Failure;
+use crate::headless;
+use crate::progress::ProgressMeter;
+use crate::source::ReplayFile;
+use crate::table::{self, Table};
 
 #[derive(clap::Args)]
 pub struct Options {

@@ -1,19 +1,15 @@
 //! `orrery run`.
 
-use std::{
-    fs,
-    path::{Path, PathBuf},
-    time::Duration,
-};
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use bevy_orrery::{prelude::*, units::Epoch};
 
-use crate::{
-    events::EventLog,
-    failure::Failure,
-    headless, source,
-    table::{self, Table},
-};
+use crate::events::EventLog;
+use crate::failure::Failure;
+use crate::table::{self, Table};
+use crate::{headless, source};
 
 /// Without `--warp`, a run takes about this many ticks: few to pay for, and enough for progress.
 const TICKS_PER_RUN: f64 = 1000.0;

@@ -1,16 +1,12 @@
 //! Finding the scenario or the recording that an argument names.
 
-use std::{
-    io::ErrorKind,
-    path::{Path, PathBuf},
-};
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
 
 use bevy_orrery::{prelude::*, replay::ReplayError, scenario::read_file};
 
-use crate::{
-    failure::{Failure, warn},
-    names::list,
-};
+use crate::failure::{Failure, warn};
+use crate::names::list;
 
 /// The scenario in this file or, if there is no such file, the built-in one of this name.
 pub fn scenario(path: &Path) -> Result<Scenario, Failure> {

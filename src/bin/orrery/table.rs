@@ -5,10 +5,8 @@ use std::io::{self, BufWriter, IsTerminal, Stdout, Write};
 use bevy::prelude::*;
 use bevy_orrery::{gravity::WorldSample, prelude::*};
 
-use crate::{
-    failure::Failure,
-    names::{cell, quoted},
-};
+use crate::failure::Failure;
+use crate::names::{cell, quoted};
 
 /// Which rows to print.
 #[derive(clap::Args)]

@@ -3,15 +3,15 @@
 use bevy::{ecs::system::SystemParam, prelude::*};
 
 use super::mirror::{self, bundle};
-use crate::{
-    clock::Clock,
-    engine::{BodyId, Edit, EditError, Trouble},
-    gravity::{
-        Body, BodyRef, Disappearing, Forces, Input, Orbit, OrbitEvent, OrbitalGravity, Stamp,
-        StepHooks, Swarm, binding::PendingSpawns, body::Mirrored,
-    },
-    text::quoted,
+use crate::clock::Clock;
+use crate::engine::{BodyId, Edit, EditError, Trouble};
+use crate::gravity::binding::PendingSpawns;
+use crate::gravity::body::Mirrored;
+use crate::gravity::{
+    Body, BodyRef, Disappearing, Forces, Input, Orbit, OrbitEvent, OrbitalGravity, Stamp,
+    StepHooks, Swarm,
 };
+use crate::text::quoted;
 
 #[derive(SystemParam)]
 pub(super) struct Bridge<'w, 's> {

@@ -5,12 +5,10 @@ use core::mem::take;
 use bevy::{ecs::entity::EntityHashSet, prelude::*};
 
 use super::bridge::Bridge;
-use crate::{
-    engine::{BodyId, BodySpec, Edit, EditError, Placement},
-    gravity::{BodyRef, Disappearing, Input, Orbit, Stamp},
-    orbit::StateVector,
-    units::WorldTime,
-};
+use crate::engine::{BodyId, BodySpec, Edit, EditError, Placement};
+use crate::gravity::{BodyRef, Disappearing, Input, Orbit, Stamp};
+use crate::orbit::StateVector;
+use crate::units::WorldTime;
 
 impl Bridge<'_, '_> {
     /// Applies the game's inputs. Returns whether there were any.

@@ -1,19 +1,15 @@
 //! Copies the engine's state to components, and notices where the game wrote something else.
 
-use bevy::{
-    ecs::query::QueryData,
-    math::{DQuat, DVec3},
-    prelude::*,
-};
+use bevy::ecs::query::QueryData;
+use bevy::math::{DQuat, DVec3};
+use bevy::prelude::*;
 
-use crate::{
-    engine::{BodyId, Edit, Motion, ViewedBody},
-    gravity::{
-        Body, OrbitalGravity, Radius, Spin, WorldOrientation, WorldPosition, WorldVelocity,
-        body::Mirrored,
-    },
-    units::WorldTime,
+use crate::engine::{BodyId, Edit, Motion, ViewedBody};
+use crate::gravity::body::Mirrored;
+use crate::gravity::{
+    Body, OrbitalGravity, Radius, Spin, WorldOrientation, WorldPosition, WorldVelocity,
 };
+use crate::units::WorldTime;
 
 impl Mirrored {
     fn of(body: ViewedBody) -> Self {

@@ -5,10 +5,8 @@ use core::mem::take;
 use bevy::prelude::*;
 
 use super::bridge::Bridge;
-use crate::{
-    engine::{Edit, EditError},
-    gravity::{Disappearing, OrbitalGravity, Stamp, swarm},
-};
+use crate::engine::{Edit, EditError};
+use crate::gravity::{Disappearing, OrbitalGravity, Stamp, swarm};
 
 impl Bridge<'_, '_> {
     /// The entities that wait to become swarms, in the order of spawning.

@@ -4,10 +4,9 @@ use bevy::math::DVec3;
 use hifitime::TimeScale;
 
 use super::header::{COMPONENTS, Fault, Header, Layout, Line, cells};
-use crate::{
-    orbit::{StateVector, rotation, sgp4::teme::OBLIQUITY},
-    units::{Epoch, WorldTime},
-};
+use crate::orbit::sgp4::teme::OBLIQUITY;
+use crate::orbit::{StateVector, rotation};
+use crate::units::{Epoch, WorldTime};
 
 /// A millisecond: the dates of tables on different time scales agree to within this.
 pub(super) const SAME_TIME: WorldTime = WorldTime::from_attos(1_000_000_000_000_000);

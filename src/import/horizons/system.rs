@@ -6,14 +6,10 @@
 use std::collections::{BTreeMap, VecDeque};
 
 use super::{header::Object, table::Table};
-use crate::{
-    import::{
-        draft::{Draft, ImportResult},
-        solar_system,
-    },
-    orbit::StateVector,
-    scenario::Value,
-};
+use crate::import::draft::{Draft, ImportResult};
+use crate::import::solar_system;
+use crate::orbit::StateVector;
+use crate::scenario::Value;
 
 /// In the order of NAIF's numbers, which Horizons uses. For the fifth, Jupiter, 5 is the barycentre
 /// of its system, 599 the planet itself, and 501 and up its moons.

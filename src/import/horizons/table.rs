@@ -1,10 +1,8 @@
 //! Finding the tables in a file, which may hold several replies of Horizons.
 
-use super::{
-    header::{Fault, Header, Line, Object},
-    physical::Physical,
-    records::{self, SAME_TIME, Sample},
-};
+use super::header::{Fault, Header, Line, Object};
+use super::physical::Physical;
+use super::records::{self, SAME_TIME, Sample};
 use crate::{import::draft::Source, orbit::StateVector, text, units::Epoch};
 
 /// Blank lines do not count. Real tables reach the limit on the size of a file first.

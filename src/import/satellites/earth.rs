@@ -3,15 +3,11 @@
 use bevy::math::DVec3;
 
 use super::satellite::Satellite;
-use crate::{
-    import::{
-        draft::{Draft, ImportResult},
-        solar_system,
-    },
-    orbit::sgp4::teme,
-    scenario::Value,
-    units::Epoch,
-};
+use crate::import::draft::{Draft, ImportResult};
+use crate::import::solar_system;
+use crate::orbit::sgp4::teme;
+use crate::scenario::Value;
+use crate::units::Epoch;
 
 pub(super) const NAME: &str = "Earth";
 /// The fields that are copied from `solar_system`, spelt as they are there.

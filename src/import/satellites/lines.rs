@@ -1,11 +1,9 @@
 //! Files of two-line element sets, each of which may have its name on a line above.
 
 use super::satellite::{Found, Satellite};
-use crate::{
-    import::draft::{Draft, ImportResult, Source},
-    orbit::{ElementSet, ElementSetError},
-    scenario::read::limits::MOST_ITEMS,
-};
+use crate::import::draft::{Draft, ImportResult, Source};
+use crate::orbit::{ElementSet, ElementSetError};
+use crate::scenario::read::limits::MOST_ITEMS;
 
 /// A line of a set has over 40 digits. One with half as many is no name or title, however damaged.
 const MANY_DIGITS: usize = 20;

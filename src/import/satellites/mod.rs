@@ -11,12 +11,11 @@ use std::collections::BTreeMap;
 
 use self::satellite::Satellite;
 use super::draft::{Draft, ImportResult, Source};
-use crate::{
-    engine::Motion,
-    orbit::ElementSet,
-    scenario::{Value, read::limits::MOST_ITEMS, write},
-    units::Epoch,
-};
+use crate::engine::Motion;
+use crate::orbit::ElementSet;
+use crate::scenario::read::limits::MOST_ITEMS;
+use crate::scenario::{Value, write};
+use crate::units::Epoch;
 
 /// This many days from its epoch, a low satellite can be hundreds of km from where SGP4 puts it.
 const STALE_DAYS: f64 = 30.0;

@@ -7,16 +7,12 @@ use csv::StringRecord;
 use serde_json::{Deserializer, Value};
 
 use super::satellite::{Found, Satellite};
-use crate::{
-    import::{
-        delimited,
-        draft::{Draft, ImportResult, Source},
-    },
-    orbit::ElementSet,
-    scenario::read::limits::MOST_ITEMS,
-    text::quoted,
-    units::Epoch,
-};
+use crate::import::delimited;
+use crate::import::draft::{Draft, ImportResult, Source};
+use crate::orbit::ElementSet;
+use crate::scenario::read::limits::MOST_ITEMS;
+use crate::text::quoted;
+use crate::units::Epoch;
 
 const REQUIRED: [&str; 8] = [
     "EPOCH",

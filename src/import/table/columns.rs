@@ -1,9 +1,7 @@
 //! What a heading means: a field, and perhaps a unit.
 
-use crate::{
-    scenario::advice,
-    units::{Quantity, Units},
-};
+use crate::scenario::advice;
+use crate::units::{Quantity, Units};
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Kind {

@@ -6,20 +6,15 @@ mod rows;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use self::{
-    columns::{Column, Kind},
-    numbers::Notation,
-    rows::Sheet,
-};
-use super::{
-    delimited::Row,
-    draft::{Draft, ImportResult, Source},
-};
-use crate::{
-    scenario::{Record, Value, read::ORBIT_FIELDS},
-    text,
-    units::{Epoch, Quantity},
-};
+use self::columns::{Column, Kind};
+use self::numbers::Notation;
+use self::rows::Sheet;
+use super::delimited::Row;
+use super::draft::{Draft, ImportResult, Source};
+use crate::scenario::read::ORBIT_FIELDS;
+use crate::scenario::{Record, Value};
+use crate::text;
+use crate::units::{Epoch, Quantity};
 
 const MOTIONS: [&str; 6] = ["Massive", "Craft", "Rails", "Fixed", "Kinematic", "Attached"];
 /// The names of a spreadsheet's last rows, which are no bodies.

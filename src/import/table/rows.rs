@@ -1,10 +1,8 @@
 //! Finding the header of a table, and the rows below it.
 
 use super::columns::{self, Column};
-use crate::import::{
-    delimited::{self, Row, Start},
-    draft::{Draft, ImportResult, Source},
-};
+use crate::import::delimited::{self, Row, Start};
+use crate::import::draft::{Draft, ImportResult, Source};
 
 /// What people write for "no value".
 const BLANKS: [&str; 7] = ["", "-", "–", "—", "n/a", "N/A", "NA"];

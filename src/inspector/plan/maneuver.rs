@@ -3,11 +3,10 @@
 use bevy::math::DVec3;
 use bevy_egui::egui::Ui;
 
-use crate::{
-    inspector::{InspectedSky, field, form::Form},
-    orbit::{Aim, Maneuver, Thrust},
-    units::{Quantity, WorldTime, readable},
-};
+use crate::inspector::form::Form;
+use crate::inspector::{InspectedSky, field};
+use crate::orbit::{Aim, Maneuver, Thrust};
+use crate::units::{Quantity, WorldTime, readable};
 
 /// What a point of drag adds to an impulse, as a share of the speed. An escape is 400 points.
 const IMPULSE_STEP: f64 = 1e-3;

@@ -9,10 +9,8 @@ use bevy_egui::egui::{Button, ScrollArea, Ui};
 
 use self::{outlook::Outlook, transfer::Transfers};
 use super::{InspectedSky, field, form::Form, search::Search};
-use crate::{
-    engine::{BodyId, Edit},
-    orbit::Maneuver,
-};
+use crate::engine::{BodyId, Edit};
+use crate::orbit::Maneuver;
 
 /// The rows of the plan in sight.
 const ROWS: f32 = 3.5;

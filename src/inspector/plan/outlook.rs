@@ -5,19 +5,15 @@
 use bevy::tasks::{AsyncComputeTaskPool, Task, TaskPool, futures::check_ready};
 use bevy_egui::egui::{Label, Ui, vec2};
 
-use crate::{
-    engine::{self, EventKind},
-    gravity::OrbitEvent,
-    inspector::{
-        InspectedSky, field,
-        form::{self, Form},
-        sketch::Sketch,
-        survey::is_crowded,
-    },
-    orbit::Maneuver,
-    prediction::{Ending, Forecast, Predict, PredictError, Prediction, Question},
-    units::{Quantity, WorldTime, readable},
-};
+use crate::engine::{self, EventKind};
+use crate::gravity::OrbitEvent;
+use crate::inspector::form::{self, Form};
+use crate::inspector::sketch::Sketch;
+use crate::inspector::survey::is_crowded;
+use crate::inspector::{InspectedSky, field};
+use crate::orbit::Maneuver;
+use crate::prediction::{Ending, Forecast, Predict, PredictError, Prediction, Question};
+use crate::units::{Quantity, WorldTime, readable};
 
 /// The real seconds that a prediction stands while only time passes, or while the world is too
 /// large to copy in every frame.

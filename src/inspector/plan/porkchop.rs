@@ -5,11 +5,9 @@ use bevy_egui::egui::{
     WidgetType, pos2, vec2,
 };
 
-use crate::{
-    inspector::form::Form,
-    orbit::{LaunchWindow, WindowCell},
-    units::{Quantity, WorldTime, readable},
-};
+use crate::inspector::form::Form;
+use crate::orbit::{LaunchWindow, WindowCell};
+use crate::units::{Quantity, WorldTime, readable};
 
 const HEIGHT: f32 = 220.0;
 /// The room for the labels at the left and at the foot.

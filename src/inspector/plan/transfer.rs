@@ -5,16 +5,12 @@ use core::f64::consts::PI;
 use bevy_egui::egui::{RichText, Ui, Window};
 
 use super::porkchop::{self, Pick};
-use crate::{
-    engine::{BodyId, Edit},
-    inspector::{
-        InspectedSky, field,
-        form::{self, Form},
-        search::{Search, name},
-    },
-    orbit::{Conic, LaunchWindow, Maneuver, Route, Transfer, TransferError},
-    units::{Quantity, WorldTime, readable},
-};
+use crate::engine::{BodyId, Edit};
+use crate::inspector::form::{self, Form};
+use crate::inspector::search::{Search, name};
+use crate::inspector::{InspectedSky, field};
+use crate::orbit::{Conic, LaunchWindow, Maneuver, Route, Transfer, TransferError};
+use crate::units::{Quantity, WorldTime, readable};
 
 /// Departures and flight times. Their 2,400 transfers fit in a frame.
 const GRID: [usize; 2] = [60, 40];

@@ -7,14 +7,11 @@ use core::f64::consts::TAU;
 
 use bevy::math::DVec3;
 
-use super::{
-    ElementSet, ElementSetError,
-    drag::Drag,
-    mean::{J2, J3_OVER_J2, J4, KE, Mean, RADIUS, polynomial},
-    resonance::Resonance,
-    teme,
-    third_body::SunAndMoon,
-};
+use super::drag::Drag;
+use super::mean::{J2, J3_OVER_J2, J4, KE, Mean, RADIUS, polynomial};
+use super::resonance::Resonance;
+use super::third_body::SunAndMoon;
+use super::{ElementSet, ElementSetError, teme};
 use crate::{orbit::StateVector, units::Epoch};
 
 /// From this period up, the Sun and the Moon count.

@@ -7,11 +7,9 @@ mod transfers;
 use core::f64::consts::{PI, TAU};
 
 use bevy::math::{DQuat, DVec3};
-use proptest::{
-    prelude::*,
-    sample::select,
-    test_runner::{Config, RngSeed},
-};
+use proptest::prelude::*;
+use proptest::sample::select;
+use proptest::test_runner::{Config, RngSeed};
 
 use super::*;
 

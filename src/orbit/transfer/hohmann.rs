@@ -3,10 +3,8 @@
 use core::f64::consts::{PI, TAU};
 
 use super::{Apsis, Transfer, TransferError, check_same_centre, time_to_apsis};
-use crate::{
-    orbit::{Conic, root},
-    units::WorldTime,
-};
+use crate::orbit::{Conic, root};
+use crate::units::WorldTime;
 
 /// Above this eccentricity, level impulses waste much on cancelling the climb.
 const MAX_ECCENTRICITY: f64 = 0.2;

@@ -5,10 +5,8 @@ mod hohmann;
 mod plane;
 mod window;
 
-use bevy::{
-    math::{DQuat, DVec3},
-    reflect::Reflect,
-};
+use bevy::math::{DQuat, DVec3};
+use bevy::reflect::Reflect;
 use serde::{Deserialize, Serialize};
 
 use super::{Aim, Conic, Maneuver, Route, StateVector, lambert};

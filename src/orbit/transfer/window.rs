@@ -3,10 +3,8 @@
 use core::ops::RangeInclusive;
 
 use super::{Transfer, TransferError};
-use crate::{
-    orbit::{Conic, Route},
-    units::WorldTime,
-};
+use crate::orbit::{Conic, Route};
+use crate::units::WorldTime;
 
 /// Enough for a plot of 2,048 cells a side. [`TransferError::Grid`] states the same number.
 const MAX_CELLS: usize = 1 << 22;

@@ -3,11 +3,8 @@
 use std::sync::Arc;
 
 use super::deflate::{deflate, inflate};
-use crate::replay::{
-    ReplayError,
-    format::{Interval, Origin, Reader, Timeline, put},
-    limits,
-};
+use crate::replay::format::{Interval, Origin, Reader, Timeline, put};
+use crate::replay::{ReplayError, limits};
 
 /// The high byte and the line ends show when a file was passed on as text.
 pub const SIGNATURE: &[u8] = b"\x89ORRERY\r\n\x1a\n";

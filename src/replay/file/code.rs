@@ -3,11 +3,8 @@
 use base64::{Engine, engine::general_purpose::STANDARD_NO_PAD};
 
 use super::deflate::{deflate, inflate};
-use crate::replay::{
-    ReplayError,
-    format::{Reader, Timeline, put},
-    limits,
-};
+use crate::replay::format::{Reader, Timeline, put};
+use crate::replay::{ReplayError, limits};
 
 const PREFIX: &str = "orrery";
 

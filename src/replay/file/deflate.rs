@@ -2,10 +2,8 @@
 
 use miniz_oxide::inflate::{TINFLStatus, decompress_to_vec_with_limit};
 
-use crate::replay::{
-    ReplayError,
-    limits::{self, Allowance},
-};
+use crate::replay::ReplayError;
+use crate::replay::limits::{self, Allowance};
 
 pub(super) fn deflate(bytes: &[u8]) -> Vec<u8> {
     miniz_oxide::deflate::compress_to_vec(bytes, 6)

@@ -1,18 +1,14 @@
 //! Appending to a file while recording, on a thread of its own.
 
-use std::{
-    fs::File,
-    io::{self, Seek, SeekFrom, Write},
-    path::{Path, PathBuf},
-    sync::{Arc, Mutex, mpsc},
-    thread::{self, JoinHandle},
-};
+use std::fs::File;
+use std::io::{self, Seek, SeekFrom, Write};
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, mpsc};
+use std::thread::{self, JoinHandle};
 
 use super::blocks;
-use crate::replay::{
-    ReplayError,
-    format::{Interval, Origin, Timeline},
-};
+use crate::replay::ReplayError;
+use crate::replay::format::{Interval, Origin, Timeline};
 
 enum Job {
     /// The interval before, if there is one, and the interval to append.

@@ -1,10 +1,8 @@
 //! Naming what differs between two runs whose stored bytes differ.
 
 use super::v2::extension::first_difference;
-use crate::{
-    engine::{self, BodyId, model as live},
-    gravity::RunState,
-};
+use crate::engine::{self, BodyId, model as live};
+use crate::gravity::RunState;
 
 pub(in crate::replay) struct Difference {
     /// What differs, in words.

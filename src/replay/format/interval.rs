@@ -1,17 +1,13 @@
 //! A recording as a chain of intervals, and the bytes of one, which files and codes share.
 
-use std::{
-    collections::{BTreeSet, VecDeque},
-    sync::Arc,
-};
+use std::collections::{BTreeSet, VecDeque};
+use std::sync::Arc;
 
-use super::{
-    bytes::put,
-    packed::Packed,
-    v1::{Checksums, GameInput, IntervalHead, JournalEntry, KeyframeForm, Origin},
-    v2::input::{Input, input_version},
-    version::V1,
-};
+use super::bytes::put;
+use super::packed::Packed;
+use super::v1::{Checksums, GameInput, IntervalHead, JournalEntry, KeyframeForm, Origin};
+use super::v2::input::{Input, input_version};
+use super::version::V1;
 use crate::gravity;
 
 /// All that a file or a code holds.

@@ -4,18 +4,14 @@ use std::sync::Arc;
 
 use serde::{Serialize, de::DeserializeOwned};
 
-use super::{
-    bytes::{self, List, PER_SECTION, read, require},
-    part::Part,
-    v1::{self, Checksums, GameState, Key, RecordedEntities, Row, Table},
-    v2::extension::{self, Codec},
-    version::{V1, V2},
-};
-use crate::{
-    engine::{BodyId, model as live},
-    gravity::RunState,
-    replay::{ReplayError, limits},
-};
+use super::bytes::{self, List, PER_SECTION, read, require};
+use super::part::Part;
+use super::v1::{self, Checksums, GameState, Key, RecordedEntities, Row, Table};
+use super::v2::extension::{self, Codec};
+use super::version::{V1, V2};
+use crate::engine::{BodyId, model as live};
+use crate::gravity::RunState;
+use crate::replay::{ReplayError, limits};
 
 pub(super) type Section = (Part, Arc<[u8]>);
 

@@ -4,22 +4,16 @@ use std::{collections::VecDeque, sync::Arc};
 
 use serde::Deserialize;
 
-use super::{
-    bytes::{require, take},
-    interval::{Inputs, Interval, Keyframe, Timeline},
-    packed::Packed,
-    part::Part,
-    v1::{GameInput, IntervalHead, JournalEntry, KeyframeForm, Origin},
-    v2::input::Input,
-    version,
-};
-use crate::{
-    gravity,
-    replay::{
-        ReplayError,
-        limits::{self, Allowance},
-    },
-};
+use super::bytes::{require, take};
+use super::interval::{Inputs, Interval, Keyframe, Timeline};
+use super::packed::Packed;
+use super::part::Part;
+use super::v1::{GameInput, IntervalHead, JournalEntry, KeyframeForm, Origin};
+use super::v2::input::Input;
+use super::version;
+use crate::gravity;
+use crate::replay::ReplayError;
+use crate::replay::limits::{self, Allowance};
 
 /// Builds a timeline from the bytes of its intervals, and checks each.
 pub(in crate::replay) struct Reader {

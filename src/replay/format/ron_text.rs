@@ -4,15 +4,11 @@ use std::borrow::Cow;
 
 use serde::{Deserialize, Serialize, de::IgnoredAny};
 
-use super::{
-    v1::{self, GameName, GameState},
-    v2::extension::{self, ExtensionText},
-    version::{self, V1, V2},
-};
-use crate::{
-    gravity::RunState,
-    replay::{ReplayError, limits},
-};
+use super::v1::{self, GameName, GameState};
+use super::v2::extension::{self, ExtensionText};
+use super::version::{self, V1, V2};
+use crate::gravity::RunState;
+use crate::replay::{ReplayError, limits};
 
 /// The type parameters let the version be read from a text whose content cannot be.
 #[derive(Serialize, Deserialize)]

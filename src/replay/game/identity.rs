@@ -2,10 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use bevy::{
-    ecs::{entity::EntityMapper, lifecycle::HookContext, world::DeferredWorld},
-    prelude::*,
-};
+use bevy::ecs::entity::EntityMapper;
+use bevy::ecs::lifecycle::HookContext;
+use bevy::ecs::world::DeferredWorld;
+use bevy::prelude::*;
 
 use crate::{engine::BodyId, gravity::OrbitalGravity, replay::format::Key};
 

@@ -6,10 +6,8 @@ use std::collections::BTreeMap;
 use bevy::prelude::*;
 
 use super::state_type::{Insertion, StateType};
-use crate::replay::{
-    ReplayError,
-    format::{Key, Row},
-};
+use crate::replay::ReplayError;
+use crate::replay::format::{Key, Row};
 
 pub(super) const PARENT: &str = "orrery.parent";
 

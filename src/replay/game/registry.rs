@@ -5,21 +5,15 @@ use std::{collections::BTreeMap, sync::Arc};
 use bevy::{math::DVec3, prelude::*};
 use serde::{Serialize, de::DeserializeOwned};
 
-use super::{
-    Schema,
-    identity::{Numbering, Swap},
-    parents::{PARENT, Parents},
-    state_type::{ComponentType, ResourceType, StateType},
-};
-use crate::{
-    clock::{TickInput, TickInputApp},
-    gravity::{Spin, WorldOrientation, WorldPosition, WorldVelocity},
-    plugin::Sealed,
-    replay::{
-        ReplayError,
-        format::{GameInput, GameName, Key, Row, Table},
-    },
-};
+use super::Schema;
+use super::identity::{Numbering, Swap};
+use super::parents::{PARENT, Parents};
+use super::state_type::{ComponentType, ResourceType, StateType};
+use crate::clock::{TickInput, TickInputApp};
+use crate::gravity::{Spin, WorldOrientation, WorldPosition, WorldVelocity};
+use crate::plugin::Sealed;
+use crate::replay::ReplayError;
+use crate::replay::format::{GameInput, GameName, Key, Row, Table};
 
 /// Registers a game's own state for snapshots and its inputs for the journal.
 ///

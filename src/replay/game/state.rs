@@ -2,17 +2,11 @@
 
 use bevy::prelude::*;
 
-use super::{
-    Recorded, Registry,
-    identity::{Numbering, RecordNumber},
-};
-use crate::{
-    gravity::{Body, Disappearing, OrbitalGravity},
-    replay::{
-        ReplayError,
-        format::{GameState, Key, RecordedEntities, Table},
-    },
-};
+use super::identity::{Numbering, RecordNumber};
+use super::{Recorded, Registry};
+use crate::gravity::{Body, Disappearing, OrbitalGravity};
+use crate::replay::ReplayError;
+use crate::replay::format::{GameState, Key, RecordedEntities, Table};
 
 /// The recorded entities that are not bodies, with their numbers.
 fn others(world: &World) -> impl Iterator<Item = (u64, Entity)> {

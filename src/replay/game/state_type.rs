@@ -6,10 +6,8 @@ use bevy::prelude::*;
 use serde::{Serialize, de::DeserializeOwned};
 
 use super::{Schema, identity::Swap};
-use crate::replay::{
-    ReplayError,
-    format::{Key, Row},
-};
+use crate::replay::ReplayError;
+use crate::replay::format::{Key, Row};
 
 /// Puts decoded values into a world that has the bodies and recorded entities of their snapshot.
 pub(super) type Insertion = Box<dyn FnOnce(&mut World, &[(Key, Entity)])>;

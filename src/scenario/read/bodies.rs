@@ -2,17 +2,14 @@
 
 use std::collections::BTreeMap;
 
-use super::{
-    body, flight, forces,
-    limits::LONGEST_RAILS,
-    node::{Fields, Node, Read},
-    placement::{self, Spawned},
-};
-use crate::{
-    engine::{BodyId, Edit, Engine, Motion},
-    scenario::{error::advice, looks::Looks},
-    text::quoted,
-};
+use super::limits::LONGEST_RAILS;
+use super::node::{Fields, Node, Read};
+use super::placement::{self, Spawned};
+use super::{body, flight, forces};
+use crate::engine::{BodyId, Edit, Engine, Motion};
+use crate::scenario::error::advice;
+use crate::scenario::looks::Looks;
+use crate::text::quoted;
 
 /// A cycle of parents is shown up to this length.
 const LONGEST_CYCLE_SHOWN: usize = 8;

@@ -6,12 +6,11 @@ use core::f64::consts::TAU;
 use bevy::math::{DQuat, DVec3};
 
 use super::node::{Fields, Read};
-use crate::{
-    engine::{BodyMass, BodySpec, EditError, Motion, Placement},
-    orbit::{StateVector, rotation},
-    scenario::{error::Fault, looks::Looks},
-    units::{Quantity, Units},
-};
+use crate::engine::{BodyMass, BodySpec, EditError, Motion, Placement};
+use crate::orbit::{StateVector, rotation};
+use crate::scenario::error::Fault;
+use crate::scenario::looks::Looks;
+use crate::units::{Quantity, Units};
 
 pub(super) const FIELDS: &[&str] = &[
     "name",

@@ -2,16 +2,12 @@
 
 use bevy::math::DVec3;
 
-use super::{
-    body,
-    node::{Fields, Node, Read},
-};
-use crate::{
-    engine::{BodyId, Edit, Engine, Motion, Watch},
-    orbit::{Aim, Maneuver, Thrust},
-    text::quoted,
-    units::{Quantity, Units},
-};
+use super::body;
+use super::node::{Fields, Node, Read};
+use crate::engine::{BodyId, Edit, Engine, Motion, Watch};
+use crate::orbit::{Aim, Maneuver, Thrust};
+use crate::text::quoted;
+use crate::units::{Quantity, Units};
 
 #[derive(Clone, Copy)]
 enum Step {

@@ -3,15 +3,11 @@
 use core::ops::Range;
 use std::sync::Arc;
 
-use super::{
-    body,
-    node::{Fields, Node, Read},
-};
-use crate::{
-    engine::{Atmosphere, BodyId, Edit, EditError, Engine, ForceLibrary, Oblateness},
-    scenario::error::{Fault, ScenarioError, advice, span},
-    units::Quantity,
-};
+use super::body;
+use super::node::{Fields, Node, Read};
+use crate::engine::{Atmosphere, BodyId, Edit, EditError, Engine, ForceLibrary, Oblateness};
+use crate::scenario::error::{Fault, ScenarioError, advice, span};
+use crate::units::Quantity;
 
 /// Gives a body its bulge, its air and its drag area. Any that could have no effect is refused.
 pub(super) fn add<'a>(fields: &Fields<'a>, id: BodyId, engine: &mut Engine) -> Read<'a, ()> {

@@ -17,11 +17,9 @@ use self::forces::NamedForces;
 use self::node::{Node, Read};
 pub(crate) use self::{node::Fields, placement::ORBIT_FIELDS};
 use super::{error::ScenarioError, looks::Looks, record::Value};
-use crate::{
-    clock::TimeScale,
-    engine::{CollisionRule, Edit, Engine, Integrator},
-    units::{Quantity, Units, WorldScale, WorldTime},
-};
+use crate::clock::TimeScale;
+use crate::engine::{CollisionRule, Edit, Engine, Integrator};
+use crate::units::{Quantity, Units, WorldScale, WorldTime};
 
 const VERSION: f64 = 1.0;
 const FIELDS: &[&str] = &[

@@ -13,12 +13,11 @@ use ron::value::RawValue;
 use serde::{Deserialize, Deserializer, de};
 
 use super::{limits, syntax::syntax_error};
-use crate::{
-    engine::{Edit, Engine},
-    orbit::StateVector,
-    scenario::{ScenarioError, Value, advice, error::Fault},
-    units::{Epoch, Quantity, Units, WorldTime},
-};
+use crate::engine::{Edit, Engine};
+use crate::orbit::StateVector;
+use crate::scenario::error::Fault;
+use crate::scenario::{ScenarioError, Value, advice};
+use crate::units::{Epoch, Quantity, Units, WorldTime};
 
 pub(crate) type Read<'a, T> = Result<T, Fault<'a>>;
 

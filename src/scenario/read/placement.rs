@@ -2,15 +2,11 @@
 
 use bevy::math::DVec3;
 
-use super::{
-    body,
-    node::{Fields, Node, Read},
-};
-use crate::{
-    engine::{BodyId, Edit, Engine, Motion, Placement},
-    orbit::{ElementSet, Elements, StateVector},
-    units::{Quantity, Units},
-};
+use super::body;
+use super::node::{Fields, Node, Read};
+use crate::engine::{BodyId, Edit, Engine, Motion, Placement};
+use crate::orbit::{ElementSet, Elements, StateVector};
+use crate::units::{Quantity, Units};
 
 pub(crate) const ORBIT_FIELDS: &[&str] =
     &["a", "q", "e", "i", "node", "periapsis", "mean_anomaly", "true_anomaly"];

@@ -1,17 +1,13 @@
 //! The list of swarms.
 
-use super::{
-    body,
-    node::{Fields, Node, Read},
+use super::body;
+use super::node::{Fields, Node, Read};
+use crate::engine::{
+    Belt, BodyId, Edit, EditError, Engine, Particles, SwarmMotion, SwarmSpec, check_particles,
 };
-use crate::{
-    engine::{
-        Belt, BodyId, Edit, EditError, Engine, Particles, SwarmMotion, SwarmSpec, check_particles,
-    },
-    scenario::error::advice,
-    text::quoted,
-    units::{Quantity, Units},
-};
+use crate::scenario::error::advice;
+use crate::text::quoted;
+use crate::units::{Quantity, Units};
 
 const FIELDS: &[&str] = &["name", "parent", "motion", "softening", "seed", "particles"];
 const GROUP_FIELDS: &[&str] =

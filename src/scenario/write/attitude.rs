@@ -5,10 +5,8 @@ use core::f64::consts::TAU;
 use bevy::math::DVec3;
 
 use super::writer::Writer;
-use crate::{
-    engine::ViewedBody,
-    scenario::{Record, Value},
-};
+use crate::engine::ViewedBody;
+use crate::scenario::{Record, Value};
 
 /// Axes that differ by less than this many radians are the same but for rounding.
 const ALIGNED: f64 = 1e-9;

@@ -2,16 +2,12 @@
 
 use bevy::math::DVec3;
 
-use super::{
-    attitude, flight,
-    writer::{Writer, color},
-};
-use crate::{
-    engine::{BodyMass, Motion, Properties, ViewedBody},
-    orbit::ElementSet,
-    scenario::{Looks, Record, Value},
-    units::WorldTime,
-};
+use super::writer::{Writer, color};
+use super::{attitude, flight};
+use crate::engine::{BodyMass, Motion, Properties, ViewedBody};
+use crate::orbit::ElementSet;
+use crate::scenario::{Looks, Record, Value};
+use crate::units::WorldTime;
 
 pub(super) fn record(writer: &mut Writer, body: ViewedBody, looks: Option<&Looks>) -> Record {
     let (properties, units) = (body.properties, writer.engine.view().units());

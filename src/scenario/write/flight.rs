@@ -3,11 +3,9 @@
 use bevy::math::DVec3;
 
 use super::writer::Writer;
-use crate::{
-    engine::{Motion, Properties, Watch},
-    orbit::{Aim, Maneuver},
-    scenario::{Record, Value},
-};
+use crate::engine::{Motion, Properties, Watch};
+use crate::orbit::{Aim, Maneuver};
+use crate::scenario::{Record, Value};
 
 /// A file has no infinity. At this specific impulse no burn changes a bit of the mass.
 const NO_FUEL_ISP: f64 = 1e300;

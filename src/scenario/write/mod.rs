@@ -12,13 +12,11 @@ use bevy::prelude::*;
 
 use self::writer::Writer;
 use super::{Looks, Record, Scenario, ScenarioError, Value, read::Contents};
-use crate::{
-    clock::{Clock, TimeScale},
-    disk,
-    engine::{CollisionRule, Integrator},
-    gravity::OrbitalGravity,
-    units::Units,
-};
+use crate::clock::{Clock, TimeScale};
+use crate::disk;
+use crate::engine::{CollisionRule, Integrator};
+use crate::gravity::OrbitalGravity;
+use crate::units::Units;
 
 /// How [`ScenarioText::capture`] writes a world.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Reflect)]

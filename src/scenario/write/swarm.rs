@@ -3,11 +3,9 @@
 use bevy::math::DVec3;
 
 use super::writer::{Writer, color};
-use crate::{
-    engine::{Belt, Particles, Shape, Swarm, SwarmMotion},
-    scenario::{Record, Value},
-    units::WorldTime,
-};
+use crate::engine::{Belt, Particles, Shape, Swarm, SwarmMotion};
+use crate::scenario::{Record, Value};
+use crate::units::WorldTime;
 
 /// The largest seed that a file holds.
 const MOST_SEED: u64 = 9_000_000_000_000_000;

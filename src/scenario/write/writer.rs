@@ -5,11 +5,10 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use bevy::math::DVec3;
 
-use crate::{
-    engine::{BodyId, Engine, WorldView},
-    scenario::{error::ScenarioError, record::Value},
-    units::Units,
-};
+use crate::engine::{BodyId, Engine, WorldView};
+use crate::scenario::error::ScenarioError;
+use crate::scenario::record::Value;
+use crate::units::Units;
 
 /// A caveat names this many bodies, and counts the rest.
 const MOST_NAMED: usize = 3;

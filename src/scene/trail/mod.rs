@@ -178,11 +178,9 @@ mod tests {
     use bevy::time::TimePlugin;
 
     use super::*;
-    use crate::{
-        clock::{Driver, run_tick},
-        gravity::{RunState, restore},
-        prelude::*,
-    };
+    use crate::clock::{Driver, run_tick};
+    use crate::gravity::{RunState, restore};
+    use crate::prelude::*;
 
     #[test]
     fn restoring_a_state_drops_the_trail() {

@@ -8,12 +8,10 @@ use core::ops::RangeInclusive;
 use bevy::math::DVec3;
 
 use super::path::{BEND, angle, turn};
-use crate::{
-    engine::BodyId,
-    orbit::{Conic, StateVector},
-    scene::{Reference, ShownSky},
-    units::WorldTime,
-};
+use crate::engine::BodyId;
+use crate::orbit::{Conic, StateVector};
+use crate::scene::{Reference, ShownSky};
+use crate::units::WorldTime;
 
 /// The turn between two samples. It is a little over [`BEND`], so that a path keeps nearly all.
 const SPACING: f64 = 1.5 * BEND;

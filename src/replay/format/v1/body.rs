@@ -5,11 +5,11 @@ use std::borrow::Cow;
 use bevy::math::{DQuat, DVec3, Vec3};
 use serde::{Deserialize, Deserializer, Serialize, de};
 
-use crate::{
-    engine::{self, Atmosphere, BodyId, BodyMass, NamedForce, Oblateness, Watch, model as live},
-    orbit::{Conic, ElementSet, Maneuver, Thrust},
-    units::WorldTime,
+use crate::engine::{
+    self, Atmosphere, BodyId, BodyMass, NamedForce, Oblateness, Watch, model as live,
 };
+use crate::orbit::{Conic, ElementSet, Maneuver, Thrust};
+use crate::units::WorldTime;
 
 #[derive(Serialize, Deserialize)]
 pub struct Body<'a> {

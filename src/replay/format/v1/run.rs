@@ -3,12 +3,10 @@
 use serde::{Deserialize, Serialize};
 
 use super::body::Body;
-use crate::{
-    clock::{self, TimeScale},
-    engine::{BodyId, CollisionRule, EventKind, Integrator, model as live},
-    gravity::RunState,
-    units::{Epoch, Units, WorldScale, WorldTime},
-};
+use crate::clock::{self, TimeScale};
+use crate::engine::{BodyId, CollisionRule, EventKind, Integrator, model as live};
+use crate::gravity::RunState;
+use crate::units::{Epoch, Units, WorldScale, WorldTime};
 
 /// The clock and the engine. Swarms are always stored apart from it.
 #[derive(Serialize, Deserialize)]

@@ -4,11 +4,9 @@ use std::{borrow::Cow, collections::BTreeSet, sync::Arc};
 
 use serde::{Deserialize, Serialize};
 
-use crate::{
-    engine::{BodyId, SwarmSpec, model as live},
-    replay::format::bytes::List,
-    units::WorldTime,
-};
+use crate::engine::{BodyId, SwarmSpec, model as live};
+use crate::replay::format::bytes::List;
+use crate::units::WorldTime;
 
 /// `B` is the list of blocks: a `Vec` when read, and an iterator over the live ones for writing,
 /// so that a million particles are not copied first.

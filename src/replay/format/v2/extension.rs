@@ -8,15 +8,10 @@ use std::collections::BTreeMap;
 use ron::value::RawValue;
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
-use crate::{
-    engine,
-    gravity::RunState,
-    replay::{
-        ReplayError,
-        format::bytes::{self, PER_SECTION},
-        limits,
-    },
-};
+use crate::engine;
+use crate::gravity::RunState;
+use crate::replay::format::bytes::{self, PER_SECTION};
+use crate::replay::{ReplayError, limits};
 
 /// Every extension that this release reads, at every version that was ever written.
 const EXTENSIONS: &[&dyn Codec] = &[
@@ -162,15 +157,12 @@ mod tests {
     use bevy::{prelude::*, time::TimePlugin};
 
     use super::*;
-    use crate::{
-        clock::run_tick,
-        engine::{BodyMass, BodySpec, Placement},
-        prelude::*,
-        replay::{
-            CodeKind,
-            format::{Difference, Keyframe, Packed, part::Part},
-        },
-    };
+    use crate::clock::run_tick;
+    use crate::engine::{BodyMass, BodySpec, Placement};
+    use crate::prelude::*;
+    use crate::replay::CodeKind;
+    use crate::replay::format::part::Part;
+    use crate::replay::format::{Difference, Keyframe, Packed};
 
     /// The drag area of each body that is named "Sail". Version 1 of the format holds that too, so
     /// the tests alter the extension's copy to see that it is read.

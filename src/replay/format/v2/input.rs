@@ -6,12 +6,11 @@ use std::borrow::Cow;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{
-    engine::Edit,
-    gravity,
-    replay::format::{v1, version::V1},
-    units::WorldTime,
-};
+use crate::engine::Edit;
+use crate::gravity;
+use crate::replay::format::v1;
+use crate::replay::format::version::V1;
+use crate::units::WorldTime;
 
 /// The index of a variant is stored, so a new one goes at the end. Version 1 has the first four.
 #[derive(Serialize, Deserialize)]
