@@ -5,7 +5,7 @@ use crate::engine::model::{BodyId, Drive, EditError, ensure};
 use crate::engine::topology::World;
 use crate::orbit::{Conic, StateVector};
 
-/// Refuses a parent that would put a body on rails around itworld.
+/// Refuses a parent that would put a body on rails around itself.
 pub fn can_be_parent(world: &World, index: usize, parent: BodyId) -> Result<(), EditError> {
     let mut ancestors =
         core::iter::successors(Some(parent), |&id| world.body(id)?.properties.rails_parent());
