@@ -226,7 +226,7 @@ mod tests {
 
     fn spawn(world: &mut World, name: &str) {
         let place = Placement::World(default());
-        let spec = BodySpec::new(Motion::Fixed, BodyMass::Mass(0.0), place).with_name(name);
+        let spec = BodySpec::new(Motion::Fixed, BodyMass::Mass(1.0), place).with_name(name);
         edit(world, Edit::Spawn(spec.into()));
     }
 
