@@ -29,7 +29,7 @@ pub use edit::Edit;
 pub use model::swarm::{Belt, Particles, SwarmSpec};
 pub use model::{
     Atmosphere, BodyId, BodyMass, BodySpec, CollisionRule, EditError, EventKind, Force, ForceInput,
-    Integrator, LocalState, Motion, NamedForce, Oblateness, Placement, Watch,
+    Integrator, LocalState, Motion, NamedForce, Oblateness, Obstacle, Placement, Watch,
 };
 pub use reports::Trouble;
 
@@ -86,6 +86,7 @@ impl Engine {
     /// An engine that goes on from `state`. The steps in progress are computed again, not cut.
     pub fn from_state(mut state: State, library: &ForceLibrary) -> Result<Self, StateError> {
         model::check(&state)?;
+        state.fired.sort_unstable();
         for properties in state.bodies.iter_mut().map(|body| &mut body.properties) {
             let revived = properties.forces.iter_mut().try_for_each(|force| library.revive(force));
             revived.map_err(|error| StateError::Body(properties.label(), error))?;
@@ -136,7 +137,19 @@ impl Engine {
 
     /// Carries out an edit, or changes nothing and says why not.
     pub fn apply(&mut self, edit: &Edit) -> Result<(), EditError> {
+        let outcome = self.apply_in_batch(edit);
+        self.end_batch();
+        outcome
+    }
+
+    /// As [`Self::apply`], for one of many edits. Until [`Self::end_batch`], the list of all bodies
+    /// still holds those that were despawned, so read bodies by id only.
+    pub fn apply_in_batch(&mut self, edit: &Edit) -> Result<(), EditError> {
         edit::apply(&mut self.parts().0, edit)
+    }
+
+    pub fn end_batch(&mut self) {
+        self.world.compact();
     }
 
     /// Whether an edit only repeats a setting, as a throttle that is sent in every tick does.
@@ -153,7 +166,7 @@ impl Engine {
     /// as they were before the first. One by one, each edit would go over all bodies to renew them.
     ///
     /// So no edit may build on a role that another gives: none may spawn, or move or attach a body
-    /// that has had rails laid around it or riders put on it by an earlier one.
+    /// that has had rails laid around it by an earlier one.
     pub fn in_bulk<T>(&mut self, edit: impl FnOnce(&mut Self) -> T) -> T {
         self.world.begin_bulk();
         let outcome = edit(self);
@@ -170,6 +183,7 @@ impl Engine {
     ) {
         let (mut editor, scheduler) = self.parts();
         scheduler.advance(&mut editor, run.into(), go_on);
+        self.end_batch();
     }
 
     /// The world seconds that the background gets through in a real one, if it has steps to work on.

@@ -152,7 +152,7 @@ impl<'a> BodyView<'a> {
         self.body.spin()
     }
 
-    /// The body that it is attached to or on rails around, or else the heavier one whose sphere
+    /// Its carrier, the parent of a planet on rails, or else the heavier body whose sphere
     /// of influence is the innermost around it. The heaviest body has none, nor have stars of like
     /// mass or what flies between them. A body's own satellite is never its primary, so following
     /// primaries upward always ends.

@@ -19,8 +19,8 @@ use bevy::{ecs::schedule::SingleThreadedExecutor, prelude::*, transform::Transfo
 
 pub use crate::engine::{
     Atmosphere, Belt, BodyId, BodyMass, BodySpec, CollisionRule, Edit, EditError, EventKind, Force,
-    ForceInput, Integrator, Motion, NamedForce, Oblateness, Particles, Placement, SwarmSpec,
-    Trouble, Watch,
+    ForceInput, Integrator, Motion, NamedForce, Oblateness, Obstacle, Particles, Placement,
+    SwarmSpec, Trouble, Watch,
 };
 pub use binding::{Appeared, BodyRef, Disappearing};
 pub use body::{Body, Radius, Spin, WorldOrientation, WorldPosition, WorldVelocity};

@@ -1,6 +1,6 @@
 use bevy::{math::DVec3, prelude::*};
 
-use crate::engine::{EditError, Placement};
+use crate::engine::{EditError, Obstacle, Placement};
 use crate::orbit::{Elements, StateVector};
 
 /// Places a body relative to a parent, at its spawn or whenever it is inserted later.
@@ -50,9 +50,7 @@ impl Orbit {
             (Some(parent), Start::Elements(orbit)) => Ok(Placement::Orbit(parent.into(), orbit)),
             (Some(parent), Start::State(state)) => Ok(Placement::Relative(parent.into(), state)),
             (None, Start::State(state)) => Ok(Placement::World(state)),
-            (None, Start::Elements(_)) => {
-                Err(EditError::NotPossible("its Orbit has no parent; add .around(parent)"))
-            }
+            (None, Start::Elements(_)) => Err(Obstacle::NoParent.into()),
         }
     }
 }

@@ -38,11 +38,14 @@ impl Runner {
         while let Some(input) = self.journal.next_due((tick, phase)) {
             match input {
                 // A refusal shows as drift at the next keyframe.
-                Input::Edit(edit) if !self.engine.work.is_spent() => _ = self.engine.apply(&edit),
+                Input::Edit(edit) if !self.engine.work.is_spent() => {
+                    _ = self.engine.apply_in_batch(&edit)
+                }
                 Input::Rate(rate) => self.clock.rate = rate,
                 Input::Edit(_) | Input::EndAt(_) | Input::Law(_) => {}
             }
         }
+        self.engine.end_batch();
     }
 
     /// The tick of the keyframe that ends the present interval.

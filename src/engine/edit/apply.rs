@@ -14,8 +14,8 @@ use super::swarm::{despawn_swarm, spawn_swarm};
 use super::{Change, Edit, Editor};
 use crate::engine::forces::relativity;
 use crate::engine::model::{
-    Body, BodyId, BodyMass, BodySpec, CollisionRule, Drive, EditError, Motion, Placement, Swarm,
-    ensure, limits,
+    Body, BodyId, BodyMass, BodySpec, CollisionRule, Drive, EditError, Motion, Obstacle, Placement,
+    Swarm, ensure, limits,
 };
 use crate::engine::numeric::CompensatedState;
 use crate::engine::reports::Trouble;
@@ -24,6 +24,7 @@ use crate::text::quoted;
 
 pub fn apply(editor: &mut Editor, edit: &Edit) -> Result<(), EditError> {
     editor.work.add(1);
+    editor.dirty.lift_offs = true;
     match (edit, edit.body()) {
         (Edit::SpawnSwarm(spec), _) => spawn_swarm(editor, spec)?,
         (&Edit::Promote(id, index, motion), _) => take_particle(editor, id, index, Some(motion))?,
@@ -62,7 +63,7 @@ fn edit_world(editor: &mut Editor, edit: &Edit) -> Result<(), EditError> {
         Edit::SetUnits(units) if units != editor.world.units => {
             let is_empty = editor.world.bodies.is_empty() && editor.world.swarms.is_empty();
             let is_new = is_empty && !editor.world.relativity;
-            ensure(is_new, "set the units before the first body, and before relativity")?;
+            ensure(is_new, Obstacle::UnitsInUse)?;
             editor.world.units = units;
         }
         Edit::SetScale(scale) => {
@@ -72,12 +73,12 @@ fn edit_world(editor: &mut Editor, edit: &Edit) -> Result<(), EditError> {
         Edit::SetEpoch(epoch) if epoch != editor.world.epoch => {
             editor.work.add(editor.world.bodies.len() / 16);
             let is_free = editor.world.all_properties().all(|it| it.motion() != Motion::Sgp4);
-            ensure(is_free, "the epoch cannot change while a body follows SGP4")?;
+            ensure(is_free, Obstacle::EpochInUse)?;
             editor.world.epoch = epoch;
         }
         Edit::SetRelativity(on) if on != editor.world.relativity => {
             let is_real = relativity::inverse_c_squared(editor.world.units).is_some();
-            ensure(is_real, "relativity needs real units, which have a speed of light")?;
+            ensure(is_real, Obstacle::NoSpeedOfLight)?;
             editor.cut_all();
             editor.world.relativity = on;
         }
@@ -119,10 +120,7 @@ fn edit_body(editor: &mut Editor, index: usize, edit: &Edit) -> Result<(), EditE
         Edit::SetVelocity(_, velocity) => {
             limits::vector("velocity", velocity)?;
             let is_fixed = editor.world.properties(index).drive == Drive::Fixed;
-            ensure(
-                !is_fixed || velocity == DVec3::ZERO,
-                "a fixed body cannot be given a velocity",
-            )?;
+            ensure(!is_fixed || velocity == DVec3::ZERO, Obstacle::Fixed)?;
             set_state(editor, index, CompensatedState { velocity: velocity.into(), ..present() });
         }
         Edit::Glide(_, position, span) => glide(editor, index, position, span)?,
@@ -131,19 +129,18 @@ fn edit_body(editor: &mut Editor, index: usize, edit: &Edit) -> Result<(), EditE
         }
         Edit::SetSpin(_, spin) => {
             let rides = editor.world.properties(index).is_rider();
-            ensure(!rides, "an attached body turns with its carrier")?;
+            ensure(!rides, Obstacle::TurnsWithCarrier)?;
             limits::vector("spin", spin)?;
             set_attitude(editor, index, None, Some(spin));
         }
-        Edit::Attach(_, carrier) => {
-            let carrier = editor.world.root(editor.world.find(carrier)?);
+        Edit::Attach(_, holder) => {
+            let holder = editor.world.find(holder)?;
+            let carrier = editor.world.root(holder);
+            let is_above = || editor.world.riders().stack(editor.world, index).contains(&holder);
             let [own, other] = [index, carrier].map(|at| editor.world.properties(at).attracts);
-            ensure(
-                carrier != index,
-                "a body cannot be attached to itself, or to what rides on it",
-            )?;
-            ensure(other || !own, "a body that attracts cannot be attached to a craft")?;
-            dock(editor, index, carrier);
+            ensure(carrier != index && !is_above(), Obstacle::RidesOnItself)?;
+            ensure(other || !own, Obstacle::AttractorOnCraft)?;
+            dock(editor, index, holder);
         }
         Edit::FollowSgp4(_, earth, ref set) => follow_sgp4(editor, index, earth, **set)?,
         Edit::Detach(_) => detach(editor, index),
@@ -180,7 +177,7 @@ fn take_particle(
     motion: Option<Motion>,
 ) -> Result<(), EditError> {
     let slot = editor.world.swarms.binary_search_by_key(&id, Swarm::id);
-    let slot = slot.map_err(|_| EditError::NotPossible("it is not a swarm"))?;
+    let slot = slot.map_err(|_| Obstacle::NotASwarm)?;
     let swarm = &editor.world.swarms[slot];
     let missing = EditError::OutOfRange {
         what: "number of the particle",

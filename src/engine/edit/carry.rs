@@ -1,30 +1,53 @@
 //! Holding a body to a carrier or to SGP4, and letting it go.
 
 use super::{Change, Editor, rails::release_rails};
-use crate::engine::model::{Attitude, BodyId, Drive, EditError, Segment, ensure};
+use crate::engine::model::{BodyId, Drive, EditError, Obstacle, Segment, ensure};
 use crate::orbit::{ElementSet, StateVector};
 
-/// Makes a body and its riders ride on a carrier, where they are. The body must ride on nothing.
-pub fn attach(editor: &mut Editor, index: usize, carrier: usize) {
+/// Attaches a body, with its riders, to a holder where they are. The body must ride on nothing. If
+/// the holder is a rider itself, its carrier carries them until the holder leaves.
+pub fn attach(editor: &mut Editor, index: usize, holder: usize) {
+    let (carrier, id) = (editor.world.root(holder), editor.world.properties(index).id);
     editor.cut(index);
     editor.cut_load(carrier);
     release_rails(editor, index);
-    let (now, carrier_id) = (editor.world.now, editor.world.properties(carrier).id);
-    let Attitude { spin, .. } = editor.world.bodies[carrier].attitude;
-    let to_carrier = editor.world.bodies[carrier].attitude.at(now).inverse();
-    let group: Vec<_> = (editor.world.roster().riders_of(index).chain([index]))
-        .map(|index| {
-            (index, to_carrier * editor.world.state_around(index, Some(carrier_id)).position)
-        })
-        .collect();
-    for (index, offset) in group {
-        let body = &mut editor.world.bodies[index];
-        body.properties.drive = Drive::Carried { offset };
-        body.attitude = body.attitude.spun(now, spin);
-        body.segment.anchor = Some(carrier_id);
-        place_rider(editor, index);
+    let [own, held] = [index, holder].map(|index| editor.world.properties(index));
+    // A body that attracts cannot leave on a craft.
+    let mount = Some(held.id).filter(|_| holder != carrier && (held.attracts || !own.attracts));
+    for rider in editor.world.riders().on(editor.world, index) {
+        seat(editor, rider, carrier, editor.world.properties(rider).mount().or(Some(id)));
     }
-    editor.invalidate(Change::Roles);
+    seat(editor, index, carrier, mount);
+}
+
+/// Makes a body whose step is cut ride on a carrier, where it is.
+fn seat(editor: &mut Editor, index: usize, carrier: usize, mount: Option<BodyId>) {
+    let (now, id) = (editor.world.now, editor.world.properties(carrier).id);
+    let axes = editor.world.bodies[carrier].attitude.axes_at(now);
+    let offset = axes.orientation.inverse() * editor.world.state_around(index, Some(id)).position;
+    let body = &mut editor.world.bodies[index];
+    body.properties.drive = Drive::Carried { offset, mount, landed: None };
+    (body.attitude, body.segment.anchor) = (body.attitude.spun(now, axes.spin), Some(id));
+    place_rider(editor, index);
+    note_seat(editor, index);
+}
+
+fn note_seat(editor: &mut Editor, index: usize) {
+    editor.invalidate(Change::Seat(editor.world.properties(index).id));
+    if editor.world.properties(index).attracts {
+        editor.invalidate(Change::Attractors);
+    }
+}
+
+/// Has the riders that are attached to a rider stay on the carrier when that rider goes.
+pub fn leave_stack_behind(editor: &mut Editor, index: usize) {
+    let below = editor.world.properties(index).mount();
+    for above in Vec::from_iter(editor.world.riders().mounted_on(editor.world, index)) {
+        if let Drive::Carried { mount, .. } = &mut editor.world.bodies[above].properties.drive {
+            *mount = below;
+        }
+        note_seat(editor, above);
+    }
 }
 
 /// Starts a rider's segment from its place on its carrier.
@@ -34,7 +57,8 @@ pub fn place_rider(editor: &mut Editor, index: usize) {
     }
 }
 
-/// Lets a body go from its carrier, its local frame or SGP4, with its velocity and spin.
+/// Lets a body go from its carrier, its local frame or SGP4, with its velocity and spin. What is
+/// attached to it leaves with it.
 pub fn detach(editor: &mut Editor, index: usize) {
     editor.world.bodies[index].properties.local_frame = None;
     leave_sgp4(editor, index);
@@ -43,10 +67,16 @@ pub fn detach(editor: &mut Editor, index: usize) {
             editor.cut_all();
         }
         editor.cut_load(editor.world.root(index));
-        editor.cut(index);
+        let (stack, id) =
+            (editor.world.riders().stack(editor.world, index), editor.world.properties(index).id);
+        stack.iter().for_each(|&rider| editor.cut(rider));
         editor.world.set_anchor(index, None);
         editor.world.bodies[index].properties.drive = Drive::Forces;
-        editor.invalidate(Change::Roles);
+        note_seat(editor, index);
+        for &rider in &stack[1..] {
+            let mount = editor.world.properties(rider).mount().filter(|&mount| mount != id);
+            seat(editor, rider, index, mount);
+        }
     }
 }
 
@@ -58,14 +88,10 @@ pub fn follow_sgp4(
 ) -> Result<(), EditError> {
     let (now, properties) = (editor.world.now, editor.world.properties(index));
     let earth = editor.world.body(parent).ok_or(EditError::UnknownBody(parent))?;
-    ensure(!properties.attracts, "only a craft can follow SGP4")?;
-    ensure(properties.controls.burn.is_none(), "a craft cannot follow SGP4 during a burn")?;
-    ensure(
-        earth.properties.is_attractor(),
-        "SGP4 needs an Earth that attracts and is not attached",
-    )?;
-    let (date, km) = (editor.world.calendar(now))
-        .ok_or(EditError::NotPossible("SGP4 needs a world with an epoch and real units"))?;
+    ensure(!properties.attracts, Obstacle::Sgp4NeedsCraft)?;
+    ensure(properties.controls.burn.is_none(), Obstacle::Sgp4DuringBurn)?;
+    ensure(earth.properties.is_attractor(), Obstacle::Sgp4NeedsEarth)?;
+    let (date, km) = (editor.world.calendar(now)).ok_or(Obstacle::Sgp4NeedsEpoch)?;
     let StateVector { position, velocity } = set.state_at(date)?;
     detach(editor, index);
     editor.cut(index);

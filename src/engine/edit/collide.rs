@@ -2,11 +2,11 @@
 
 use bevy::math::DVec3;
 
-use super::Editor;
 use super::motion::{dock, nudge, recoil};
 use super::properties::replace_properties;
 use super::spawn::despawn;
-use crate::engine::model::{BodyMass, CollisionRule, Drive, EventKind};
+use super::{Change, Editor};
+use crate::engine::model::{BodyMass, CollisionRule, Drive, EventKind, Properties};
 use crate::orbit::StateVector;
 
 /// A rebound that would part two bodies by less than this share of their size ends the bouncing.
@@ -89,6 +89,7 @@ fn bounce(
     // The second is the one that yields less, and carries the other if they settle.
     let (first, second, normal) =
         match [first, second].map(|index| editor.world.properties(index).is_movable()) {
+            _ if !editor.world.can_rebound(first, second) => return,
             [false, false] => return,
             [true, true]
                 if editor.world.properties(first).attracts
@@ -113,10 +114,23 @@ fn bounce(
         let share = recoil(editor.world, second, editor.world.laden_mass(first, editor.world.now))
             .unwrap_or(0.5);
         let change = normal * (closing + rebound);
+        // A craft on rails around the other takes part in its recoil.
+        let is_along = editor.world.parents(first).any(|above| above == second);
+        let own_share = if is_along { 1.0 } else { 1.0 - share };
         nudge(editor, second, StateVector::new(DVec3::ZERO, change * -share));
-        nudge(editor, first, StateVector::new(DVec3::ZERO, change * (1.0 - share)));
+        nudge(editor, first, StateVector::new(DVec3::ZERO, change * own_share));
     } else if editor.world.properties(second).attracts || !editor.world.properties(first).attracts {
         dock(editor, first, second);
+        let (now, has_weight) = (editor.world.now, editor.world.properties(second).attracts);
+        let Properties { id, drive, controls, .. } = &mut editor.world.bodies[first].properties;
+        if let Drive::Carried { landed, .. } = drive
+            && has_weight
+            && controls.burn.is_some()
+        {
+            *landed = Some(now);
+            let change = Change::Seat(*id);
+            editor.invalidate(change);
+        }
     } else {
         // A body that attracts cannot ride on one that does not, so it takes that one's motion.
         let velocity =

@@ -2,11 +2,12 @@
 
 use bevy::math::DVec3;
 
-use super::Editor;
 use super::carry::detach;
 use super::motion::{kick, set_state};
 use super::rails::renew_conic;
-use crate::engine::model::{Burn, EventKind};
+use super::{Change, Editor};
+use crate::engine::forces::lift_off;
+use crate::engine::model::{Burn, Drive, EventKind};
 use crate::engine::reports::Trouble;
 use crate::orbit::{Maneuver, StateVector, Thrust};
 
@@ -36,14 +37,24 @@ pub fn run_controls(editor: &mut Editor, index: usize) {
 
     let properties = editor.world.properties(index);
     let planned = properties.controls.begun(now).find_map(|step| match step {
-        Maneuver::Burn { thrust, .. } => Some(*thrust),
+        Maneuver::Burn { at, thrust, .. } => Some((*at, *thrust)),
         Maneuver::Impulse { .. } => None,
     });
+    if let Some((at, _)) = planned.filter(|_| properties.controls.manual.is_some())
+        && editor.reports.overridden.insert(properties.id, at) != Some(at)
+    {
+        let (body, label) = (properties.id, properties.label());
+        editor.reports.troubles.push(Trouble::BurnOverridden { body, label, at });
+    }
+    let planned = planned.map(|(_, thrust)| thrust);
     let able = properties.has_engine()
         && properties.mass_at(now, units).mass(units) > properties.controls.dry_mass;
     let wanted =
         properties.controls.manual.or(planned).filter(|thrust| able && thrust.force() > 0.0);
     set_burn(editor, index, wanted);
+    if lift_off(editor.world, index).is_some_and(|time| time <= now) {
+        detach(editor, index);
+    }
     editor.set_alarm(index);
 }
 
@@ -64,6 +75,11 @@ fn set_burn(editor: &mut Editor, index: usize, thrust: Option<Thrust>) {
     let properties = &mut editor.world.bodies[index].properties;
     properties.settle_mass(since, units);
     properties.controls.burn = thrust.map(|thrust| Burn { thrust, since, held: None });
+    if let Drive::Carried { landed, .. } = &mut properties.drive {
+        *landed = None;
+        let change = Change::Seat(properties.id);
+        editor.invalidate(change);
+    }
     if old.is_some() {
         renew_conic(editor, index);
     }

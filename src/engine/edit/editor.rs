@@ -1,12 +1,13 @@
 use super::Alarms;
 use crate::engine::conservation::DriftMeter;
-use crate::engine::forces::ForceLibrary;
+use crate::engine::forces::{ForceLibrary, lift_off};
 use crate::engine::history::History;
 use crate::engine::integrate::Solvers;
 use crate::engine::model::{BodyId, Drive, EventKind, Segment, Step};
 use crate::engine::numeric::Work;
 use crate::engine::reports::{Event, Reports};
 use crate::engine::topology::World;
+use crate::units::WorldTime;
 
 /// The world, borrowed for a change together with all that the change must keep up to date.
 pub struct Editor<'a> {
@@ -28,8 +29,10 @@ pub enum Change {
     Cut(BodyId),
     /// The shared step has ended or been cut, and with it every other.
     SharedStep,
-    /// Which bodies attract, ride or are on rails, or anything else that the roster holds.
-    Roles,
+    /// Which bodies attract, or the pull, the size, the rails or the riding of one that does.
+    Attractors,
+    /// Whether and how this body rides on another, or its mass or drag area while it does.
+    Seat(BodyId),
     /// Which events are to be found, though no path has changed.
     Events,
     Integrator,
@@ -48,10 +51,22 @@ pub struct Dirty {
     pub all: bool,
     /// The steps of these bodies.
     pub bodies: Vec<BodyId>,
-    /// The queue holds tasks of steps that have been cut.
-    pub queue: bool,
+    /// The bodies whose steps were cut while they had tasks in the queue.
+    pub cut: Vec<BodyId>,
     /// The events in every step, although the steps stay as they are.
     pub events: bool,
+    /// When the craft that have landed with their engines running lift off.
+    pub lift_offs: bool,
+    /// An edit has cut the shared step, so forces that were being found ahead are of no use.
+    pub forces_ahead: bool,
+}
+
+impl Dirty {
+    /// Whether any step must be begun or searched.
+    #[inline]
+    pub fn has_steps(&self) -> bool {
+        self.all || self.events || !self.bodies.is_empty()
+    }
 }
 
 impl Editor<'_> {
@@ -61,14 +76,21 @@ impl Editor<'_> {
         match change {
             Change::Cut(id) => {
                 self.dirty.bodies.push(id);
-                self.dirty.queue = true;
+                self.dirty.cut.push(id);
             }
             Change::SharedStep => {
                 self.dirty.all = true;
                 self.world.invalidate_spheres();
             }
-            Change::Roles => self.world.invalidate_roster(),
-            Change::Events => self.dirty.events = true,
+            Change::Attractors => self.world.invalidate_roster(),
+            Change::Seat(id) => {
+                self.world.update_rider(id);
+                self.dirty.lift_offs = true;
+            }
+            Change::Events => {
+                self.dirty.events = true;
+                self.world.invalidate_followers();
+            }
             Change::Integrator => self.solvers.leapfrog = Default::default(),
             Change::Spawned(id) => {
                 self.world.enlist_last();
@@ -77,7 +99,8 @@ impl Editor<'_> {
             Change::Despawned(id) => {
                 self.history.forget(id);
                 self.alarms.set(id, None);
-                self.world.invalidate_roster();
+                self.reports.overridden.remove(&id);
+                self.world.note_despawn();
             }
             Change::Particles(id) => self.solvers.swarms.invalidate(id),
             Change::SwarmDespawned(id) => self.solvers.swarms.forget(id),
@@ -91,11 +114,14 @@ impl Editor<'_> {
         if body.properties.is_attractor() {
             return self.cut_all();
         }
-        if body.segment.length().is_some() {
+        // A step that has been cut had those of its riders cut with it.
+        if body.segment.step == Step::Fresh {
+            return self.restart(index);
+        } else if body.segment.length().is_some() {
             self.invalidate(Change::Cut(body.properties.id));
         }
         self.restart(index);
-        for rider in self.world.roster().riders_of(index).collect::<Vec<_>>() {
+        for rider in self.world.riders().on(self.world, index) {
             self.cut(rider);
         }
     }
@@ -117,6 +143,7 @@ impl Editor<'_> {
                 }
             }
         }
+        (self.dirty.forces_ahead, self.dirty.lift_offs) = (true, true);
         self.invalidate(Change::SharedStep);
     }
 
@@ -143,7 +170,7 @@ impl Editor<'_> {
         self.work.add(self.world.bodies.len() / 16);
         for other in 0..self.world.bodies.len() {
             let body = &self.world.bodies[other];
-            if body.properties.drag_area > 0.0
+            if self.world.laden_drag_area(other) > 0.0
                 && body.segment.anchor == id
                 && !body.properties.is_rider()
             {
@@ -153,8 +180,19 @@ impl Editor<'_> {
     }
 
     pub fn set_alarm(&mut self, index: usize) {
-        let properties = self.world.properties(index);
-        self.alarms.set(properties.id, properties.next_alarm(self.world.now, self.world.units));
+        let (properties, now) = (self.world.properties(index), self.world.now);
+        let rises =
+            lift_off(self.world, index).map(|time| time.max(now + WorldTime::from_attos(1)));
+        let next = properties.next_alarm(now, self.world.units).into_iter().chain(rises).min();
+        self.alarms.set(properties.id, next);
+    }
+
+    /// Sets the alarms of the craft that wait to lift off, if an edit may have moved those times.
+    pub fn time_lift_offs(&mut self) {
+        if core::mem::take(&mut self.dirty.lift_offs) {
+            let landed = self.world.riders().landed().filter_map(|id| self.world.index(id));
+            Vec::from_iter(landed).into_iter().for_each(|index| self.set_alarm(index));
+        }
     }
 
     /// Reports something that a craft did, relative to its primary.

@@ -1,4 +1,4 @@
-use super::{Editor, collide::collide, rails::change_parent};
+use super::{Editor, collide::collide, rails::follow_primary};
 use crate::engine::model::{EventKind, Finding};
 
 /// Lets a found event happen, now that its time has come.
@@ -17,6 +17,6 @@ pub fn commit(editor: &mut Editor, finding: Finding) {
         _ => editor.report(kind, index, Some(other_index)),
     }
     if matches!(kind, EventKind::SoiEnter | EventKind::SoiExit) {
-        change_parent(editor, index, other_index, kind == EventKind::SoiEnter);
+        follow_primary(editor, index);
     }
 }

@@ -1,6 +1,6 @@
 //! What is done to a body for which a solver finds no step, so that the run can go on.
 
-use super::{Editor, carry::attach, motion::dock, rails::renew_conic};
+use super::{Change, Editor, carry::attach, motion::dock, rails::renew_conic};
 use crate::engine::integrate::Failure;
 use crate::engine::model::Drive;
 use crate::engine::reports::Trouble;
@@ -55,6 +55,13 @@ fn drop_local_forces(editor: &mut Editor, index: usize) {
         body: properties.id,
         label: properties.label(),
     });
+    // What rides on a craft adds to its drag.
+    if !editor.world.properties(index).attracts {
+        for rider in editor.world.riders().on(editor.world, index) {
+            editor.world.bodies[rider].properties.drag_area = 0.0;
+            editor.invalidate(Change::Seat(editor.world.properties(rider).id));
+        }
+    }
     renew_conic(editor, index);
     editor.set_alarm(index);
 }

@@ -2,7 +2,7 @@
 
 use super::Editor;
 use super::motion::{set_attitude, set_state};
-use crate::engine::model::{EditError, LocalState, Motion, ensure, limits};
+use crate::engine::model::{EditError, LocalState, Motion, Obstacle, ensure, limits};
 use crate::orbit::StateVector;
 
 pub fn enter_frame(editor: &mut Editor, index: usize, anchor: usize) -> Result<(), EditError> {
@@ -10,15 +10,12 @@ pub fn enter_frame(editor: &mut Editor, index: usize, anchor: usize) -> Result<(
     let (world, own, root) =
         (&*editor.world, editor.world.properties(index), editor.world.root(anchor));
     let is_free = own.motion() == Motion::Craft;
-    ensure(is_free, "only a craft in free flight can be handed to a local frame")?;
-    ensure(own.controls.burn.is_none(), "stop its engine before handing it to a local frame")?;
-    ensure(
-        root != index,
-        "a craft cannot be handed to its own frame, or to that of what rides on it",
-    )?;
+    ensure(is_free, Obstacle::NotInFreeFlight)?;
+    ensure(own.controls.burn.is_none(), Obstacle::EngineRunning)?;
+    ensure(root != index, Obstacle::OwnFrame)?;
     let nests = world.frame_of(&world.bodies[root]).is_some()
         || world.bodies.iter().any(|body| world.frame_of(body) == Some(own.id));
-    ensure(!nests, "local frames do not nest: a member cannot be an anchor")?;
+    ensure(!nests, Obstacle::NestedFrames)?;
     editor.world.bodies[index].properties.local_frame = Some(editor.world.properties(anchor).id);
     Ok(())
 }

@@ -25,5 +25,5 @@ pub use controls::run_controls;
 pub use editor::{Change, Dirty, Editor};
 pub use event::commit;
 pub use failure::{decay, recover};
-pub use rails::{place_rails, renew_conic};
+pub use rails::{place_rails, renew_conic, settle_rails};
 pub use request::Edit;

@@ -6,7 +6,8 @@ use super::carry::{attach, detach, leave_sgp4, place_rider};
 use super::rails::{can_be_parent, lay_rails, place_rails, renew_conic};
 use super::{Change, Editor};
 use crate::engine::model::{
-    Attitude, Burn, Drive, EditError, EventKind, Motion, Placement, Properties, ensure, limits,
+    Attitude, Burn, Drive, EditError, EventKind, Motion, Obstacle, Placement, Properties, ensure,
+    limits,
 };
 use crate::engine::numeric::CompensatedState;
 use crate::engine::topology::World;
@@ -49,7 +50,7 @@ fn follow_state(editor: &mut Editor, index: usize) {
 /// Gives a body an impulse.
 pub fn kick(editor: &mut Editor, index: usize, dv: Aim) -> Result<(), EditError> {
     let body = &editor.world.bodies[index];
-    ensure(body.properties.drive != Drive::Fixed, "a fixed body cannot be given a velocity")?;
+    ensure(body.properties.drive != Drive::Fixed, Obstacle::Fixed)?;
     let dv = match dv {
         Aim::Inertial(dv) => dv,
         _ => dv.in_world(
@@ -76,15 +77,16 @@ pub fn recoil(world: &World, index: usize, mass: f64) -> Option<f64> {
     }
 }
 
-/// Attaches a body to a carrier that rides on nothing, and keeps their momentum.
-pub fn dock(editor: &mut Editor, index: usize, carrier: usize) {
+/// Attaches a body to a holder, and keeps their momentum.
+pub fn dock(editor: &mut Editor, index: usize, holder: usize) {
     detach(editor, index);
+    let carrier = editor.world.root(holder);
     let share = recoil(editor.world, carrier, editor.world.laden_mass(index, editor.world.now))
         .unwrap_or(0.0);
     let velocity =
         editor.world.state_around(index, Some(editor.world.properties(carrier).id)).velocity;
     nudge(editor, carrier, StateVector::new(DVec3::ZERO, velocity * share));
-    attach(editor, index, carrier);
+    attach(editor, index, holder);
 }
 
 /// Turns a body, or changes its spin, and with it all that rides on it.
@@ -107,7 +109,7 @@ pub fn set_attitude(
         editor.cut_dragged(index);
     }
     editor.world.bodies[index].attitude = attitude;
-    for rider in editor.world.roster().riders_of(index).collect::<Vec<_>>() {
+    for rider in editor.world.riders().on(editor.world, index) {
         editor.cut(rider);
         let own = &mut editor.world.bodies[rider].attitude;
         *own = Attitude { orientation: (turn * own.at(now)).normalize(), ..attitude };
@@ -126,7 +128,7 @@ pub fn resolve(
         Placement::World(state) => (None, state),
         Placement::Relative(id, state) => (Some(parent(id)?), state),
         Placement::Orbit(id, _) if id == properties.id => {
-            return Err(EditError::NotPossible("a body cannot orbit itself"));
+            return Err(Obstacle::OrbitsItself.into());
         }
         Placement::Orbit(id, elements) => {
             let (parent, units) = (parent(id)?, world.units);
@@ -152,7 +154,9 @@ pub fn place(editor: &mut Editor, index: usize, placement: Placement) -> Result<
     if parent.is_some() {
         editor.cut(index);
         editor.world.bodies[index].properties.drive = Drive::Forces;
-        editor.invalidate(Change::Roles);
+        if editor.world.properties(index).attracts {
+            editor.invalidate(Change::Attractors);
+        }
     }
     set_state(editor, index, state);
     if let Some(parent) = parent {
@@ -169,7 +173,7 @@ pub fn glide(
 ) -> Result<(), EditError> {
     limits::vector("position", position)?;
     let motion = editor.world.properties(index).motion();
-    ensure(motion == Motion::Kinematic, "only a kinematic body can glide")?;
+    ensure(motion == Motion::Kinematic, Obstacle::NotKinematic)?;
     let start = editor.world.absolute(&editor.world.bodies[index]).position;
     let velocity = if span > WorldTime::ZERO {
         (position - start.value()) / span.span_secs()

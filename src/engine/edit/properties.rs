@@ -1,11 +1,11 @@
 //! Edits of what a body is, and which steps each must cut.
 
 use super::carry::detach;
-use super::rails::{can_be_parent, place_rails, rails_from, renew_conic};
-use super::spawn::{NO_CARRIER, NO_ELEMENT_SET, NO_PRIMARY, release_dependants};
+use super::rails::{can_be_parent, follow_primary, place_rails, rails_from, renew_conic};
+use super::spawn::release_dependants;
 use super::{Change, Edit, Editor};
 use crate::engine::forces::LocalForces;
-use crate::engine::model::{Drive, EditError, Motion, Properties, Watch, ensure, limits};
+use crate::engine::model::{Drive, EditError, Motion, Obstacle, Properties, Watch, ensure, limits};
 use crate::engine::topology::World;
 use crate::orbit::Maneuver;
 use crate::units::WorldTime;
@@ -49,7 +49,7 @@ pub fn edit_properties(editor: &mut Editor, index: usize, edit: &Edit) -> Result
         }
         Edit::Cancel(_, maneuver) => {
             let at = properties.controls.plan.iter().position(|other| *other == maneuver);
-            let at = at.ok_or(EditError::NotPossible("that manoeuvre is not in its plan"))?;
+            let at = at.ok_or(Obstacle::NotInPlan)?;
             properties.controls.plan.remove(at);
         }
         Edit::SetPlan(_, ref plan) => {
@@ -59,7 +59,7 @@ pub fn edit_properties(editor: &mut Editor, index: usize, edit: &Edit) -> Result
         }
         Edit::Watch(_, watch) if !properties.watches.contains(&watch) => {
             if let Watch::Approach(target) = watch {
-                ensure(editor.world.find(target)? != index, "a body cannot approach itself")?;
+                ensure(editor.world.find(target)? != index, Obstacle::ApproachesItself)?;
             }
             properties.watches.retain(
                 |old| !matches!(old, Watch::Approach(gone) if editor.world.find(*gone).is_err()),
@@ -87,9 +87,9 @@ pub fn edit_properties(editor: &mut Editor, index: usize, edit: &Edit) -> Result
     );
     if adds_burn && properties.controls.has_burns() {
         let is_moon = properties.attracts && properties.rails_parent().is_some();
-        ensure(!is_moon, "only a craft has an engine; spawn it as one, and then put it on rails")?;
-        ensure(properties.has_engine(), "only a craft has an engine")?;
-        ensure(editor.world.mass(index) != 0.0, "a craft needs a mass for thrust to act on")?;
+        ensure(!is_moon, Obstacle::NoEngineOnMoon)?;
+        ensure(properties.has_engine(), Obstacle::NoEngine)?;
+        ensure(editor.world.mass(index) != 0.0, Obstacle::NoMass)?;
     }
     limits::properties(&properties, units)?;
     replace_properties(editor, index, properties);
@@ -113,13 +113,13 @@ fn set_motion(
         Motion::Fixed => properties.drive = Drive::Fixed,
         Motion::Kinematic => properties.drive = Drive::Kinematic { goal: None },
         Motion::Rails => {
-            let parent = world.primary(properties.id).ok_or(NO_PRIMARY)?;
+            let parent = world.primary(properties.id).ok_or(Obstacle::NoPrimary)?;
             can_be_parent(world, index, parent)?;
             let state = world.state_around(index, Some(parent));
             properties.drive = rails_from(world, state, parent, properties.pull(world.units))?;
         }
-        Motion::Attached => return Err(NO_CARRIER),
-        Motion::Sgp4 => return Err(NO_ELEMENT_SET),
+        Motion::Attached => return Err(Obstacle::NoCarrier.into()),
+        Motion::Sgp4 => return Err(Obstacle::NoElementSet.into()),
     }
     Ok(())
 }
@@ -127,19 +127,21 @@ fn set_motion(
 /// Puts new properties in place of a body's, and cuts just the steps that they bear on.
 pub fn replace_properties(editor: &mut Editor, index: usize, new: Properties) {
     let (old, units) = (editor.world.properties(index), editor.world.units);
+    let root = editor.world.root(index);
     let resized = new.radius != old.radius;
     let reweighed = (new.mass, new.controls.burn) != (old.mass, old.controls.burn);
     let redriven = (new.drive, new.attracts) != (old.drive, old.attracts);
     let pull_changed = new.pull(units) != old.pull(units);
     let reshaped = new.oblateness != old.oblateness || (resized && new.oblateness.is_some());
     let air_changed = new.atmosphere != old.atmosphere || (resized && new.atmosphere.is_some());
-    let own_path =
-        redriven || new.forces != old.forces || (!new.attracts && new.drag_area != old.drag_area);
+    let drag_changed = new.drag_area != old.drag_area && !editor.world.properties(root).attracts;
+    let (own_path, attracts) = (redriven || new.forces != old.forces, old.attracts || new.attracts);
     let events_changed = resized || new.watches != old.watches;
 
-    let root = editor.world.root(index);
     if pull_changed || (new.attracts && reshaped) {
         editor.cut_all();
+    } else if drag_changed {
+        editor.cut(root);
     } else if own_path {
         editor.cut(index);
     } else if reweighed
@@ -166,9 +168,17 @@ pub fn replace_properties(editor: &mut Editor, index: usize, new: Properties) {
     let id = new.id;
     let local_frame = new.local_frame.filter(|_| !redriven);
     editor.world.bodies[index].properties = Properties { local_frame, ..new };
-    if redriven || pull_changed || reshaped || events_changed {
+    editor.invalidate(Change::Seat(id));
+    if attracts && (redriven || pull_changed || reshaped || resized) {
         editor.work.add(editor.world.bodies.len() / 16);
-        editor.invalidate(Change::Roles);
+        editor.invalidate(Change::Attractors);
+    }
+    if attracts && resized && !editor.dirty.all && !editor.world.is_in_bulk() {
+        // Its sphere of influence reaches above its surface.
+        for other in 0..editor.world.bodies.len() {
+            editor.world.bodies[other].segment.bounds.keeps_primary = false;
+            follow_primary(editor, other);
+        }
     }
     if pull_changed {
         for other in 0..editor.world.bodies.len() {

@@ -1,23 +1,23 @@
 //! Putting bodies on rails, and keeping their conics in line with their states.
 
 use super::{Change, Editor};
-use crate::engine::model::{BodyId, Drive, EditError, ensure};
-use crate::engine::topology::World;
-use crate::orbit::{Conic, StateVector};
+use crate::engine::model::{BodyId, Burn, Drive, EditError, Obstacle, ensure};
+use crate::engine::topology::{Barycentre, Centre, World};
+use crate::orbit::{Aim, Conic, StateVector};
 
 /// Refuses a parent that would put a body on rails around itself.
 pub fn can_be_parent(world: &World, index: usize, parent: BodyId) -> Result<(), EditError> {
     let mut ancestors =
         core::iter::successors(Some(parent), |&id| world.body(id)?.properties.rails_parent());
     let is_circle = ancestors.any(|id| id == world.properties(index).id);
-    ensure(!is_circle, "a body cannot be on rails around itself, even through others")?;
+    ensure(!is_circle, Obstacle::RailsInCircle)?;
     rails_centre(world, parent).map(drop)
 }
 
 fn rails_centre(world: &World, parent: BodyId) -> Result<f64, EditError> {
     let centre = &world.body(parent).ok_or(EditError::UnknownBody(parent))?.properties;
     let gm = centre.is_attractor().then(|| centre.pull(world.units));
-    gm.ok_or(EditError::NotPossible("rails need a parent that attracts and is not attached"))
+    gm.ok_or(Obstacle::RailsAroundNonAttractor.into())
 }
 
 /// The rails through a state relative to `parent`, for a body that pulls with `own_gm`.
@@ -28,7 +28,7 @@ pub fn rails_from(
     own_gm: f64,
 ) -> Result<Drive, EditError> {
     let conic = Conic::new(state, rails_centre(world, parent)? + own_gm)?;
-    Ok(Drive::Rails { parent, conic, since: world.now })
+    Ok(Drive::Rails { parent, conic, since: world.now, barycentric: false })
 }
 
 /// If a body whose step is cut is on rails, gives it the conic of its present state.
@@ -50,24 +50,64 @@ pub fn lay_rails(editor: &mut Editor, index: usize, parent: BodyId) {
     editor.world.set_anchor(index, Some(parent).filter(|_| rails.is_ok() && !attracts));
     editor.world.bodies[index].properties.drive = rails.unwrap_or(Drive::Forces);
     if attracts {
-        editor.invalidate(Change::Roles);
+        editor.invalidate(Change::Attractors);
     }
 }
 
-/// Passes a craft on rails to its next parent, as it enters or leaves a sphere of influence.
-pub fn change_parent(editor: &mut Editor, index: usize, sphere: usize, entering: bool) {
-    let (inner, outer) = (
-        Some(editor.world.properties(sphere).id),
-        editor.world.primary(editor.world.properties(sphere).id),
-    );
-    let (from, to) = if entering { (outer, inner) } else { (inner, outer) };
-    let parent = editor.world.properties(index).rails_parent();
-    // Between stars of like mass there is no outer parent, so the last one stays.
-    if let Some(to) =
-        to.filter(|&to| parent.is_some_and(|own| own != to) && from.is_none_or(|_| parent == from))
-    {
+/// Whether a craft on rails has its conic around this centre.
+fn is_around(world: &World, index: usize, centre: Centre) -> bool {
+    let Drive::Rails { parent, conic, barycentric, .. } = world.properties(index).drive else {
+        return false;
+    };
+    let is_same = |it: Barycentre| (world.properties(it.star).id, it.gm) == (parent, conic.gm());
+    match centre {
+        Centre::Body(id) => !barycentric && id == parent,
+        Centre::Barycentre => barycentric && world.barycentre().is_some_and(is_same),
+    }
+}
+
+/// Gives a craft on rails that is about to begin a step the conic that the slot of its primary asks for.
+pub fn settle_rails(editor: &mut Editor, index: usize, primary: Option<usize>) {
+    let centre = editor.world.rails_centre(index, primary);
+    if is_around(editor.world, index, centre) {
+        return;
+    }
+    match centre {
+        Centre::Body(parent) => lay_rails(editor, index, parent),
+        Centre::Barycentre => {
+            let world = &mut *editor.world;
+            let Some(Barycentre { star, gm, offset }) = world.barycentre() else { return };
+            let (parent, since) = (world.properties(star).id, world.now);
+            let state = world.state_around(index, Some(parent)) - offset.at(since).value();
+            if let Ok(conic) = Conic::new(state, gm) {
+                world.set_anchor(index, Some(parent));
+                let drive = Drive::Rails { parent, conic, since, barycentric: true };
+                world.bodies[index].properties.drive = drive;
+            }
+        }
+    }
+}
+
+/// Asks who a craft's primary is now, and cuts its step if that was computed for another one: on
+/// rails, in air, under thrust in orbital axes, or under a force of the game's.
+pub fn follow_primary(editor: &mut Editor, index: usize) {
+    let (world, body) = (&*editor.world, &editor.world.bodies[index]);
+    let (properties, primary) = (&body.properties, || world.primary_slot(world.absolute(body)));
+    let is_orbital =
+        |burn: Burn| burn.held.is_none() && matches!(burn.thrust.direction(), Aim::Orbital(_));
+    let is_stale = match properties.drive {
+        _ if properties.attracts || body.segment.length().is_none() => false,
+        Drive::Rails { .. } => !is_around(world, index, world.rails_centre(index, primary())),
+        Drive::Forces => {
+            (properties.controls.burn.is_some_and(is_orbital)
+                || !properties.forces.is_empty()
+                || world.laden_drag_area(index) > 0.0)
+                && primary().map(|slot| world.attractor(slot).properties.id) != body.segment.anchor
+        }
+        _ => false,
+    };
+    if is_stale {
         editor.cut(index);
-        lay_rails(editor, index, to);
     }
 }
 
@@ -80,7 +120,9 @@ pub fn release_rails(editor: &mut Editor, index: usize) {
         if editor.world.properties(other).parent() == Some(id) {
             editor.world.set_anchor(other, None);
             editor.world.bodies[other].properties.drive = Drive::Forces;
-            editor.invalidate(Change::Roles);
+            if editor.world.properties(other).attracts {
+                editor.invalidate(Change::Attractors);
+            }
         }
     }
 }

@@ -60,12 +60,13 @@ pub enum Edit<B = BodyId> {
     SetRelativity(bool),
     /// Sets what happens when bodies touch.
     SetCollisions(CollisionRule),
-    /// Puts a body on rails around a parent, from its present state.
+    /// Puts a body on rails around a parent, from its present state. A craft goes on around its
+    /// primary, if that is another body.
     PutOnRails(B, B),
     /// Moves a kinematic body in a straight line to a position over a span, and stops it there.
     Glide(B, DVec3, WorldTime),
     /// Attaches a body, and all that ride on it, to a second one where they are. Their momentum
-    /// is kept. If the second is attached itself, its carrier takes them.
+    /// is kept. If the second is attached itself, its carrier takes them until the second leaves.
     Attach(B, B),
     /// Lets a body that is attached, in a local frame or following SGP4 go, with the velocity that
     /// it has. So does an impulse, a new position or velocity, and the start of a burn.

@@ -2,19 +2,15 @@
 
 use bevy::math::DVec3;
 
-use super::carry::{attach, detach};
+use super::carry::{attach, detach, leave_stack_behind};
 use super::motion::resolve;
 use super::rails::{rails_from, release_rails};
 use super::swarm::release_swarms;
 use super::{Change, Editor};
 use crate::engine::model::{
-    Attitude, Body, BodyId, BodySpec, Drive, EditError, Motion, Properties, Segment, limits,
+    Attitude, Body, BodyId, BodyMass, BodySpec, Drive, EditError, Motion, Obstacle, Properties,
+    Segment, limits,
 };
-
-pub const NO_PRIMARY: EditError = EditError::NotPossible("it has no primary to be on rails around");
-pub const NO_CARRIER: EditError = EditError::NotPossible("it has no body to be attached to");
-pub const NO_ELEMENT_SET: EditError =
-    EditError::NotPossible("it has no element set; give a craft one with Edit::FollowSgp4");
 
 pub fn spawn(editor: &mut Editor, spec: &BodySpec) -> Result<(), EditError> {
     let (id, now, units) = (BodyId(editor.world.next_id), editor.world.now, editor.world.units);
@@ -42,7 +38,7 @@ pub fn spawn(editor: &mut Editor, spec: &BodySpec) -> Result<(), EditError> {
         Motion::Kinematic => properties.drive = Drive::Kinematic { goal: None },
         Motion::Rails => {
             let parent =
-                parent.or_else(|| editor.world.primary_at(state.position)).ok_or(NO_PRIMARY)?;
+                parent.or_else(|| editor.world.primary_at(state)).ok_or(Obstacle::NoPrimary)?;
             let centre = editor.world.absolute(&editor.world.bodies[editor.world.find(parent)?]);
             properties.drive =
                 rails_from(editor.world, (state - centre).value(), parent, properties.pull(units))?;
@@ -50,8 +46,8 @@ pub fn spawn(editor: &mut Editor, spec: &BodySpec) -> Result<(), EditError> {
                 (anchor, state) = (Some(parent), state - centre);
             }
         }
-        Motion::Attached => _ = parent.ok_or(NO_CARRIER)?,
-        Motion::Sgp4 => return Err(NO_ELEMENT_SET),
+        Motion::Attached => _ = parent.ok_or(Obstacle::NoCarrier)?,
+        Motion::Sgp4 => return Err(Obstacle::NoElementSet.into()),
     }
 
     if properties.attracts {
@@ -65,29 +61,35 @@ pub fn spawn(editor: &mut Editor, spec: &BodySpec) -> Result<(), EditError> {
     });
     editor.invalidate(Change::Spawned(id));
     if let (Motion::Attached, Some(carrier)) = (spec.motion, parent) {
-        attach(
-            editor,
-            editor.world.bodies.len() - 1,
-            editor.world.root(editor.world.find(carrier)?),
-        );
+        attach(editor, editor.world.bodies.len() - 1, editor.world.find(carrier)?);
     }
     Ok(())
 }
 
+/// Removes a body. It stays in the list, marked and inert, until the state is compacted: removing
+/// many one by one would move the rest each time.
 pub fn despawn(editor: &mut Editor, index: usize) {
-    editor.work.add((editor.world.bodies.len() - index) / 4);
     release_swarms(editor, index);
+    leave_stack_behind(editor, index);
     detach(editor, index);
     editor.cut(index);
     release_dependants(editor, index);
-    let id = editor.world.bodies.remove(index).properties.id;
+    let (units, body) = (editor.world.units, &mut editor.world.bodies[index]);
+    let Properties { id, attracts, .. } = body.properties;
+    let blank = Properties::new(id, body.properties.name.clone(), BodyMass::Mass(0.0), 0.0, units);
+    body.properties = Properties { drive: Drive::Fixed, despawned: true, ..blank };
+    body.segment.anchor = None;
     editor.invalidate(Change::Despawned(id));
+    if attracts {
+        editor.invalidate(Change::Attractors);
+    }
 }
 
 /// Frees all that ride on this body or are on rails around it. Its step must have been cut.
 pub fn release_dependants(editor: &mut Editor, index: usize) {
-    for rider in editor.world.roster().riders_of(index).collect::<Vec<_>>() {
-        detach(editor, rider);
-    }
+    let mut riders = editor.world.riders().on(editor.world, index);
+    // The others leave with the riders that they are attached to.
+    riders.retain(|&rider| editor.world.properties(rider).mount().is_none());
+    riders.into_iter().for_each(|rider| detach(editor, rider));
     release_rails(editor, index);
 }

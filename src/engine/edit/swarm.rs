@@ -7,16 +7,12 @@ use crate::engine::integrate::swarm_step_cost;
 use crate::engine::model::swarm::{
     Block, LANES, Recipe, Shape, Swarm, SwarmMotion, SwarmProgress, SwarmSpec, ellipse, limits,
 };
-use crate::engine::model::{BodyId, EditError, ensure};
+use crate::engine::model::{BodyId, EditError, Obstacle, ensure};
 use crate::engine::topology::World;
 use crate::orbit::StateVector;
 
 /// The work of drawing one particle from its seed.
 const COST_OF_DRAWING: usize = 4;
-
-const OPEN_ORBIT: EditError = EditError::NotPossible(
-    "a particle escapes or falls straight down, but rails are ellipses; integrate the swarm instead",
-);
 
 pub fn spawn_swarm(editor: &mut Editor, spec: &SwarmSpec) -> Result<(), EditError> {
     let mut recipe = recipe(editor.world, spec)?;
@@ -24,7 +20,7 @@ pub fn spawn_swarm(editor: &mut Editor, spec: &SwarmSpec) -> Result<(), EditErro
     if spec.motion != SwarmMotion::Rails {
         editor.work.add(swarm_step_cost(editor.world, spec));
     }
-    ensure(!editor.work.is_spent(), "it is more work than a file may ask of one tick")?;
+    ensure(!editor.work.is_spent(), Obstacle::TooMuchWork)?;
     let mut blocks = Vec::new();
     if spec.motion == SwarmMotion::Rails {
         // Belts are ellipses by their making, and can wait until they are looked at.
@@ -33,7 +29,7 @@ pub fn spawn_swarm(editor: &mut Editor, spec: &SwarmSpec) -> Result<(), EditErro
         });
         let is_closed = |&state: &StateVector| ellipse(state, recipe.gm).is_some();
         if !plain && !recipe.states().iter().all(is_closed) {
-            return Err(OPEN_ORBIT);
+            return Err(Obstacle::OpenOrbit.into());
         }
     } else {
         blocks = recipe.states().chunks(LANES).map(Block::new).collect();
@@ -62,18 +58,18 @@ fn recipe(world: &World, spec: &SwarmSpec) -> Result<Recipe, EditError> {
     if let Some(id) = spec.parent {
         let index = world.index(id).ok_or(EditError::UnknownBody(id))?;
         let slot = world.roster().slot(index);
-        let slot = slot.ok_or(EditError::NotPossible("the parent of a swarm must attract"))?;
+        let slot = slot.ok_or(Obstacle::SwarmAroundNonAttractor)?;
         gm = world.roster().attractors[slot].gm;
     }
     for group in &spec.groups {
         let fault = match group.shape {
             Shape::Belt(_) if gm == 0.0 && !(spec.is_self_gravitating() && group.mass > 0.0) => {
-                "a belt needs a parent to orbit, or self-gravity and a mass"
+                Obstacle::BeltWithoutPull
             }
-            Shape::Spent => "a restored swarm no longer has the states that it was given",
+            Shape::Spent => Obstacle::StatesSpent,
             _ => continue,
         };
-        return Err(EditError::NotPossible(fault));
+        return Err(fault.into());
     }
     let gravitational_constant = world.units.gravitational_constant();
     Ok(Recipe { id: BodyId(world.next_id), spec: spec.clone(), gm, gravitational_constant })

@@ -102,7 +102,7 @@ pub struct Outlines(Vec<Outline>);
 impl Outlines {
     /// Draws the outline of a step that has just begun, if any craft has a radius.
     pub fn draw(&mut self, world: &World, index: usize) {
-        if !world.roster().solids.is_empty() {
+        if !world.followers().solids.is_empty() {
             self.0.resize(world.bodies.len(), Outline::default());
             self.0[index] = Outline::new(&world.bodies[index]);
         }

@@ -70,8 +70,9 @@ impl<'a> Pair<'a> {
         let fired = |kind| {
             let finding = self.finding(kind);
             let swapped = Finding { body: finding.other, other: finding.body, ..finding };
-            state.fired.contains(&finding)
-                || (kind == EventKind::Impact && state.fired.contains(&swapped))
+            // They happened in the order of the queue, which is theirs.
+            let has_fired = |finding| state.fired.binary_search(finding).is_ok();
+            has_fired(&finding) || (kind == EventKind::Impact && has_fired(&swapped))
         };
         let just_crossed = (self.window.start == state.now)
             .then(|| kinds.iter().position(|kind| kind.is_some_and(fired)))
@@ -93,12 +94,11 @@ impl<'a> Pair<'a> {
 
     pub fn impacts(&self, profile: &Profile, found: &mut Findings) {
         let (state, Some(reach)) = (self.state, self.reach()) else { return };
-        let movable = |index| state.properties(state.root(index)).is_movable();
         match state.collisions {
             CollisionRule::Merge if profile.starts_inside(reach) => {
                 self.note(EventKind::Impact, 0.0, found)
             }
-            CollisionRule::Bounce(_) if !movable(self.body) && !movable(self.other) => {
+            CollisionRule::Bounce(_) if !state.can_rebound(self.body, self.other) => {
                 self.crossings(profile, reach, [None, Some(EventKind::Impact)], found);
             }
             CollisionRule::Merge | CollisionRule::Bounce(_) => {

@@ -6,6 +6,7 @@ use fearless_simd::{f64x8, prelude::*};
 use crate::engine::model::{Moment, Segment, State};
 use crate::engine::numeric::tables::{self, Row};
 use crate::engine::numeric::{CompensatedState, Lanes, first_root, lanes};
+use crate::engine::topology::Edge;
 use crate::orbit::StateVector;
 use crate::units::WorldTime;
 
@@ -167,14 +168,14 @@ pub enum Turn {
 
 pub struct Profile<'a> {
     path: Path<'a>,
-    /// A sphere around the origin whose radius is a share of the length of another path.
-    sphere: Option<(Path<'a>, f64)>,
+    /// A sphere of influence around the origin, with the path of the heavier body that sizes it.
+    sphere: Option<(Path<'a>, Edge)>,
     knots: [(Reading, Option<Turn>); 2 * PARTS + 1],
     count: usize,
 }
 
 impl<'a> Profile<'a> {
-    pub fn new(path: Path<'a>, sphere: Option<(Path<'a>, f64)>, seconds: f64) -> Self {
+    pub fn new(path: Path<'a>, sphere: Option<(Path<'a>, Edge)>, seconds: f64) -> Self {
         let mut profile = Self { path, sphere, knots: Default::default(), count: 0 };
         let mut before = profile.read(0.0);
         profile.push(before, None);
@@ -215,10 +216,9 @@ impl<'a> Profile<'a> {
         let distance_squared = position.length_squared();
         let noise = LEVEL * (distance_squared * velocity.length_squared()).sqrt();
         let (mut value, mut slope) = (distance_squared, position.dot(velocity));
-        if let Some((path, share)) = &self.sphere {
-            let edge = path.at(seconds);
-            value -= share * share * edge.position.length_squared();
-            slope -= share * share * edge.position.dot(edge.velocity);
+        if let Some((path, edge)) = &self.sphere {
+            let (square, growth) = edge.square(&path.at(seconds));
+            (value, slope) = (value - square, slope - growth);
         }
         Reading { seconds, value, slope, noise, distance_squared }
     }

@@ -9,8 +9,8 @@ use fearless_simd::dispatch;
 use super::Outlines;
 use super::pair::{Findings, Pair, travel};
 use super::profile::{Path, Profile, is_uneventful};
-use crate::engine::model::{CollisionRule, Drive, EventKind, Segment, Watch};
-use crate::engine::topology::World;
+use crate::engine::model::{Body, CollisionRule, Drive, EventKind, Segment, Watch};
+use crate::engine::topology::{Edge, World};
 use crate::orbit::StateVector;
 
 /// Searches the attractors over the shared step. Only the pairs of slots in `near` may touch.
@@ -22,8 +22,8 @@ pub fn among_attractors(world: &World, near: &[(usize, usize)], found: &mut Find
             Pair::new(world, second, first).impacts_if_near(found);
         }
     }
-    for &watcher in roster.watchers.iter().filter(|&&index| world.properties(index).is_attractor())
-    {
+    let indices = roster.attractors.iter().map(|attractor| attractor.index);
+    for watcher in indices.filter(|&index| !world.properties(index).watches.is_empty()) {
         for target in
             targets(world, watcher).filter(|&target| world.properties(target).is_attractor())
         {
@@ -65,8 +65,13 @@ pub fn against_attractors(
     let bound = |slot: usize| bodies[attractors[slot].index].segment.bounds.acceleration;
     let flies =
         matches!(properties.drive, Drive::Forces | Drive::Rails { .. } | Drive::Sgp4 { .. });
-    // The slots that may become its primary inside the step. On rails that would cut it.
-    let mut next_primaries = Vec::new();
+    // How far it starts outside a sphere, and by how much that can change in the step.
+    let clearance = |slot: usize, edge: &Edge| {
+        let (gap, span) = (&gaps[slot], gaps[edge.heavier] - gaps[slot]);
+        let growth = edge.share * travel(&span, bound(slot) + bound(edge.heavier), seconds);
+        let radius = (edge.share * span.position.length()).max(edge.least);
+        (gap.position.length() - radius, travel(gap, own_bound + bound(slot), seconds) + growth)
+    };
 
     for sphere in world.spheres() {
         let (gap, other) = (&gaps[sphere.slot], attractors[sphere.slot].index);
@@ -87,34 +92,32 @@ pub fn against_attractors(
             Pair::on(world, index, segment, other).impacts_if_near(found);
         }
 
-        let Some((heavier, share)) = sphere.edge.filter(|_| flies) else { continue };
-        let span = gaps[heavier] - *gap;
-        let growth = share * travel(&span, bound(sphere.slot) + bound(heavier), seconds);
-        if (distance - share * span.position.length()).abs() <= change + growth {
+        let Some(edge) = sphere.edge.filter(|_| flies) else { continue };
+        let (outside, change) = clearance(sphere.slot, &edge);
+        if outside.abs() <= change {
             keeps_primary = false;
             let pair = Pair::on(world, index, segment, other);
-            let edge = Path::new(world, attractors[heavier].index, other, pair.window.start);
-            let profile = Profile::new(pair.path(), Some((edge, share)), seconds);
-            pair.crossings(
-                &profile,
-                0.0,
-                [Some(EventKind::SoiExit), Some(EventKind::SoiEnter)],
-                found,
-            );
-            if properties.drive == Drive::Forces {
-                next_primaries.extend(sphere.parent.into_iter().chain([sphere.slot]));
-            }
+            let span = Path::new(world, attractors[edge.heavier].index, other, pair.window.start);
+            let profile = Profile::new(pair.path(), Some((span, edge)), seconds);
+            let kinds = [Some(EventKind::SoiExit), Some(EventKind::SoiEnter)];
+            pair.crossings(&profile, 0.0, kinds, found);
         }
     }
 
-    next_primaries.sort_unstable();
-    next_primaries.dedup();
-    for other in next_primaries.into_iter().map(|slot| attractors[slot].index) {
-        if segment.anchor != Some(bodies[other].properties.id) {
-            let pair = Pair::on(world, index, segment, other);
-            let profile = pair.profile();
-            pair.apsides(&profile, found);
-            pair.altitudes(&profile, found);
+    // Any sphere that may hold it can become its primary inside the step. On rails that cuts it.
+    if properties.drive == Drive::Forces && !keeps_primary {
+        for sphere in world.spheres() {
+            let (reach, other) = (
+                sphere.edge.map(|edge| clearance(sphere.slot, &edge)),
+                attractors[sphere.slot].index,
+            );
+            let may_hold = reach.is_none_or(|(outside, change)| outside <= change);
+            if may_hold && segment.anchor != Some(bodies[other].properties.id) {
+                let pair = Pair::on(world, index, segment, other);
+                let profile = pair.profile();
+                pair.apsides(&profile, found);
+                pair.altitudes(&profile, found);
+            }
         }
     }
     keeps_primary
@@ -140,25 +143,26 @@ pub fn against_followers(
     index: usize,
     found: &mut Findings,
 ) -> usize {
-    let (roster, bodies) = (world.roster(), &world.bodies);
+    let (followers, bodies) = (world.followers(), &world.bodies);
     let segment = &bodies[index].segment;
     let earlier = |other: usize| {
-        bodies[other].properties.is_attractor()
-            || (bodies[other].segment.start, other) < (segment.start, index)
+        let Body { properties, segment: theirs, .. } = &bodies[other];
+        !properties.despawned
+            && (properties.is_attractor() || (theirs.start, other) < (segment.start, index))
     };
     for target in targets(world, index).filter(|&target| earlier(target)) {
         Pair::new(world, index, target).approaches(found);
     }
-    for &watcher in &roster.watchers {
-        if earlier(watcher) && targets(world, watcher).any(|target| target == index) {
-            Pair::new(world, watcher, index).approaches(found);
-        }
+    let mut watchers = 0;
+    for watcher in followers.watchers_of(index).filter(|&watcher| earlier(watcher)) {
+        Pair::new(world, watcher, index).approaches(found);
+        watchers += 1;
     }
 
     let radius = bodies[index].properties.radius;
-    let others = if radius > 0.0 { &roster.followers } else { &roster.solids };
+    let others = if radius > 0.0 { &followers.all } else { &followers.solids };
     if world.collisions == CollisionRule::Ignore {
-        return roster.watchers.len();
+        return watchers;
     }
     let in_world =
         if others.is_empty() { Default::default() } else { bounds_in_world(world, segment) };
@@ -180,5 +184,5 @@ pub fn against_followers(
             Pair::new(world, index, other).impacts_if_near(found);
         }
     }
-    roster.watchers.len() + others.len()
+    watchers + others.len()
 }

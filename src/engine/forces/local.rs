@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use bevy::math::{DQuat, DVec3};
 
-use crate::engine::model::{Atmosphere, Attitude, Body, Drive, Evaluate, ForceInput, Segment};
+use super::Drag;
+use crate::engine::model::{Attitude, Body, Drive, Evaluate, ForceInput, Segment};
 use crate::engine::numeric::{Stages, tables};
 use crate::engine::topology::World;
 use crate::orbit::{Aim, StateVector};
@@ -17,18 +18,8 @@ const FIRST_STEP: f64 = 1.0;
 /// Orbital axes are taken to be lost when the speed that defines them could be gained in this
 /// many seconds.
 const AXES_LOST: f64 = 1e-6;
-/// Above this many scale heights the air is thinner than 1e-11 of that at the surface.
-const THIN_AIR: f64 = 25.0;
 /// Any larger acceleration is a runaway.
 const STRONGEST: f64 = 1e30;
-
-#[derive(Clone, Copy)]
-struct Drag {
-    atmosphere: Atmosphere,
-    radius: f64,
-    spin: DVec3,
-    area: f64,
-}
 
 /// The local forces on one body through one step.
 #[derive(Clone)]
@@ -39,7 +30,7 @@ pub struct LocalForces {
     /// The force and its direction.
     thrust: Option<(f64, Aim)>,
     attitude: Attitude,
-    drag: Option<Drag>,
+    pub drag: Option<Drag>,
     forces: Vec<Arc<dyn Evaluate>>,
 }
 
@@ -49,19 +40,9 @@ impl LocalForces {
     pub fn of(world: &World, index: usize, segment: &Segment) -> Option<Self> {
         let Body { properties, attitude, .. } = &world.bodies[index];
         let free = properties.drive == Drive::Forces;
-        let primary = segment
-            .anchor
-            .filter(|_| free && properties.drag_area > 0.0)
-            .and_then(|id| world.body(id));
-        let drag = primary.and_then(|primary| {
-            let (atmosphere, radius) = (primary.properties.atmosphere?, primary.properties.radius);
-            Some(Drag {
-                atmosphere,
-                radius,
-                spin: primary.attitude.spin,
-                area: properties.drag_area,
-            })
-        });
+        let area = if free { world.laden_drag_area(index) } else { 0.0 };
+        let primary = segment.anchor.filter(|_| area > 0.0).and_then(|id| world.body(id));
+        let drag = primary.and_then(|body| Drag::new(body, area, segment.state.position.value()));
         let burn = properties.controls.burn.filter(|_| properties.is_movable());
         if burn.is_none() && drag.is_none() && (properties.forces.is_empty() || !free) {
             return None;
@@ -84,6 +65,17 @@ impl LocalForces {
         })
     }
 
+    /// The mass this many seconds into the step.
+    pub fn mass_after(&self, seconds: f64) -> f64 {
+        self.mass - self.flow * seconds
+    }
+
+    /// The drag, if it is stiff in a step of `seconds`: it damps a change of speed in less time.
+    pub fn stiff_drag(&self, start: StateVector, pull: f64, seconds: f64) -> Option<Drag> {
+        let push = pull + self.thrust.map_or(0.0, |(force, _)| force / self.mass);
+        self.drag.filter(|drag| drag.damping(start, self.mass, push, seconds) * seconds > 1.0)
+    }
+
     /// Whether the forces read the state in world space.
     pub fn needs_world(&self) -> bool {
         !self.forces.is_empty()
@@ -102,12 +94,17 @@ impl LocalForces {
         seconds: f64,
         relative: &[StateVector; 8],
         primary: &[StateVector; 8],
+        with_drag: bool,
         Stages(sum): &mut Stages,
         pull: &mut f64,
     ) {
         for stage in 0..8 {
-            let acceleration =
-                self.acceleration(tables::NODES[stage] * seconds, relative[stage], primary[stage]);
+            let acceleration = self.acceleration(
+                tables::NODES[stage] * seconds,
+                relative[stage],
+                primary[stage],
+                with_drag,
+            );
             let size = acceleration.length();
             let acceleration = if size <= STRONGEST { acceleration } else { DVec3::NAN };
             *pull = pull.max(size.min(STRONGEST));
@@ -117,8 +114,14 @@ impl LocalForces {
         }
     }
 
-    fn acceleration(&self, seconds: f64, relative: StateVector, primary: StateVector) -> DVec3 {
-        let mass = self.mass - self.flow * seconds;
+    fn acceleration(
+        &self,
+        seconds: f64,
+        relative: StateVector,
+        primary: StateVector,
+        with_drag: bool,
+    ) -> DVec3 {
+        let mass = self.mass_after(seconds);
         let time = self.start + WorldTime::from_span_secs(seconds);
         let turns = self.needs_world() || matches!(self.thrust, Some((_, Aim::Body(_))));
         let orientation = if turns { self.attitude.at(time) } else { DQuat::IDENTITY };
@@ -127,10 +130,8 @@ impl LocalForces {
             sum +=
                 aim.in_world(relative, orientation) * (force / (mass * aim.components().length()));
         }
-        if let Some(Drag { atmosphere, radius, spin, area }) = self.drag {
-            let wind = spin.cross(relative.position) - relative.velocity;
-            let density = atmosphere.density(relative.position.length() - radius);
-            sum += wind * (0.5 * density * wind.length() * area / mass);
+        if let Some(drag) = self.drag.filter(|_| with_drag) {
+            sum += drag.acceleration(relative, mass);
         }
         let input = ForceInput { time, world: primary + relative, relative, mass, orientation };
         self.forces.iter().fold(sum, |sum, force| sum + force.acceleration(&input))
@@ -165,16 +166,7 @@ impl LocalForces {
         if self.needs_world() || matches!(self.thrust, Some((_, Aim::Body(_)))) {
             cap = cap.min(2.0 * CAUTION / self.attitude.spin.length());
         }
-        if let Some(Drag { atmosphere, radius, .. }) = self.drag {
-            // The step may not cross more than two scale heights of air that matters.
-            let (distance, height) = (relative.position.length(), atmosphere.scale_height());
-            let room =
-                (distance - radius - THIN_AIR * height).max(2.0 * height).max(radius - distance);
-            let rise = (relative.position.dot(relative.velocity) / distance).abs();
-            let curve =
-                ((relative.velocity.length_squared() - rise * rise) / distance - pull).abs();
-            cap = cap.min(2.0 * room / (rise + (rise * rise + 2.0 * curve * room).sqrt()));
-        }
+        cap = self.drag.map_or(cap, |drag| cap.min(drag.cap(relative, pull)));
         self.forces.iter().fold(cap, |cap, force| cap.min(force.longest_step()))
     }
 }

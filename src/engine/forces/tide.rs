@@ -4,7 +4,7 @@ use bevy::math::DVec3;
 
 use crate::engine::model::{BodyId, Drive};
 use crate::engine::numeric::Compensated;
-use crate::engine::topology::World;
+use crate::engine::topology::{Attractor, World};
 
 /// Gravity at an offset from a body, less that body's own acceleration, in world axes.
 pub fn tide(world: &World, anchor: BodyId, offset: DVec3) -> Option<DVec3> {
@@ -16,19 +16,35 @@ fn centre(world: &World, index: usize) -> Compensated {
     world.absolute(&world.bodies[index]).position
 }
 
+/// How strongly a craft is pushed around its primary only because that primary is fixed, kinematic
+/// or on rails, and so does not fall as the craft does. It is a share of the primary's own pull at
+/// the semi-major axis, and there is none for a craft that is not in orbit.
+pub fn false_force(world: &World, index: usize, primary: usize) -> Option<f64> {
+    let properties = Some(world.properties(primary)).filter(|it| it.drive != Drive::Forces)?;
+    let (state, gm) =
+        (world.state_around(index, Some(properties.id)), properties.pull(world.units));
+    let axis = 1.0 / (2.0 / state.position.length() - state.velocity.length_squared() / gm);
+    let force = tide(world, properties.id, DVec3::ZERO)?.length();
+    (axis > 0.0).then(|| force * axis * axis / gm)
+}
+
+/// The pull of one attractor, with its bulge, on a point from which it lies at `toward`.
+pub fn pull(world: &World, attractor: &Attractor, toward: DVec3) -> DVec3 {
+    let (properties, square) = (world.properties(attractor.index), toward.length_squared());
+    let bulge = properties.oblateness.map_or(DVec3::ZERO, |figure| {
+        let pole = figure.pole().normalize();
+        let height = toward.dot(pole);
+        (toward * (1.0 - 5.0 * height * height / square) + pole * (2.0 * height))
+            * (1.5 * figure.j2() * properties.radius * properties.radius / square)
+    });
+    let soft = square + world.softening * world.softening;
+    (toward / (soft * soft.sqrt()) + bulge / (square * square.sqrt())) * attractor.gm
+}
+
 /// The pull of every attractor that is not at the very point, with its bulge.
 fn gravity_at(world: &World, origin: Compensated, offset: DVec3) -> DVec3 {
     let pulls = world.roster().attractors.iter().map(|attractor| {
-        let toward = centre(world, attractor.index).offset_from(origin) - offset;
-        let (properties, square) = (world.properties(attractor.index), toward.length_squared());
-        let bulge = properties.oblateness.map_or(DVec3::ZERO, |figure| {
-            let pole = figure.pole().normalize();
-            let height = toward.dot(pole);
-            (toward * (1.0 - 5.0 * height * height / square) + pole * (2.0 * height))
-                * (1.5 * figure.j2() * properties.radius * properties.radius / square)
-        });
-        let soft = square + world.softening * world.softening;
-        (toward / (soft * soft.sqrt()) + bulge / (square * square.sqrt())) * attractor.gm
+        pull(world, attractor, centre(world, attractor.index).offset_from(origin) - offset)
     });
     pulls.filter(|pull| pull.is_finite()).fold(DVec3::ZERO, |sum, pull| sum + pull)
 }
@@ -46,13 +62,13 @@ fn frame_acceleration(world: &World, index: usize) -> DVec3 {
                 sum += spin.cross(spin.cross(from(carrier)));
                 index = carrier;
             }
-            Drive::Rails { parent, conic, .. } => {
+            Drive::Rails { parent, conic, barycentric: false, .. } => {
                 let Some(parent) = world.index(parent) else { return sum };
                 let (offset, square) = (from(parent), from(parent).length_squared());
                 sum -= offset * (conic.gm() / (square * square.sqrt()));
                 index = parent;
             }
-            Drive::Forces | Drive::Sgp4 { .. } => {
+            Drive::Forces | Drive::Sgp4 { .. } | Drive::Rails { .. } => {
                 return sum
                     + gravity_at(world, centre(world, index), DVec3::ZERO)
                     + thrust_acceleration(world, index);

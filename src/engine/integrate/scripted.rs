@@ -42,7 +42,7 @@ pub fn with_polynomial(world: &World, index: usize, mut segment: Segment) -> Seg
 /// The spin that moves a body around its carrier.
 fn carrier_spin(world: &World, index: usize) -> DVec3 {
     match world.properties(index).drive {
-        Drive::Carried { offset } if offset != DVec3::ZERO => {
+        Drive::Carried { offset, .. } if offset != DVec3::ZERO => {
             world.bodies[world.root(index)].attitude.spin
         }
         _ => DVec3::ZERO,

@@ -3,7 +3,7 @@ use serde::{Deserialize, Serialize};
 
 /// Air whose density falls exponentially with altitude, and which turns with its body.
 ///
-/// It slows the craft that have this body as their primary and a drag area.
+/// It slows the craft that have this body as their primary and a drag area. It ends at the ground.
 #[derive(Clone, Copy, Debug, PartialEq, Reflect, Serialize, Deserialize)]
 #[type_path = "bevy_orrery::engine::forces::local"]
 pub struct Atmosphere {

@@ -1,7 +1,8 @@
 //! The checks on a state that comes from outside the engine, as from a file.
 
 use super::{
-    Block, Body, CollisionRule, Drive, EditError, State, Step, Swarm, ensure, limits, swarm,
+    Block, Body, CollisionRule, Drive, EditError, Obstacle, Properties, State, Step, Swarm, ensure,
+    limits, swarm,
 };
 use crate::units::WorldTime;
 
@@ -37,7 +38,8 @@ fn bodies(state: &State) -> Result<(), StateError> {
     (state.integrator.check().and(limits::softening(state.softening)))
         .map_err(|error| StateError::Body("the world".into(), error))?;
     const UNHELD: &str = "a body is placed relative to one that cannot hold it";
-    require(state.rails_depths().is_some(), UNHELD)?;
+    require(state.depths(Properties::rails_parent).is_some(), UNHELD)?;
+    require(state.depths(Properties::mount).is_some(), UNHELD)?;
     let shared =
         state.bodies.iter().find(|body| body.properties.is_attractor()).map(|b| &b.segment);
     for body in &state.bodies {
@@ -64,14 +66,22 @@ fn bodies(state: &State) -> Result<(), StateError> {
         }
         let anchor = segment.anchor.map(|id| state.body(id));
         let anchored = match (properties.drive, anchor) {
-            (Drive::Carried { .. }, Some(Some(carrier))) => {
-                !carrier.properties.is_rider()
+            (Drive::Carried { mount, landed, .. }, Some(Some(carrier))) => {
+                let holds = |mount: &Body| {
+                    mount.properties.is_rider()
+                        && mount.segment.anchor == segment.anchor
+                        && (mount.properties.attracts || !properties.attracts)
+                };
+                mount.is_none_or(|id| state.body(id).is_some_and(holds))
+                    && landed.is_none_or(|time| (WorldTime::ZERO..=state.now).contains(&time))
+                    && !carrier.properties.is_rider()
                     && (carrier.properties.attracts || !properties.attracts)
                     && (carrier.segment.start..=carrier.segment.end()).contains(&segment.start)
                     && segment.end() <= carrier.segment.end()
             }
-            (Drive::Rails { parent, .. }, _) => {
-                state.body(parent).is_some_and(|parent| parent.properties.is_attractor())
+            (Drive::Rails { parent, barycentric, .. }, _) => {
+                !(barycentric && properties.attracts)
+                    && state.body(parent).is_some_and(|parent| parent.properties.is_attractor())
                     && segment.anchor == Some(parent).filter(|_| !properties.attracts)
             }
             (Drive::Sgp4 { parent, .. }, earth) => {
@@ -119,5 +129,5 @@ fn stored_swarm(swarm: &Swarm, state: &State) -> Result<(), EditError> {
         && progress.gone.last().is_none_or(|&index| index < swarm.count())
         && blocks.len() == length
         && blocks.iter().all(Block::is_sound);
-    ensure(sound, "its particles do not fit its recipe or its world")
+    ensure(sound, Obstacle::DamagedSwarm)
 }

@@ -1,4 +1,4 @@
-use super::BodyId;
+use super::{BodyId, Obstacle};
 use crate::orbit::{ElementSetError, OrbitError};
 use crate::units::WorldTime;
 
@@ -44,12 +44,26 @@ pub enum EditError {
     /// The parameters of the force with this name cannot be read, for the reason given.
     #[error("the parameters of the force {0:?} cannot be read: {1}")]
     ForceParameters(String, String),
-    /// It makes no sense for this body or this world, for the reason given.
+    /// It makes no sense for this body or this world, for the reason given. To tell the reasons
+    /// apart, match on [`Self::obstacle`].
     #[error("{0}")]
     NotPossible(&'static str),
 }
 
+impl EditError {
+    /// The cause of a [`Self::NotPossible`], as a value to match.
+    pub fn obstacle(&self) -> Option<Obstacle> {
+        Obstacle::ALL.iter().copied().find(|&obstacle| *self == obstacle.into())
+    }
+}
+
+impl From<Obstacle> for EditError {
+    fn from(obstacle: Obstacle) -> Self {
+        Self::NotPossible(obstacle.reason())
+    }
+}
+
 /// Refuses an edit for this reason unless the condition holds.
-pub fn ensure(holds: bool, reason: &'static str) -> Result<(), EditError> {
-    holds.then_some(()).ok_or(EditError::NotPossible(reason))
+pub fn ensure(holds: bool, obstacle: Obstacle) -> Result<(), EditError> {
+    holds.then_some(()).ok_or(obstacle.into())
 }

@@ -7,7 +7,10 @@ use super::EditError;
 use crate::units::WorldTime;
 
 /// Gauss–Legendre takes about 4 ms a step for this many, and four times that for twice as many.
-pub const MOST_FOR_GAUSS: usize = 256;
+const MOST_FOR_GAUSS: usize = 256;
+/// Where one body has most of the mass, the quickest orbit sets a leapfrog's step. That is far less
+/// exact, and hardly quicker than Gauss–Legendre up to this many.
+const MOST_FOR_GAUSS_AROUND_ONE: usize = 1024;
 /// The smallest opening angle of a tree.
 pub const LEAST_THETA: f64 = 0.1;
 
@@ -19,8 +22,9 @@ pub const LEAST_THETA: f64 = 0.1;
 #[type_path = "bevy_orrery::engine::leapfrog::choice"]
 #[non_exhaustive]
 pub enum Integrator {
-    /// By the number of attracting bodies alone: [`Self::Gauss`] up to 256, and then leapfrog over
-    /// the direct sum or the tree, with a step that suits their orbits when the last edit was made.
+    /// [`Self::Gauss`] for up to 256 attracting bodies, or up to 1,024 if one has most of the mass.
+    /// For more it is leapfrog over the direct sum or the tree, with a step that suits their orbits
+    /// when the last edit was made, and a [`Trouble`](crate::gravity::Trouble) says so.
     #[default]
     Auto,
     /// Order 16 with adaptive steps, as exact as `f64` allows. It sums every pair.
@@ -65,5 +69,25 @@ impl Integrator {
             }
             _ => Ok(()),
         }
+    }
+}
+
+/// The count and the masses of the attractors, from which [`Integrator::Auto`] chooses.
+#[derive(Clone, Copy, Default)]
+pub struct Census {
+    pub count: usize,
+    total: f64,
+    heaviest: f64,
+}
+
+impl Census {
+    pub fn with(self, gm: f64) -> Self {
+        Self { count: self.count + 1, total: self.total + gm, heaviest: self.heaviest.max(gm) }
+    }
+
+    /// Whether they are few enough to go over every pair in each step.
+    pub fn are_few(self) -> bool {
+        let is_dominated = 2.0 * self.heaviest > self.total;
+        self.count <= if is_dominated { MOST_FOR_GAUSS_AROUND_ONE } else { MOST_FOR_GAUSS }
     }
 }

@@ -2,7 +2,7 @@
 
 use bevy::math::{DQuat, DVec3};
 
-use super::{Body, BodyMass, Drive, EditError, Properties, Watch, ensure};
+use super::{Body, BodyMass, Drive, EditError, Obstacle, Properties, Watch, ensure};
 use crate::orbit::{Conic, Maneuver, StateVector, Thrust};
 use crate::units::{Units, WorldScale, WorldTime};
 
@@ -138,7 +138,7 @@ fn thrust(thrust: &Thrust) -> Result<(), EditError> {
 }
 
 fn plan(plan: &[Maneuver]) -> Result<(), EditError> {
-    ensure(plan.is_sorted_by_key(Maneuver::start), "its plan is out of order")?;
+    ensure(plan.is_sorted_by_key(Maneuver::start), Obstacle::PlanOutOfOrder)?;
     let mut engine_free = None;
     plan.iter().try_for_each(|maneuver| match maneuver {
         Maneuver::Impulse { dv, .. } => vector("impulse", dv.components()),
@@ -146,7 +146,7 @@ fn plan(plan: &[Maneuver]) -> Result<(), EditError> {
             let lasts = *duration > WorldTime::ZERO;
             require(lasts, "duration of a burn", duration.as_secs(), "above 0")?;
             let is_free = engine_free.replace(maneuver.end()).is_none_or(|free| *at >= free);
-            ensure(is_free, "two of its burns overlap")?;
+            ensure(is_free, Obstacle::BurnsOverlap)?;
             thrust(setting)
         }
     })
@@ -170,7 +170,7 @@ pub fn body(body: &Body, units: Units) -> Result<(), EditError> {
             bounded("position", state.position, FARTHEST)?;
             bounded("velocity", state.velocity, FARTHEST)?;
         }
-        Drive::Carried { offset: place } | Drive::Kinematic { goal: Some((_, place)) } => {
+        Drive::Carried { offset: place, .. } | Drive::Kinematic { goal: Some((_, place)) } => {
             bounded("position", place, FARTHEST)?;
         }
         Drive::Sgp4 { set, .. } => set.check()?,

@@ -32,6 +32,9 @@ pub struct Properties {
     pub controls: Controls,
     /// The anchor of the local frame that it was handed to, which may be gone.
     pub local_frame: Option<BodyId>,
+    /// It is gone, and only keeps the indices of the bodies after it until [`State::compact`](super::State::compact).
+    #[serde(skip)]
+    pub despawned: bool,
 }
 
 /// What decides a body's path. Every kind leaves the same polynomials, so that forces, events and
@@ -44,6 +47,9 @@ pub enum Drive {
         parent: BodyId,
         conic: Conic,
         since: WorldTime,
+        /// The conic is around the barycentre of a multiple star, of which `parent` is the heaviest.
+        #[serde(skip_serializing_if = "core::ops::Not::not")]
+        barycentric: bool,
     },
     Fixed,
     /// It keeps its velocity, until it stops at the time and place of its goal.
@@ -53,6 +59,12 @@ pub enum Drive {
     /// It rides on the anchor of its segment, at an offset in that body's axes.
     Carried {
         offset: DVec3,
+        /// Another rider of that carrier, to which it was attached and with which it leaves.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        mount: Option<BodyId>,
+        /// When it came to rest there with its engine running. It lifts off once it can.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        landed: Option<WorldTime>,
     },
     /// Each step is fitted to the model, relative to the parent.
     Sgp4 {
@@ -77,6 +89,7 @@ impl Properties {
             watches: Vec::new(),
             controls: Controls::new(mass.mass(units)),
             local_frame: None,
+            despawned: false,
         }
     }
 
@@ -119,6 +132,20 @@ impl Properties {
     /// The body that it is held to a path around, by rails or by SGP4.
     pub fn parent(&self) -> Option<BodyId> {
         if let Drive::Sgp4 { parent, .. } = self.drive { Some(parent) } else { self.rails_parent() }
+    }
+
+    pub fn is_barycentric(&self) -> bool {
+        matches!(self.drive, Drive::Rails { barycentric: true, .. })
+    }
+
+    /// The rider that it is attached to, if it is not attached to its carrier itself.
+    pub fn mount(&self) -> Option<BodyId> {
+        if let Drive::Carried { mount, .. } = self.drive { mount } else { None }
+    }
+
+    /// When it landed with its engine running, if it waits to lift off.
+    pub fn landed(&self) -> Option<WorldTime> {
+        if let Drive::Carried { landed, .. } = self.drive { landed } else { None }
     }
 
     pub fn element_set(&self) -> Option<ElementSet> {

@@ -48,8 +48,8 @@ pub enum Motion {
     /// Rides on another body and turns with it, landed or docked. Any pull of its own adds to its
     /// carrier's. A body spawned so is a craft on the parent of its placement.
     Attached,
-    /// Follows an exact conic around a parent. A craft on rails passes from parent to parent at
-    /// their spheres of influence, and takes a new conic from each impulse and burn.
+    /// Follows an exact conic around a parent. A craft's parent is always the body whose sphere of
+    /// influence holds it, and it takes a new conic from each impulse and burn.
     Rails,
     /// Stays where it is put.
     Fixed,

@@ -11,7 +11,7 @@ use crate::engine::numeric::{Compensated, CompensatedState, hash};
 use crate::orbit::StateVector;
 use crate::units::{Epoch, Units, WorldScale, WorldTime};
 
-/// Inside the engine a body is named by its *index* in `bodies`, which holds until a despawn.
+/// Inside the engine a body is named by its *index* in `bodies`, which holds until [`Self::compact`].
 #[derive(Clone, Debug, Default, Serialize)]
 pub struct State {
     pub units: Units,
@@ -40,6 +40,7 @@ impl State {
         guess
             .filter(|&index| self.bodies.get(index).is_some_and(|body| body.properties.id == id))
             .or_else(|| self.bodies.binary_search_by_key(&id, |body| body.properties.id).ok())
+            .filter(|&index| !self.properties(index).despawned)
     }
 
     /// The properties of every body, in the order of their ids.
@@ -51,10 +52,30 @@ impl State {
         self.index(id).map(|index| &self.bodies[index])
     }
 
-    /// For each body, the number of rails from it up to a body that is on none. `None` if rails go
-    /// round in a circle.
-    pub fn rails_depths(&self) -> Option<Vec<usize>> {
-        let parent = |index: usize| self.index(self.bodies[index].properties.rails_parent()?);
+    /// Drops the bodies that have been despawned, which moves the indices of those after them.
+    pub fn compact(&mut self) {
+        self.bodies.retain(|body| !body.properties.despawned);
+    }
+
+    /// A body and then each body that the one before is held to a path around.
+    pub fn parents(&self, index: usize) -> impl Iterator<Item = usize> {
+        core::iter::successors(Some(index), |&index| self.index(self.properties(index).parent()?))
+    }
+
+    /// Whether an impact can push two bodies apart. It cannot if neither yields, or if the one that
+    /// yields carries the other's rails along.
+    pub fn can_rebound(&self, first: usize, second: usize) -> bool {
+        let (first, second) = (self.root(first), self.root(second));
+        let parts = |own: usize, other: usize| {
+            self.properties(own).is_movable() && self.parents(other).all(|above| above != own)
+        };
+        parts(first, second) || parts(second, first)
+    }
+
+    /// For each body, the number of `link`s from it up to a body that has none. `None` if the links
+    /// go round in a circle.
+    pub fn depths(&self, link: fn(&Properties) -> Option<BodyId>) -> Option<Vec<usize>> {
+        let parent = |index: usize| self.index(link(self.properties(index))?);
         let (mut depths, mut path) = (vec![0; self.bodies.len()], Vec::new());
         for mut index in 0..self.bodies.len() {
             while let Some(next) = parent(index).filter(|_| depths[index] == 0) {
@@ -177,7 +198,7 @@ impl State {
 
     /// The segment that starts from a rider's present place on its carrier.
     pub fn rider_segment(&self, index: usize) -> Option<Segment> {
-        let Drive::Carried { offset } = self.properties(index).drive else { return None };
+        let Drive::Carried { offset, .. } = self.properties(index).drive else { return None };
         let carrier = &self.bodies[self.root(index)];
         let position = carrier.attitude.at(self.now) * offset;
         let state = StateVector::new(position, carrier.attitude.spin.cross(position));

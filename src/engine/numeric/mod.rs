@@ -2,9 +2,11 @@
 
 mod background;
 mod compensated;
+mod exact_sum;
 mod hash;
 pub mod inverse_cube;
 pub mod lanes;
+mod linear;
 mod parallel;
 mod root;
 pub mod tables;
@@ -12,8 +14,10 @@ mod work;
 
 pub use background::Background;
 pub use compensated::{Compensated, CompensatedState};
+pub use exact_sum::ExactSum;
 pub use hash::hash;
 pub use lanes::{Lanes, Separation, Stages, larger};
+pub use linear::solve_linear;
 pub use parallel::in_parallel;
 pub use root::first_root;
 pub use work::Work;

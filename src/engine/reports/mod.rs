@@ -2,6 +2,7 @@
 
 mod trouble;
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 pub use trouble::Trouble;
@@ -9,11 +10,18 @@ pub use trouble::Trouble;
 use super::model::{BodyId, EventKind};
 use crate::{orbit::StateVector, units::WorldTime};
 
-/// The events and the troubles that nobody has taken yet, each in the order that they happened.
+/// The events and the troubles that nobody has taken yet, each in the order that they
+/// happened, and which warnings have been given already.
 #[derive(Clone, Default)]
 pub struct Reports {
     pub events: Vec<Event>,
     pub troubles: Vec<Trouble>,
+    /// The primaries that a [`Trouble::FalseForce`] has named.
+    pub false_forces: BTreeSet<BodyId>,
+    /// For each craft, the start of the last planned burn that was reported as overridden.
+    pub overridden: BTreeMap<BodyId, WorldTime>,
+    /// Whether it has been said that the automatic integrator uses a leapfrog at present.
+    pub leaps: bool,
 }
 
 impl Reports {

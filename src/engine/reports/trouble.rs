@@ -84,6 +84,37 @@ pub enum Trouble {
         /// The cause.
         error: ElementSetError,
     },
+    /// [`Integrator::Auto`](crate::gravity::Integrator::Auto) has turned to leapfrog, which is far
+    /// less accurate, because there are too many attracting bodies.
+    #[non_exhaustive]
+    TurnedToLeapfrog {
+        /// How many bodies attract.
+        attractors: usize,
+    },
+    /// A craft orbits a primary that is fixed, kinematic or on rails. Other bodies pull the craft
+    /// but do not move the primary to match, and the difference can wreck the orbit. It is reported
+    /// once for each primary.
+    #[non_exhaustive]
+    FalseForce {
+        /// The first craft found to feel it.
+        body: BodyId,
+        /// Its primary.
+        primary: BodyId,
+        /// How messages name the two.
+        labels: [String; 2],
+        /// The false force as a share of the primary's pull.
+        share: f64,
+    },
+    /// A planned burn is not flown, because a thrust that was set by hand overrides it.
+    #[non_exhaustive]
+    BurnOverridden {
+        /// The craft.
+        body: BodyId,
+        /// How messages name it.
+        label: String,
+        /// When the planned burn starts.
+        at: WorldTime,
+    },
 }
 
 impl fmt::Display for Trouble {
@@ -94,6 +125,23 @@ impl fmt::Display for Trouble {
                 f,
                 "a step of {step} s is too long for the orbit of {body} around {centre}; \
                  {safe_step:.2e} s is safe, or use the Gauss integrator"
+            ),
+            Self::TurnedToLeapfrog { attractors } => write!(
+                f,
+                "{attractors} bodies attract, so the automatic integrator has turned to leapfrog, \
+                 which is far less accurate; make the light ones craft, or choose an integrator"
+            ),
+            Self::FalseForce { labels: [body, primary], share, .. } => write!(
+                f,
+                "{body} feels a false force of {share:.1e} of the pull of {primary}, which is fixed, \
+                 kinematic or on rails and so does not fall with it; put the craft on rails, or let \
+                 its primary move freely"
+            ),
+            Self::BurnOverridden { label, at, .. } => write!(
+                f,
+                "the burn of {label} planned for {} s is overridden by the thrust that is set; set \
+                 None, not a throttle of 0, to hand back to the plan",
+                at.as_secs()
             ),
             Self::ForcesLeftOut {} => f.write_str(
                 "leapfrog leaves out relativity, oblateness and a game's own forces between \

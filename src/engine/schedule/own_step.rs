@@ -1,25 +1,37 @@
 //! Beginning the step of a body that does not attract, with the solver that its drive needs.
 
 use crate::engine::edit::{self, Editor};
+use crate::engine::forces::false_force;
 use crate::engine::integrate::craft::{self, Flight};
 use crate::engine::integrate::{scripted, sgp4};
+use crate::engine::model::{Body, Drive, Step};
+use crate::engine::reports::Trouble;
+
+/// A false force of this share of the primary's pull changes the eccentricity by about 0.1% in each
+/// orbit, and so can bring a low one down.
+const HARMFUL_SHARE: f64 = 1e-4;
 
 /// Computes the step that a body starts now, unless it runs already. Either way the craft solver is
-/// left with the gaps from the body to the attractors at the start of that step.
+/// left with the gaps from the body to the attractors at the start of that step. It gives up if
+/// taking away the cause of a failure has cut the shared step.
 pub fn begin(editor: &mut Editor, index: usize) {
     let mut segment = editor.world.bodies[index].segment;
+    let is_fresh = segment.step == Step::Fresh;
     if segment.length().is_some() {
         editor.work.add(craft::step_cost(editor.world));
     } else if craft::coasts(editor.world, index)
         && let Some(attempts) = editor.solvers.craft.coast(editor.world, index, &mut segment)
     {
         editor.world.bodies[index].segment = segment;
+        if is_fresh {
+            warn_of_false_force(editor, index);
+        }
         return count(editor, attempts);
     } else {
         count(editor, 1);
         if !follow_sgp4(editor, index) {
             while editor.world.properties(index).is_movable() {
-                if fly(editor, index) {
+                if fly(editor, index) || editor.dirty.all {
                     return;
                 }
             }
@@ -47,14 +59,37 @@ fn follow_sgp4(editor: &mut Editor, index: usize) -> bool {
 
 /// Begins a step under forces. If there is none, it takes away the cause and returns false.
 fn fly(editor: &mut Editor, index: usize) -> bool {
+    if editor.world.properties(index).rails_parent().is_some() {
+        editor.solvers.craft.locate(editor.world, index);
+        edit::settle_rails(editor, index, editor.solvers.craft.primary(editor.world));
+    }
     let Flight { segment, held, attempts, failure } = editor.solvers.craft.fly(editor.world, index);
     editor.work.add(attempts.saturating_sub(1) * craft::step_cost(editor.world));
     let body = &mut editor.world.bodies[index];
+    let is_new = body.segment.step == Step::Fresh || body.segment.anchor != segment.anchor;
     body.segment = segment;
     if let Some(burn) = &mut body.properties.controls.burn {
         burn.held = held.or(burn.held);
     }
+    if is_new && failure.is_none() {
+        warn_of_false_force(editor, index);
+    }
     failure.map(|failure| edit::recover(editor, failure)).is_none()
+}
+
+/// Warns, once for each primary, of a free craft that orbits one which does not fall as it does.
+fn warn_of_false_force(editor: &mut Editor, index: usize) {
+    let (world, said) = (&*editor.world, &mut editor.reports.false_forces);
+    let Body { properties, segment, .. } = &world.bodies[index];
+    if let Some(primary) =
+        segment.anchor.filter(|id| properties.drive == Drive::Forces && !said.contains(id))
+        && let Some(held) = world.index(primary)
+        && let Some(share) = false_force(world, index, held).filter(|&share| share > HARMFUL_SHARE)
+    {
+        said.insert(primary);
+        let (body, labels) = (properties.id, [properties.label(), world.properties(held).label()]);
+        editor.reports.troubles.push(Trouble::FalseForce { body, primary, labels, share });
+    }
 }
 
 /// Computes the polynomial of a body's step in progress again. Returns whether it converged.

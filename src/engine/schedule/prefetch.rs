@@ -121,7 +121,7 @@ impl Prefetch {
         until: WorldTime,
         found: &mut Findings,
     ) -> Option<(Segment, usize)> {
-        let count = world.roster().followers.len();
+        let count = world.followers().all.len();
         if count < FEWEST {
             return None;
         }
@@ -156,7 +156,7 @@ impl Prefetch {
         };
         let bodies = &world.bodies;
         let due = |&&index: &&usize| bodies[index].segment.end() < horizon && coasts(world, index);
-        if world.roster().followers.iter().filter(due).nth(FEWEST - 1).is_none() {
+        if world.followers().all.iter().filter(due).nth(FEWEST - 1).is_none() {
             return;
         }
         let Self { courses, scratch, .. } = self;

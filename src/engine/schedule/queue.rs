@@ -1,23 +1,33 @@
 use std::cmp::{Ordering, Reverse};
-use std::collections::BinaryHeap;
+use std::collections::{BTreeMap, BinaryHeap};
 
-use crate::engine::model::{BodyId, Finding, State};
+use crate::engine::model::{BodyId, Finding};
 use crate::units::WorldTime;
 
 /// The ends of the steps in progress, and the events found in them.
 #[derive(Clone, Default)]
-pub struct Queue(BinaryHeap<Reverse<Due>>);
+pub struct Queue {
+    heap: BinaryHeap<Reverse<Due>>,
+    /// For bodies whose steps have been cut, the last `round` in which a task of theirs is stale.
+    /// Such tasks are passed over, since finding them at each cut would go over all others.
+    cuts: BTreeMap<BodyId, u64>,
+    round: u64,
+    /// The cuts since the stale tasks were last swept out.
+    unswept: usize,
+}
 
 /// Something that the engine must do at a world time. They are done by time, and then by task.
 #[derive(Clone, Copy, PartialEq, Eq)]
 struct Due {
     time: WorldTime,
     task: Task,
+    /// The queue's `round` when it was added.
+    round: u64,
 }
 
 impl Ord for Due {
     fn cmp(&self, other: &Self) -> Ordering {
-        (self.time, self.task).cmp(&(other.time, other.task))
+        (self.time, self.task, self.round).cmp(&(other.time, other.task, other.round))
     }
 }
 
@@ -29,7 +39,11 @@ impl PartialOrd for Due {
     /// The heap asks this at each level. Times seldom tie, so this form has no branch to mispredict.
     #[inline(always)]
     fn le(&self, other: &Self) -> bool {
-        if self.time == other.time { self.task <= other.task } else { self.time < other.time }
+        if self.time == other.time {
+            (self.task, self.round) <= (other.task, other.round)
+        } else {
+            self.time < other.time
+        }
     }
 }
 
@@ -40,35 +54,53 @@ pub enum Task {
     Commit(Finding),
 }
 
+impl Due {
+    fn is_stale(&self, cuts: &BTreeMap<BodyId, u64>) -> bool {
+        let is_cut = |id| cuts.get(&id).is_some_and(|&round| self.round <= round);
+        match self.task {
+            Task::FinishOwnStep(id) => is_cut(id),
+            Task::FinishSharedStep => false,
+            Task::Commit(finding) => is_cut(finding.body) || is_cut(finding.other),
+        }
+    }
+}
+
 impl Queue {
     #[inline]
     pub fn push(&mut self, time: WorldTime, task: Task) {
-        self.0.push(Reverse(Due { time, task }));
+        self.heap.push(Reverse(Due { time, task, round: self.round }));
     }
 
-    pub fn next_time(&self) -> Option<WorldTime> {
-        self.0.peek().map(|due| due.0.time)
+    #[inline]
+    pub fn next_time(&mut self) -> Option<WorldTime> {
+        while !self.cuts.is_empty() && self.heap.peek()?.0.is_stale(&self.cuts) {
+            self.heap.pop();
+        }
+        self.heap.peek().map(|due| due.0.time)
     }
 
     /// Takes out the next task, if it is due at this time.
     #[inline]
     pub fn pop_at(&mut self, now: WorldTime) -> Option<Task> {
-        self.0.peek().filter(|due| due.0.time == now)?;
-        self.0.pop().map(|due| due.0.task)
+        self.next_time().filter(|&time| time == now)?;
+        self.heap.pop().map(|due| due.0.task)
     }
 
     pub fn clear(&mut self) {
-        self.0.clear();
+        self.heap.clear();
+        self.cuts.clear();
     }
 
-    /// Drops the tasks of steps that have been cut, and returns how many tasks are left.
-    pub fn drop_cut(&mut self, state: &State) -> usize {
-        let runs = |id| state.body(id).is_some_and(|body| body.segment.length().is_some());
-        self.0.retain(|due| match due.0.task {
-            Task::FinishOwnStep(id) => runs(id),
-            Task::FinishSharedStep => true,
-            Task::Commit(finding) => runs(finding.body) && runs(finding.other),
-        });
-        self.0.len()
+    /// Drops the tasks of these bodies so far.
+    pub fn drop_cut(&mut self, bodies: impl ExactSizeIterator<Item = BodyId>) {
+        self.unswept += bodies.len();
+        self.cuts.extend(bodies.map(|id| (id, self.round)));
+        self.round += 1;
+        // One sweep for every so many cuts keeps the stale tasks few, at a constant cost for each.
+        if self.unswept > self.heap.len() / 8 {
+            self.unswept = 0;
+            self.heap.retain(|due| !due.0.is_stale(&self.cuts));
+            self.cuts.clear();
+        }
     }
 }

@@ -1,10 +1,12 @@
+use core::mem::take;
+
 use bevy::tasks::{ComputeTaskPool, TaskPool};
 use fearless_simd::dispatch;
 
 use super::prefetch::Prefetch;
 use super::queue::{Queue, Task};
 use super::{own_step, shared_step};
-use crate::engine::edit::{self, Change, Dirty, Editor};
+use crate::engine::edit::{self, Change, Editor};
 use crate::engine::events::{BroadPhase, Findings, Outlines, search};
 use crate::engine::integrate::{Plan, swarm_step_cost};
 use crate::engine::model::{Moment, Segment, StateError};
@@ -50,6 +52,8 @@ pub struct Scheduler {
     /// so that a step allocates nothing.
     indices: Vec<usize>,
     found: Findings,
+    /// The world time at which the last hurried run ended to wait for the background.
+    stalled: Option<WorldTime>,
 }
 
 impl Scheduler {
@@ -62,12 +66,11 @@ impl Scheduler {
     ) {
         while editor.world.now < run.until {
             let swarms_stop = editor.solvers.swarms.begin(editor.world, run.hurried);
-            if run.hurried
-                && (swarms_stop == Some(editor.world.now) || !shared_step::is_ready(editor))
-            {
+            if run.hurried && (swarms_stop == Some(editor.world.now) || self.must_wait(editor)) {
                 return;
             }
             self.begin_steps(editor, run);
+            editor.time_lift_offs();
             if editor.work.is_spent() {
                 // Some steps may not have begun, so begin from scratch if time is to move again.
                 return editor.cut_all();
@@ -96,28 +99,41 @@ impl Scheduler {
         }
     }
 
-    /// Computes all that is [`Dirty`], and queues the ends of the steps and their events.
+    /// Whether a hurried run must end here, because the background is still working on its next step.
+    fn must_wait(&mut self, editor: &mut Editor) -> bool {
+        // While edits keep dropping that work, time would never move unless it waits for it.
+        let is_futile =
+            take(&mut editor.dirty.forces_ahead) && self.stalled == Some(editor.world.now);
+        let waits = !is_futile && !shared_step::is_ready(editor);
+        self.stalled = waits.then_some(editor.world.now);
+        waits
+    }
+
+    /// Computes the steps that are dirty, and queues their ends and their events. Taking away the
+    /// cause of a failure can cut steps that have just begun, so it goes on until none is dirty.
     fn begin_steps(&mut self, editor: &mut Editor, run: Advance) {
-        let Dirty { all, queue, events, ref bodies } = *editor.dirty;
-        if all || events {
-            self.restart_queue(editor, run.hurried);
-            self.indices.extend(&editor.world.roster().followers);
-        } else if queue || !bodies.is_empty() {
-            if queue {
-                editor.work.add(self.queue.drop_cut(editor.world) / 16);
+        while editor.dirty.has_steps() && !editor.work.is_spent() {
+            if editor.dirty.all || editor.dirty.events {
+                self.restart_queue(editor, run.hurried);
+                let is_there = |&&index: &&usize| !editor.world.properties(index).despawned;
+                self.indices.extend(editor.world.followers().all.iter().filter(is_there));
+                editor.dirty.cut.clear();
+            } else {
+                if !editor.dirty.cut.is_empty() {
+                    self.queue.drop_cut(editor.dirty.cut.drain(..));
+                }
+                let indices = editor.dirty.bodies.iter().filter_map(|&id| editor.world.index(id));
+                let waits = |&index: &usize| editor.world.bodies[index].segment.length().is_none();
+                self.indices.extend(indices.filter(waits));
             }
-            let indices = bodies.iter().filter_map(|&id| editor.world.index(id));
-            let waits = |&index: &usize| editor.world.bodies[index].segment.length().is_none();
-            self.indices.extend(indices.filter(waits));
-        } else {
-            return;
+            editor.dirty.bodies.clear();
+            (editor.dirty.all, editor.dirty.events) = (false, false);
+            self.begin_own_steps(editor, run);
+            for (time, finding) in self.found.drain(..).filter(|&(time, _)| time > editor.world.now)
+            {
+                self.queue.push(time, Task::Commit(finding));
+            }
         }
-        self.begin_own_steps(editor, run);
-        for (time, finding) in self.found.drain(..).filter(|&(time, _)| time > editor.world.now) {
-            self.queue.push(time, Task::Commit(finding));
-        }
-        editor.dirty.bodies.clear();
-        (editor.dirty.all, editor.dirty.queue, editor.dirty.events) = (false, false, false);
     }
 
     /// Empties the queue, begins the shared step unless it runs, and searches that for events.
@@ -158,6 +174,9 @@ impl Scheduler {
                 own_step::count(editor, attempts);
             } else {
                 own_step::begin(editor, index);
+                if editor.dirty.all {
+                    break;
+                }
                 let (segment, gaps) =
                     (&editor.world.bodies[index].segment, editor.solvers.craft.gaps());
                 let keeps = search::against_attractors(editor.world, index, segment, gaps, found);
@@ -168,7 +187,7 @@ impl Scheduler {
             queue.push(body.segment.end(), Task::FinishOwnStep(body.properties.id));
         }
         for index in indices.drain(..) {
-            if !editor.work.is_spent() {
+            if !editor.work.is_spent() && !editor.dirty.all {
                 editor
                     .work
                     .add(search::against_followers(editor.world, outlines, index, found) / 4);

@@ -2,11 +2,18 @@
 
 use crate::engine::edit::{self, Editor};
 use crate::engine::integrate::Plan;
-use crate::engine::model::Step;
+use crate::engine::model::{Integrator, Step};
+use crate::engine::reports::Trouble;
 
 /// Computes the shared step that starts now. What makes every step fail is taken away first.
 pub fn begin(editor: &mut Editor, hurried: bool) {
-    if let Some(plan) = Plan::of(editor.world) {
+    let plan = Plan::of(editor.world);
+    let is_automatic = plan.is_some_and(|plan| plan.step.is_none());
+    if !core::mem::replace(&mut editor.reports.leaps, is_automatic) && is_automatic {
+        let attractors = editor.world.roster().attractors.len();
+        editor.reports.troubles.push(Trouble::TurnedToLeapfrog { attractors });
+    }
+    if let Some(plan) = plan {
         editor.work.add(plan.work(editor.world.roster().attractors.len()) as usize);
         // `is_ready` may have begun it.
         let waits = editor.world.shared_segment().is_some_and(|segment| segment.length().is_none());
@@ -41,7 +48,10 @@ pub fn redo(editor: &mut Editor, step: Step, seconds: f64) -> bool {
     }
     let converged = editor.solvers.shared.redo(editor.world, editor.work, seconds);
     run_gauss(editor, step);
-    converged
+    // Format version 1 may hold a step that `Auto` took by leapfrog, for more than 256 attractors.
+    let (is_automatic, count) =
+        (editor.world.integrator == Integrator::Auto, editor.world.roster().census.count);
+    converged || (is_automatic && count > 256 && leap(editor, Plan::automatic(count), true, false))
 }
 
 fn run_gauss(editor: &mut Editor, step: Step) {

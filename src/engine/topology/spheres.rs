@@ -1,33 +1,70 @@
-//! Spheres of influence.
+//! Spheres of influence, and the one rule that says which of them a body is in.
 
 use core::cmp::Ordering;
 
-use bevy::math::DVec3;
+use super::{Attractor, Roster};
+use crate::engine::model::{Drive, State};
+use crate::orbit::StateVector;
 
-use super::Attractor;
-use crate::engine::model::{MOST_FOR_GAUSS, State};
+/// A body with more than this share of the heaviest one's mass is its peer. Together they are a
+/// multiple star, and none of them is the primary of what moves outside their spheres.
+const PEER: f64 = 0.5;
+/// Among many attractors only this many of the heaviest have a sphere. Finding all is quadratic.
+const SPHERES_AMONG_MANY: usize = 32;
+/// A sphere is at least this many times its body's radius. Laplace's for Phobos lies inside Phobos.
+const LEAST_RADII: f64 = 1.3;
+/// A body within this share of a sphere's radius of its edge is on the edge. It is far above the
+/// rounding of a crossing.
+const ON_EDGE: f64 = 1e-9;
 
 /// An attractor's sphere of influence.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub struct Sphere {
     pub slot: usize,
     /// The slot of its primary.
     pub parent: Option<usize>,
-    /// A slot, and the share of the distance to it that is the radius. A body that outweighs all
-    /// others has no edge.
-    pub edge: Option<(usize, f64)>,
+    /// How many spheres are above it in the tree.
+    depth: usize,
+    /// A body that outweighs all others has no edge.
+    pub edge: Option<Edge>,
 }
 
-/// A body with more than this share of the heaviest one's mass is its peer. Neither is the primary
-/// of the other, or of what moves in the space between them.
-const PEER: f64 = 0.5;
+/// The radius of a sphere: a share of the distance to a heavier body, but no less than `least`.
+#[derive(Clone, Copy)]
+pub struct Edge {
+    /// The slot of that body.
+    pub heavier: usize,
+    pub share: f64,
+    pub least: f64,
+}
 
-/// Among many attractors only this many of the heaviest have a sphere. Finding all is quadratic.
-const SPHERES_AMONG_MANY: usize = 32;
+impl Edge {
+    /// The square of the radius and half its rate, given the heavier body's state from the centre.
+    #[inline]
+    pub fn square(&self, span: &StateVector) -> (f64, f64) {
+        let scale = self.share * self.share;
+        match scale * span.position.length_squared() {
+            square if square < self.least * self.least => (self.least * self.least, 0.0),
+            square => (square, scale * span.position.dot(span.velocity)),
+        }
+    }
 
-/// How many of this many attractors have a sphere that can hold anything.
-pub fn with_a_sphere(attractors: usize) -> usize {
-    if attractors > MOST_FOR_GAUSS { SPHERES_AMONG_MANY } else { attractors }
+    /// Whether a body at `gap` from the centre is inside. On the edge it is if it is moving in, so
+    /// that the answer just after a crossing does not hang on rounding.
+    #[inline]
+    fn holds(&self, gap: &StateVector, span: &StateVector) -> bool {
+        let (own, (square, growth)) = (gap.position.length_squared(), self.square(span));
+        let is_on_edge = (own - square).abs() < 1e-3 * square && {
+            let rounding = 1e-14 * (square * span.position.length_squared()).sqrt();
+            (own - square).abs() <= 2.0 * ON_EDGE * square + rounding
+        };
+        if is_on_edge { gap.position.dot(gap.velocity) < growth } else { own < square }
+    }
+}
+
+/// How many of the attractors, heaviest first, have a sphere that can hold anything.
+pub fn with_a_sphere(roster: &Roster) -> usize {
+    if roster.census.are_few() { roster.attractors.len() } else { SPHERES_AMONG_MANY }
 }
 
 /// The order of the spheres, for two slots.
@@ -35,44 +72,61 @@ pub fn heaviest_first(attractors: &[Attractor], a: usize, b: usize) -> Ordering 
     attractors[b].gm.total_cmp(&attractors[a].gm).then(a.cmp(&b))
 }
 
-/// The slot of the innermost of `spheres` that holds a point, given the offset of each slot from
-/// that point. Parents come before their children, so one pass descends the tree.
-pub fn innermost(spheres: &[Sphere], offset: impl Fn(usize) -> DVec3) -> Option<usize> {
-    let mut found = None;
+/// The slots of the stars of a multiple star, heaviest first. With no peer, the heaviest is alone.
+pub fn peers(attractors: &[Attractor], spheres: &[Sphere]) -> impl Iterator<Item = usize> + Clone {
+    let slots = spheres.iter().map(|sphere| sphere.slot);
+    slots.take_while(|&slot| attractors[slot].gm / attractors[spheres[0].slot].gm > PEER)
+}
+
+/// The sphere of a body's primary, given the state of each slot relative to that body. Of all
+/// spheres that hold the body it is the deepest in the tree, and of equally deep ones the heaviest.
+/// A moon's sphere counts even where it sticks out of its planet's.
+#[inline]
+pub fn innermost(spheres: &[Sphere], gap: impl Fn(usize) -> StateVector) -> Option<&Sphere> {
+    let mut found: Option<&Sphere> = None;
     for sphere in spheres {
-        let inside = |(other, share): (usize, f64)| {
-            let centre = offset(sphere.slot);
-            centre.length_squared() < centre.distance_squared(offset(other)) * share * share
+        let holds = |edge: Edge| {
+            let centre = gap(sphere.slot);
+            edge.holds(&centre, &(gap(edge.heavier) - centre))
         };
-        if sphere.parent == found && sphere.edge.is_none_or(inside) {
-            found = Some(sphere.slot);
+        if found.is_none_or(|found| sphere.depth > found.depth) && sphere.edge.is_none_or(holds) {
+            found = Some(sphere);
         }
     }
     found
 }
 
 /// Fills `spheres` with those at the start of the shared step, heaviest first.
-pub fn find(state: &State, attractors: &[Attractor], spheres: &mut Vec<Sphere>) {
-    let start = |slot: usize| state.bodies[attractors[slot].index].segment.state.position;
+pub fn find(state: &State, roster: &Roster, spheres: &mut Vec<Sphere>) {
+    let (attractors, most) = (&roster.attractors, with_a_sphere(roster));
+    let body = |slot: usize| &state.bodies[attractors[slot].index];
     spheres.clear();
-    spheres.extend((0..attractors.len()).map(|slot| Sphere { slot, parent: None, edge: None }));
+    spheres.extend((0..attractors.len()).map(|slot| Sphere { slot, ..Sphere::default() }));
     spheres.sort_unstable_by(|a, b| heaviest_first(attractors, a.slot, b.slot));
-    let most = with_a_sphere(spheres.len());
+    let peer = peers(attractors, spheres).nth(1);
     for rank in 0..spheres.len() {
-        let slot = spheres[rank].slot;
-        let parent =
-            innermost(&spheres[..rank.min(most)], |other| start(other).offset_from(start(slot)));
-        let ratio = |light: usize, heavy: usize| attractors[light].gm / attractors[heavy].gm;
+        let (slot, heavier) = (spheres[rank].slot, &spheres[..rank.min(most)]);
+        let own = body(slot);
+        let rails_parent = match own.properties.drive {
+            Drive::Rails { parent, .. } => {
+                heavier.iter().find(|other| body(other.slot).properties.id == parent)
+            }
+            _ => None,
+        };
+        let gap = |other: usize| body(other).segment.state.relative_to(&own.segment.state);
+        let above = rails_parent.or_else(|| innermost(heavier, gap));
+        let (parent, depth) = (above.map(|it| it.slot), above.map_or(0, |it| it.depth + 1));
+        let (heavier, least) =
+            (parent.unwrap_or(spheres[0].slot), LEAST_RADII * own.properties.radius);
         let edge = if rank == 0 {
-            let next = spheres.get(1).map(|next| next.slot);
-            next.filter(|&next| ratio(next, slot) > PEER).map(|peer| (peer, 0.5))
+            peer.map(|heavier| Edge { heavier, share: 0.5, least })
         } else if rank >= most {
-            Some((spheres[0].slot, 0.0))
+            Some(Edge { heavier, share: 0.0, least: 0.0 })
         } else {
             // Laplace's radius, but never past halfway.
-            let heavier = parent.unwrap_or(spheres[0].slot);
-            Some((heavier, libm::pow(ratio(slot, heavier), 0.4).min(0.5)))
+            let share = libm::pow(attractors[slot].gm / attractors[heavier].gm, 0.4).min(0.5);
+            Some(Edge { heavier, share, least })
         };
-        spheres[rank] = Sphere { slot, parent, edge };
+        spheres[rank] = Sphere { slot, parent, depth, edge };
     }
 }

@@ -53,6 +53,11 @@ impl<'a> ViewedBody<'a> {
         self.properties.rails_parent().or(self.body.segment.anchor)
     }
 
+    /// Its [`Self::centre`], or for a rider the body that it was attached to.
+    pub fn holder(self) -> Option<BodyId> {
+        self.properties.mount().or(self.centre())
+    }
+
     /// The anchor of the local frame that it is a member of.
     pub fn local_frame(self) -> Option<BodyId> {
         self.state.frame_of(self.body)

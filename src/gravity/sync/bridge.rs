@@ -64,7 +64,9 @@ impl Bridge<'_, '_> {
             engine.library.clone_from(&self.forces);
         }
         let new_id = engine.view().next_id();
-        if let Err(error) = if stranger { Err(EditError::NotABody) } else { engine.apply(&edit) } {
+        if let Err(error) =
+            if stranger { Err(EditError::NotABody) } else { engine.apply_in_batch(&edit) }
+        {
             let trouble = engine.refusal(&edit, error);
             return self.report(trouble);
         }

@@ -78,6 +78,7 @@ fn run(In(occasion): In<Occasion>, mut bridge: Bridge) -> Option<(Hook, Stamp)> 
         _ => bridge.take_live(stamp),
     };
     let gravity = bridge.gravity.bypass_change_detection();
+    gravity.engine.end_batch();
     let rate = gravity.journal.match_rate(stamp, bridge.clock.state.rate);
     if rate != bridge.clock.state.rate {
         bridge.clock.state.rate = rate;

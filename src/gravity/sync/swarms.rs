@@ -5,7 +5,7 @@ use core::mem::take;
 use bevy::prelude::*;
 
 use super::bridge::Bridge;
-use crate::engine::{Edit, EditError};
+use crate::engine::{Edit, Obstacle};
 use crate::gravity::{Disappearing, OrbitalGravity, Stamp, swarm};
 
 impl Bridge<'_, '_> {
@@ -15,10 +15,7 @@ impl Bridge<'_, '_> {
         for entity in take(&mut self.pending.swarms) {
             let Ok((_, is_body)) = self.swarms.get(entity) else { continue };
             if is_body {
-                let error = EditError::NotPossible(
-                    "one entity cannot be a body and a swarm; spawn the swarm on its own",
-                );
-                self.refuse(entity, None, error);
+                self.refuse(entity, None, Obstacle::BodyAndSwarm.into());
             } else if self.gravity.bindings.id(entity).is_none() && !arrived.contains(&entity) {
                 arrived.push(entity);
             }

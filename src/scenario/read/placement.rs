@@ -128,7 +128,7 @@ fn attach<'a>(spawned: Spawned<'_, 'a>, at: Placement, engine: &mut Engine) -> R
     let place =
         Edit::Place(id, Placement::Relative(carrier, StateVector::new(position, DVec3::ZERO)));
     engine.apply(&place).map_err(|error| body::refusal(fields, &error))?;
-    fields.at("parent").apply(engine, &Edit::Attach(id, carrier))
+    fields.at("parent").apply(engine, &Edit::Attach(id, parent))
 }
 
 /// Puts a body on rails if it asks for them. With no parent it orbits its primary, which is known

@@ -61,7 +61,7 @@ fn motion(record: &mut Record, properties: &Properties, has_mass: bool) {
 /// The parent is the body from which the engine measures this one, so that no digit is lost.
 fn place(record: &mut Record, writer: &Writer, body: ViewedBody) {
     let (engine, id) = (writer.engine, body.properties.id);
-    let parent = body.centre();
+    let parent = body.holder();
     let relative =
         parent.and_then(|parent| writer.name(parent).zip(engine.view().relative(id, parent)));
     record.put("parent", relative.map(|(parent, _)| Value::text(parent)));

@@ -1,11 +1,15 @@
 //! Motion kinds, thrust, events, collisions and forces, as a game uses them. Units are km and s
 //! unless a test says otherwise.
 
+mod air;
 mod collisions;
 mod events;
 mod mission;
 mod motion;
+mod primaries;
 mod satellites;
+mod stacks;
+mod stalls;
 mod thrust;
 
 use core::f64::consts::TAU;
@@ -58,6 +62,34 @@ fn at_two_warps<T>(units: Units, seconds: f64, set_up: impl Fn(&mut Game) -> T) 
     (fast, found)
 }
 
+/// The text of a scenario in `data/scenarios`.
+fn stored(name: &str) -> String {
+    let folder = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/orrery/data/scenarios");
+    std::fs::read_to_string(format!("{folder}/{name}.orrery.ron")).unwrap()
+}
+
+fn started(text: &str) -> Game {
+    let mut game = new_game(Units::Si);
+    Scenario::from_ron(text).unwrap().load(game.world_mut()).unwrap();
+    game
+}
+
+/// Flies a scenario at once, and again in many ticks with the governor on and through several
+/// saves. Both must end with the same bits and events. Returns the first game.
+#[track_caller]
+fn flown(text: &str, seconds: f64) -> Game {
+    let (mut straight, mut broken) = (started(text), started(text));
+    straight.run_to(seconds, seconds * 100.0);
+    broken.clock().set_governor(true);
+    for share in [0.003, 0.21, 0.5, 0.77, 1.0] {
+        broken.run_to(seconds * share, seconds);
+        broken.reload();
+    }
+    assert_eq!(straight.story(), broken.story());
+    assert_eq!(straight.gravity().checksum(), broken.gravity().checksum());
+    straight
+}
+
 fn secs(seconds: f64) -> WorldTime {
     WorldTime::from_secs(seconds)
 }
@@ -70,6 +102,24 @@ fn burn(start: f64, seconds: f64, thrust: Thrust) -> Maneuver {
 type Line = (WorldTime, EventKind, BodyId, Option<BodyId>, StateVector);
 
 impl Game {
+    fn reload(&mut self) {
+        let bytes = Snapshot::capture(self.world_mut()).unwrap().to_bytes();
+        Snapshot::from_bytes(&bytes).unwrap().restore(self.world_mut()).unwrap();
+    }
+
+    #[track_caller]
+    fn named(&self, name: &str) -> BodyView<'_> {
+        self.world().resource::<OrbitalGravity>().find(name).unwrap()
+    }
+
+    fn primary_of(&self, name: &str) -> Option<&str> {
+        self.named(name).primary().map(BodyView::name)
+    }
+
+    fn between(&self, name: &str, origin: &str) -> StateVector {
+        self.named(name).relative_to(self.named(origin)).unwrap()
+    }
+
     fn body_view(&self, body: Entity) -> BodyView<'_> {
         self.world().resource::<OrbitalGravity>().body(body).unwrap()
     }

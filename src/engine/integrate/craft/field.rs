@@ -2,7 +2,8 @@
 
 use fearless_simd::{f64x8, prelude::*};
 
-use crate::engine::forces::{LocalForces, relativity};
+use super::stiff;
+use crate::engine::forces::{Drag, LocalForces, relativity};
 use crate::engine::integrate::gauss::{self, Cap, Iterate};
 use crate::engine::integrate::guess;
 use crate::engine::model::{Body, Drive, Figure, Moment, Segment};
@@ -107,6 +108,13 @@ impl<'a> Surroundings<'a> {
         };
         let moment = |node: f64| Moment::new(self.since + node * seconds, self.length);
         tables::NODES.map(|node| self.segment(slot).read(&moment(node)).value())
+    }
+
+    /// The local forces and their drag, if that is stiff in a step of `seconds`.
+    #[inline(always)]
+    fn stiff(&self, pull: f64, seconds: f64) -> Option<(&LocalForces, Drag)> {
+        let local = self.local.as_ref()?;
+        Some((local, local.stiff_drag(self.craft.state.value(), pull, seconds)?))
     }
 
     /// The `GM` that the craft feels from a slot.
@@ -230,6 +238,7 @@ impl Field {
         let mut guess = Lanes::zero(simd);
         if let Some(gap) = self.gaps.get(main)
             && let Some(gm) = around.gm(main).filter(|_| around.core == 0.0)
+            && around.stiff(self.pull, seconds).is_none()
         {
             guess = guess::conic_bend(simd, gm, gap, seconds) * -1.0;
         }
@@ -281,6 +290,7 @@ impl Field {
         let fixed = self.gather(simd, around, seconds);
         let pushed =
             around.local.as_ref().map(|local| (local, around.anchor_states(local, seconds)));
+        let (start, stiff) = (around.craft.state.value(), around.stiff(self.pull, seconds));
         let squared = seconds * seconds;
         let bending = lanes::scaled(simd, &tables::STAGE_POSITION, squared);
         let craft = &mut self.iterate;
@@ -301,17 +311,44 @@ impl Field {
             }
             let gravity =
                 craft.weak.load(simd) + pull(simd, &self.strong, &craft.bend, around.core);
+            let mut settled = CONVERGED;
             if let Some((local, anchor_states)) = &pushed {
                 gravity.store(&mut craft.sum);
-                let states = craft.states(around.craft.state.value(), seconds);
-                local.add(seconds, &states, anchor_states, &mut craft.sum, &mut craft.pull);
-                craft.acceleration = craft.sum;
+                // Against the largest force of all rounds, one that diverged would pass for settled.
+                craft.pull = self.pull;
+                let states = craft.states(start, seconds);
+                local.add(
+                    seconds,
+                    &states,
+                    anchor_states,
+                    stiff.is_none(),
+                    &mut craft.sum,
+                    &mut craft.pull,
+                );
+                if let Some((local, drag)) = &stiff {
+                    let largest = stiff::improve(
+                        (local, drag),
+                        start,
+                        seconds,
+                        &craft.sum,
+                        &mut craft.acceleration,
+                    );
+                    craft.pull = craft.pull.max(largest);
+                } else {
+                    craft.acceleration = craft.sum;
+                }
+                if let Some(drag) = &local.drag {
+                    let noise = drag
+                        .noise(start, local.mass_after(0.0))
+                        .max(drag.noise(states[7], local.mass_after(seconds)));
+                    settled = (settled * (1.0 + noise / craft.pull)).min(gauss::SETTLED);
+                }
             } else {
                 gravity.store(&mut craft.acceleration);
             }
             shift = craft.rebend(&bending) / craft.pull / squared;
             weak_is_final |= refresh && round > 0 && shift < gauss::SETTLED;
-            if weak_is_final && shift < CONVERGED {
+            if weak_is_final && shift < settled {
                 return craft.acceleration.is_finite(simd);
             }
         }
@@ -334,9 +371,13 @@ impl Field {
             craft.end_pull += source.gm
                 / (source.offset.stage(7).distance_squared(craft.bend.stage(7)) + around.core);
         }
-        Some(match around.local {
-            None => craft.wanted_smooth_step(seconds),
-            Some(_) => gauss::wanted_step(craft.haste(), seconds),
-        })
+        if around.local.is_none() {
+            return Some(craft.wanted_smooth_step(seconds));
+        }
+        let wanted = gauss::wanted_step(craft.haste(), seconds);
+        Some(around.stiff(self.pull, seconds).map_or(wanted, |(_, drag)| {
+            let end = craft.states(around.craft.state.value(), seconds)[7];
+            wanted.min(stiff::wanted_step(&craft.acceleration, seconds, drag.speed_tolerance(end)))
+        }))
     }
 }

@@ -2,5 +2,6 @@
 
 mod field;
 mod solver;
+mod stiff;
 
 pub use solver::{CraftSolver, Flight, coasts, room, step_cost};

@@ -5,6 +5,7 @@ use super::field::{Field, Surroundings};
 use crate::engine::forces::LocalForces;
 use crate::engine::integrate::gauss::{self, Cap, Failure};
 use crate::engine::model::{Drive, Segment, Step};
+use crate::engine::numeric::tables;
 use crate::engine::topology::{World, innermost};
 use crate::orbit::StateVector;
 use crate::units::WorldTime;
@@ -68,8 +69,8 @@ impl CraftSolver {
     }
 
     /// The slot of the primary at the place last located.
-    fn primary(&self, world: &World) -> Option<usize> {
-        innermost(world.spheres(), |slot| self.0.gaps[slot].position)
+    pub fn primary(&self, world: &World) -> Option<usize> {
+        Some(innermost(world.spheres(), |slot| self.0.gaps[slot])?.slot)
     }
 
     fn attempt(&mut self, world: &World, around: &Surroundings, seconds: f64) -> Option<f64> {
@@ -98,12 +99,17 @@ impl CraftSolver {
     /// Finds the step that starts now for a craft in free flight or on rails.
     pub fn fly(&mut self, world: &World, index: usize) -> Flight {
         let (properties, mut segment) = (world.properties(index), world.bodies[index].segment);
+        let offset = barycentre_offset(world, index);
         if let Drive::Rails { conic, since, .. } = properties.drive
             && properties.controls.burn.is_none()
         {
-            segment.state = conic.state_after((world.now - since).as_secs()).into();
+            let state = conic.state_after((world.now - since).as_secs()).into();
+            segment.state = offset.as_ref().map_or(state, |offset| offset.at(world.now) + state);
         }
-        self.locate_in(world, &Surroundings::new(world, index, &segment, None));
+        self.locate_in(
+            world,
+            &Surroundings::new(world, index, &around_centre(segment, offset.as_ref()), None),
+        );
         if properties.drive == Drive::Forces {
             let primary = self.primary(world).map(|slot| world.attractor(slot).properties.id);
             if primary != segment.anchor {
@@ -112,45 +118,82 @@ impl CraftSolver {
             }
         }
 
-        let local = LocalForces::of(world, index, &segment);
-        let mut around = Surroundings::new(world, index, &segment, local);
-        let (fresh, start) = (segment.step == Step::Fresh, segment.state.value());
+        let own = around_centre(segment, offset.as_ref());
+        let mut around = Surroundings::new(world, index, &own, LocalForces::of(world, index, &own));
+        let (fresh, start) = (own.step == Step::Fresh, own.state.value());
         let (cap, tightest) = self.0.survey(&around, Cap::new(fresh));
         let held = around.local.as_mut().and_then(|local| local.hold_if_lost(start, self.0.pull));
         let local = around.local.as_ref();
         let allowed = local.map_or(cap, |local| local.cap(start, self.0.pull, fresh).min(cap));
-        let (rough, pushed) = (local.map_or(0.0, LocalForces::rough_step), local.is_some());
-        let (mut attempts, room) = (0, room(world, index));
-        let found = gauss::find_step(segment.step.allowed(allowed), rough, room, |seconds| {
-            attempts += 1;
-            self.attempt(world, &around, seconds)
+        let (rough, mut attempts) = (local.map_or(0.0, LocalForces::rough_step), 0);
+        let mut find = |room: WorldTime| {
+            let step = gauss::find_step(own.step.allowed(allowed), rough, room, |seconds| {
+                attempts += 1;
+                self.attempt(world, &around, seconds)
+            })?;
+            Some(self.running(segment, step, offset.as_ref()))
+        };
+        // A step has one force model, so it ends where the air does.
+        let found = find(room(world, index)).and_then(|whole| {
+            let crossing = local.and_then(|local| local.drag?.ground_crossing(&whole));
+            crossing.map_or(Some(whole), &mut find)
         });
         let failure = match (found, tightest) {
-            (Some(step), _) => {
-                segment.run(step, self.0.acceleration());
-                None
-            }
-            (None, Some(slot)) if !pushed || cap <= gauss::GRAVITY_IS_TAME => {
+            (Some(_), _) => None,
+            (None, Some(slot)) if local.is_none() || cap <= gauss::GRAVITY_IS_TAME => {
                 Some(Failure::Collapsed {
                     body: index,
                     onto: world.roster().attractors[slot].index,
                 })
             }
-            (None, _) if pushed => Some(Failure::Runaway(index)),
+            (None, _) if local.is_some() => Some(Failure::Runaway(index)),
             (None, _) => Some(Failure::Adrift(index)),
         };
+        let segment = found.unwrap_or(segment);
+        if offset.is_some() {
+            self.locate_in(world, &Surroundings::new(world, index, &segment, None));
+        }
         Flight { segment, held, attempts, failure }
     }
 
     /// Computes the polynomial of a craft's step in progress again, if that converges.
     pub fn redo(&mut self, world: &World, index: usize) -> Option<Segment> {
-        let mut segment = world.bodies[index].segment;
-        let local = LocalForces::of(world, index, &segment);
-        let around = Surroundings::new(world, index, &segment, local);
+        let (segment, offset) = (world.bodies[index].segment, barycentre_offset(world, index));
+        let own = around_centre(segment, offset.as_ref());
+        let around = Surroundings::new(world, index, &own, LocalForces::of(world, index, &own));
         self.locate_in(world, &around);
         self.0.survey(&around, Cap::new(false));
         self.attempt(world, &around, segment.seconds())?;
-        segment.run(segment.step, self.0.acceleration());
-        Some(segment)
+        Some(self.running(segment, segment.step, offset.as_ref()))
     }
+
+    /// A segment running on the step last solved, which was solved around a centre at `offset`.
+    fn running(&self, mut segment: Segment, step: Step, offset: Option<&Segment>) -> Segment {
+        let mut acceleration = *self.0.acceleration();
+        segment.step = step;
+        if let Some(offset) = offset {
+            for (stage, node) in tables::NODES.into_iter().enumerate() {
+                let time = segment.start + WorldTime::from_span_secs(node * segment.seconds());
+                acceleration
+                    .set_stage(stage, acceleration.stage(stage) + offset.acceleration_at(time));
+            }
+        }
+        segment.run(step, &acceleration);
+        segment
+    }
+}
+
+/// For a craft on rails around a barycentre, the barycentre's path relative to the craft's anchor.
+/// Its step is solved as if the anchor were there.
+fn barycentre_offset(world: &World, index: usize) -> Option<Segment> {
+    world.properties(index).is_barycentric().then(|| Some(world.barycentre()?.offset))?
+}
+
+/// A segment's start relative to a centre at `offset` from its anchor.
+#[inline]
+fn around_centre(mut segment: Segment, offset: Option<&Segment>) -> Segment {
+    if let Some(offset) = offset {
+        segment.state = segment.state - offset.at(segment.start);
+    }
+    segment
 }

@@ -1,4 +1,4 @@
-use crate::engine::model::{Integrator, LEAST_THETA, MOST_FOR_GAUSS, State};
+use crate::engine::model::{Census, Integrator, LEAST_THETA, State};
 use crate::engine::nbody::Method;
 use crate::engine::topology::World;
 use crate::units::WorldTime;
@@ -15,12 +15,17 @@ impl Plan {
     /// The leapfrog that moves a world's attractors, or `None` for Gauss–Legendre.
     #[inline]
     pub fn of(world: &World) -> Option<Self> {
-        Self::new(world.integrator, world.roster().attractors.len())
+        Self::new(world.integrator, world.roster().census)
     }
 
-    fn new(integrator: Integrator, attractors: usize) -> Option<Self> {
+    /// What [`Integrator::Auto`] uses for this many attractors, where it uses a leapfrog.
+    pub fn automatic(attractors: usize) -> Self {
+        Self { method: Method::auto(attractors), step: None }
+    }
+
+    fn new(integrator: Integrator, census: Census) -> Option<Self> {
         let (method, step) = match integrator {
-            Integrator::Auto if attractors > MOST_FOR_GAUSS => (Method::auto(attractors), None),
+            Integrator::Auto if !census.are_few() => return Some(Self::automatic(census.count)),
             Integrator::Auto | Integrator::Gauss => return None,
             Integrator::Leapfrog { step } => (Method::Direct, Some(step)),
             Integrator::Tree { step, theta } => {
@@ -48,8 +53,11 @@ impl Plan {
 
 /// What restoring a state costs, in pairs of bodies in a Gauss–Legendre step.
 pub fn restore_cost(state: &State) -> u64 {
-    let attractors = state.bodies.iter().filter(|body| body.properties.is_attractor()).count();
+    let pulls =
+        state.all_properties().filter(|it| it.is_attractor()).map(|it| it.pull(state.units));
+    let census = pulls.fold(Census::default(), Census::with);
+    let attractors = census.count;
     let (own, others) = (attractors as u64, (state.bodies.len() - attractors) as u64);
     others * own
-        + Plan::new(state.integrator, attractors).map_or(own * own, |plan| plan.work(attractors))
+        + Plan::new(state.integrator, census).map_or(own * own, |plan| plan.work(attractors))
 }

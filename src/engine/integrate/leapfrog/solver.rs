@@ -20,7 +20,7 @@ pub struct Leapfrog {
     first: Vec<DVec3>,
     last: Vec<DVec3>,
     ends: Vec<CompensatedState>,
-    /// The length of the last step begun.
+    /// The length of the last step begun, or zero before the first.
     seconds: f64,
     warnings: Warnings,
 }
@@ -112,7 +112,7 @@ impl Leapfrog {
 
     /// The world seconds that the background gets through in a real one, if it has a step to work on.
     pub fn pace(&self, world: &World) -> Option<f64> {
-        let took = self.cache.took.filter(|_| Plan::of(world).is_some())?;
+        let took = self.cache.took.filter(|_| self.seconds > 0.0 && Plan::of(world).is_some())?;
         Some(self.seconds / took.as_secs_f64())
     }
 }

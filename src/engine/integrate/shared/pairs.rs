@@ -255,7 +255,9 @@ impl Pairs {
         let (world, primary) = (states(*slot), primary.map(states).unwrap_or_default());
         let relative = core::array::from_fn(|stage| world[stage] - primary[stage]);
         let Iterate { sum, pull, .. } = &mut iterates[*slot];
-        local.add(self.seconds, &relative, &primary, sum, pull);
+        // Against the largest force of all rounds, one that diverged would pass for settled.
+        *pull = self.members[*slot].pull;
+        local.add(self.seconds, &relative, &primary, true, sum, pull);
     }
 
     /// Finds each [`Iterate::weak`]. The first round's is never final, so it is rough, and leaves

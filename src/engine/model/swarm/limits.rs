@@ -2,7 +2,7 @@
 
 use super::{Belt, Particles, Shape, SwarmMotion, SwarmSpec};
 use crate::engine::model::limits::{self, MASS, POSITIVE, SHARE, SIZE, within};
-use crate::engine::model::{EditError, ensure};
+use crate::engine::model::{EditError, Obstacle, ensure};
 
 /// In all swarms of a world. With no more, a snapshot fits one block of a replay file. Particles
 /// from the game's own data count twice, because the edit that brought them is in that block too.
@@ -20,9 +20,9 @@ fn belt(belt: &Belt) -> Result<(), EditError> {
         within("density", density, SIZE)?;
     }
     let rises = belt.profile.is_sorted_by(|a, b| a.0 <= b.0);
-    ensure(rises, "the radii of a belt must rise from inner to outer")?;
+    ensure(rises, Obstacle::BeltOutOfOrder)?;
     let is_filled = belt.profile.iter().any(|&(_, density)| density != 0.0);
-    ensure(is_filled, "a belt needs a density above 0 somewhere")?;
+    ensure(is_filled, Obstacle::EmptyBelt)?;
     within("eccentricity", belt.eccentricity, SHARE)?;
     within("inclination", belt.inclination, SIZE)?;
     let (longitude, spread) = belt.arc.unwrap_or_default();
@@ -43,7 +43,7 @@ pub fn particles(group: &Particles) -> Result<(), EditError> {
             within("radius", radius, SIZE).and(within("speed", speed, SIZE))
         }
         Shape::Given(ref states) if states.len() != group.count() => {
-            Err(EditError::NotPossible("its count is not that of its states"))
+            Err(Obstacle::MiscountedParticles.into())
         }
         Shape::Given(ref states) => states.iter().copied().try_for_each(limits::state),
         Shape::Spent => Ok(()),
@@ -57,9 +57,7 @@ pub fn spec(spec: &SwarmSpec) -> Result<(), EditError> {
     within("softening", spec.softening, SIZE)?;
     let step = |step| within("step", step, (1e-9, 1e18, "from 1e-9 to 1e18 seconds"));
     match spec.motion {
-        SwarmMotion::Rails if spec.parent.is_none() => {
-            Err(EditError::NotPossible("a swarm on rails needs a parent"))
-        }
+        SwarmMotion::Rails if spec.parent.is_none() => Err(Obstacle::SwarmWithoutParent.into()),
         SwarmMotion::Rails => Ok(()),
         SwarmMotion::Integrated { step: seconds } => step(seconds),
         SwarmMotion::SelfGravitating { step: seconds } => {

@@ -92,6 +92,7 @@ impl<'a> From<&'a live::Properties> for Properties<'a> {
             ref watches,
             ref controls,
             local_frame,
+            despawned: _,
         } = *properties;
         Self {
             id,
@@ -127,6 +128,7 @@ impl From<Properties<'_>> for live::Properties {
             watches: stored.watches.into(),
             controls: stored.controls.into(),
             local_frame: stored.local_frame,
+            despawned: false,
         }
     }
 }
@@ -145,10 +147,12 @@ impl From<live::Drive> for Drive {
     fn from(drive: live::Drive) -> Self {
         match drive {
             live::Drive::Forces => Self::Forces,
-            live::Drive::Rails { parent, conic, since } => Self::Rails { parent, conic, since },
+            live::Drive::Rails { parent, conic, since, barycentric: _ } => {
+                Self::Rails { parent, conic, since }
+            }
             live::Drive::Fixed => Self::Fixed,
             live::Drive::Kinematic { goal } => Self::Kinematic { goal },
-            live::Drive::Carried { offset } => Self::Carried { offset },
+            live::Drive::Carried { offset, mount: _, landed: _ } => Self::Carried { offset },
             live::Drive::Sgp4 { parent, set } => Self::Sgp4 { parent, set },
         }
     }
@@ -158,10 +162,12 @@ impl From<Drive> for live::Drive {
     fn from(stored: Drive) -> Self {
         match stored {
             Drive::Forces => Self::Forces,
-            Drive::Rails { parent, conic, since } => Self::Rails { parent, conic, since },
+            Drive::Rails { parent, conic, since } => {
+                Self::Rails { parent, conic, since, barycentric: false }
+            }
             Drive::Fixed => Self::Fixed,
             Drive::Kinematic { goal } => Self::Kinematic { goal },
-            Drive::Carried { offset } => Self::Carried { offset },
+            Drive::Carried { offset } => Self::Carried { offset, mount: None, landed: None },
             Drive::Sgp4 { parent, set } => Self::Sgp4 { parent, set },
         }
     }

@@ -1,0 +1,86 @@
+use core::fmt;
+
+macro_rules! obstacles {
+    ($($name:ident: $reason:literal,)*) => {
+        /// The cause of an [`EditError::NotPossible`](super::EditError::NotPossible), as a value to match.
+        ///
+        /// ```
+        /// use bevy_orrery::gravity::{EditError, Obstacle};
+        ///
+        /// fn advice(error: &EditError) -> &'static str {
+        ///     match error.obstacle() {
+        ///         Some(Obstacle::BurnsOverlap) => "Move the burn to a free slot.",
+        ///         _ => "That cannot be done.",
+        ///     }
+        /// }
+        /// assert!(advice(&Obstacle::BurnsOverlap.into()).starts_with("Move"));
+        /// ```
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        #[non_exhaustive]
+        pub enum Obstacle {
+            $(#[doc = concat!("The message is \"", $reason, "\".")] $name,)*
+        }
+
+        impl Obstacle {
+            pub(super) const ALL: &[Self] = &[$(Self::$name),*];
+
+            /// The text that the error holds, which is different for each obstacle.
+            pub(super) const fn reason(self) -> &'static str {
+                match self {
+                    $(Self::$name => $reason,)*
+                }
+            }
+        }
+    };
+}
+
+obstacles! {
+    UnitsInUse: "set the units before the first body, and before relativity",
+    EpochInUse: "the epoch cannot change while a body follows SGP4",
+    NoSpeedOfLight: "relativity needs real units, which have a speed of light",
+    Fixed: "a fixed body cannot be given a velocity",
+    NotKinematic: "only a kinematic body can glide",
+    TurnsWithCarrier: "an attached body turns with its carrier",
+    NoParent: "its Orbit has no parent; add .around(parent)",
+    OrbitsItself: "a body cannot orbit itself",
+    ApproachesItself: "a body cannot approach itself",
+    NoCarrier: "it has no body to be attached to",
+    RidesOnItself: "a body cannot be attached to itself, or to what rides on it",
+    AttractorOnCraft: "a body that attracts cannot be attached to a craft",
+    NoPrimary: "it has no primary to be on rails around",
+    RailsInCircle: "a body cannot be on rails around itself, even through others",
+    RailsAroundNonAttractor: "rails need a parent that attracts and is not attached",
+    NoEngine: "only a craft has an engine",
+    NoEngineOnMoon: "only a craft has an engine; spawn it as one, and then put it on rails",
+    NoMass: "a craft needs a mass for thrust to act on",
+    NotInPlan: "that manoeuvre is not in its plan",
+    PlanOutOfOrder: "its plan is out of order",
+    BurnsOverlap: "two of its burns overlap",
+    NoElementSet: "it has no element set; give a craft one with Edit::FollowSgp4",
+    Sgp4NeedsCraft: "only a craft can follow SGP4",
+    Sgp4DuringBurn: "a craft cannot follow SGP4 during a burn",
+    Sgp4NeedsEarth: "SGP4 needs an Earth that attracts and is not attached",
+    Sgp4NeedsEpoch: "SGP4 needs a world with an epoch and real units",
+    NotInFreeFlight: "only a craft in free flight can be handed to a local frame",
+    EngineRunning: "stop its engine before handing it to a local frame",
+    OwnFrame: "a craft cannot be handed to its own frame, or to that of what rides on it",
+    NestedFrames: "local frames do not nest: a member cannot be an anchor",
+    NotASwarm: "it is not a swarm",
+    BodyAndSwarm: "one entity cannot be a body and a swarm; spawn the swarm on its own",
+    SwarmWithoutParent: "a swarm on rails needs a parent",
+    SwarmAroundNonAttractor: "the parent of a swarm must attract",
+    OpenOrbit: "a particle escapes or falls straight down, but rails are ellipses; integrate the swarm instead",
+    BeltWithoutPull: "a belt needs a parent to orbit, or self-gravity and a mass",
+    BeltOutOfOrder: "the radii of a belt must rise from inner to outer",
+    EmptyBelt: "a belt needs a density above 0 somewhere",
+    MiscountedParticles: "its count is not that of its states",
+    StatesSpent: "a restored swarm no longer has the states that it was given",
+    DamagedSwarm: "its particles do not fit its recipe or its world",
+    TooMuchWork: "it is more work than a file may ask of one tick",
+}
+
+impl fmt::Display for Obstacle {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.reason())
+    }
+}
