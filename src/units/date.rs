@@ -5,7 +5,7 @@
 
 use hifitime::{Duration, TimeScale};
 
-use super::WorldTime;
+use super::{WorldTime, utc};
 
 const NANOS: i128 = 1_000_000_000;
 const DAY: i128 = 86_400 * NANOS;
@@ -40,8 +40,9 @@ pub(super) enum Problem {
     UnknownScale,
 }
 
-/// The nanoseconds of TDB from J2000 to the date in `text`.
-pub(super) fn read(text: &str) -> Result<i128, Problem> {
+/// The nanoseconds of TDB from J2000 to the date in `text`, and whether that date is in UTC and
+/// [too early](utc::is_too_early) to be exact.
+pub(super) fn read(text: &str) -> Result<(i128, bool), Problem> {
     if text.len() > LONGEST {
         return Err(Problem::NotADate);
     }
@@ -50,7 +51,7 @@ pub(super) fn read(text: &str) -> Result<i128, Problem> {
     let mut words = Words(&tokens);
     // What a clock of the time scale shows, counted from when it showed the date of J2000.
     let (shown, leap, has_clock) = match words.0 {
-        ["J", "2000"] | ["J", "2000", ".", "0"] => return Ok(0),
+        ["J", "2000"] | ["J", "2000", ".", "0"] => return Ok((0, false)),
         ["JD" | "MJD", ..] => (words.julian_date()?, false, false),
         _ => {
             let midnight = words.day()?;
@@ -65,15 +66,21 @@ pub(super) fn read(text: &str) -> Result<i128, Problem> {
         return Err(Problem::UnknownScale);
     }
     let tdb = |shown| to_tdb(shown - ahead, scale);
-    // Second 60 was read as 59. It is a real leap second if the next minute starts 2 s after 59.
-    if leap && tdb(shown + NANOS) - tdb(shown) < NANOS * 3 / 2 {
+    // Second 60 was read as 59. It is real if the next minute starts over a second after 59: a
+    // whole second more at a leap second, and a tenth more at a step before 1972.
+    if leap && tdb(shown + NANOS) - tdb(shown) < NANOS + NANOS / 20 {
         return Err(Problem::NoSuchMoment);
     }
-    Ok(tdb(shown) + i128::from(leap) * NANOS)
+    let is_rough = scale == TimeScale::UTC && utc::is_too_early(shown - ahead);
+    Ok((tdb(shown) + i128::from(leap) * NANOS, is_rough))
 }
 
 /// The nanoseconds of TDB from J2000 to when a clock on `scale` is `shown` past the date of J2000.
 pub(super) fn to_tdb(shown: i128, scale: TimeScale) -> i128 {
+    let (shown, scale) = match utc::lag(shown) {
+        Some(lag) if scale == TimeScale::UTC => (shown + lag, TimeScale::TAI),
+        _ => (shown, scale),
+    };
     let date = j2000(scale) + Duration::from_total_nanoseconds(shown);
     nanos(date.to_tdb_duration()) - nanos(j2000(TimeScale::TDB).to_tdb_duration())
 }

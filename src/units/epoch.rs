@@ -1,10 +1,10 @@
 use core::{fmt, ops, str::FromStr};
 
-use bevy::reflect::Reflect;
+use bevy::{log::warn, reflect::Reflect};
 use hifitime::TimeScale;
 use serde::{Deserialize, Serialize};
 
-use super::{WorldTime, date};
+use super::{WorldTime, date, utc};
 
 const ATTOS_PER_NANO: i128 = 1_000_000_000;
 const SECONDS_PER_DAY: i128 = 86_400;
@@ -12,7 +12,8 @@ const SECONDS_PER_DAY: i128 = 86_400;
 /// A calendar date on the Barycentric Dynamical Time scale (TDB), which ephemerides use.
 ///
 /// It parses from the usual spellings, such as `2024-02-01 12:00 UTC`, `1 Feb 2024 TT` and
-/// `JD 2460342.0 TDB`. One with no time scale, or with two readings, is refused.
+/// `JD 2460342.0 TDB`. One with no time scale, or with two readings, is refused. UTC before 1961
+/// has no exact tie to TDB: it is taken as TAI, and a warning is logged.
 ///
 /// ```
 /// # use bevy_orrery::units::{Epoch, WorldTime};
@@ -45,6 +46,19 @@ impl Epoch {
         let tdb = || Self(WorldTime::from_attos(date::to_tdb(shown, scale) * ATTOS_PER_NANO));
         date::FOUR_DIGIT_YEARS.contains(&(date::J2000 + shown)).then(tdb)
     }
+
+    /// Whether the text of this date has a year before 1961, when UTC had no exact tie to TDB.
+    pub(crate) fn is_before_utc(self) -> bool {
+        utc::is_too_early(self.0.as_attos().div_euclid(ATTOS_PER_NANO))
+    }
+
+    /// Parses a date, and returns any warning about it instead of logging that.
+    pub(crate) fn with_warning(text: &str) -> Result<(Self, Option<String>), EpochError> {
+        let (nanos, is_rough) =
+            date::read(text).map_err(|problem| EpochError { text: text.into(), problem })?;
+        let warning = is_rough.then(|| format!("{text:?} {}", utc::TOO_EARLY));
+        Ok((Self(WorldTime::from_attos(nanos * ATTOS_PER_NANO)), warning))
+    }
 }
 
 impl ops::Add<WorldTime> for Epoch {
@@ -67,9 +81,11 @@ impl FromStr for Epoch {
     type Err = EpochError;
 
     fn from_str(text: &str) -> Result<Self, EpochError> {
-        let nanos =
-            date::read(text).map_err(|problem| EpochError { text: text.into(), problem })?;
-        Ok(Self(WorldTime::from_attos(nanos * ATTOS_PER_NANO)))
+        let (date, warning) = Self::with_warning(text)?;
+        if let Some(warning) = warning {
+            warn!("{warning}");
+        }
+        Ok(date)
     }
 }
 

@@ -8,6 +8,7 @@ pub(crate) mod readable;
 mod scale;
 mod system;
 mod time;
+pub(crate) mod utc;
 
 pub use epoch::{Epoch, EpochError};
 pub use quantity::{Quantity, QuantityError};

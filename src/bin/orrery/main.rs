@@ -5,6 +5,7 @@ mod failure;
 mod headless;
 mod import;
 mod info;
+mod log;
 mod names;
 mod progress;
 mod replay;
@@ -34,6 +35,7 @@ enum Command {
 }
 
 fn main() -> ExitCode {
+    log::print_date_warnings();
     let outcome = match Command::parse() {
         Command::Run(options) => run::run(options),
         Command::Replay(options) => replay::replay(options),

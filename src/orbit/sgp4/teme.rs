@@ -8,7 +8,8 @@ use core::f64::consts::{PI, TAU};
 use bevy::math::{DMat3, DQuat, DVec3};
 
 use super::mean::polynomial;
-use crate::{orbit::rotation, units::Epoch};
+use crate::orbit::rotation;
+use crate::units::{Epoch, utc};
 
 const ARCSECOND: f64 = PI / 648_000.0;
 /// The obliquity of the ecliptic in arcseconds, as a polynomial in centuries from J2000. JPL defines
@@ -125,7 +126,7 @@ pub(crate) fn utc_days(date: Epoch) -> f64 {
     let tdb_less_tt = 1.657e-3 * libm::sin(sun_anomaly + 0.0167 * libm::sin(sun_anomaly));
     let tai = date.since_j2000().as_secs() - tdb_less_tt - 32.184;
     let leaps = hifitime::Epoch::from_tai_seconds(tai + J2000_FROM_1900).leap_seconds_iers();
-    (tai - f64::from(leaps)) / 86_400.0
+    (tai - utc::lag_at_tai(tai).unwrap_or(f64::from(leaps))) / 86_400.0
 }
 
 /// The angle from TEME's x axis to the meridian of Greenwich (IAU 1982), with UTC taken for UT1.
