@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use super::moons::{Centre, Systems};
+use super::{fields, solar_system};
 use crate::scenario::read::Contents;
 use crate::scenario::read::limits;
 use crate::scenario::{Record, Scenario, ScenarioError, Value, write};
@@ -30,7 +32,10 @@ impl Source<'_> {
 
 pub(super) struct Draft<'a> {
     /// The date asked for, or else that of the first reader whose data has one.
-    pub epoch: Option<Epoch>,
+    epoch: Option<Epoch>,
+    /// The file and the line that the date came from, unless it was asked for.
+    epoch_origin: Option<(Source<'a>, usize)>,
+    pub systems: Systems,
     pub satellites_as_craft: bool,
     /// A scenario in km that the bodies are added to.
     base: Option<Scenario>,
@@ -44,7 +49,24 @@ impl<'a> Draft<'a> {
     pub fn new(epoch: Option<Epoch>, base: Option<Scenario>, satellites_as_craft: bool) -> Self {
         let in_base = base.iter().flat_map(Scenario::body_names);
         let origins = in_base.map(|name| (name.to_owned(), None)).collect();
-        Self { epoch, satellites_as_craft, base, bodies: Vec::new(), origins, warnings: Vec::new() }
+        let mut systems = Systems::default();
+        if base.is_some() {
+            systems.planets.extend(solar_system::SYSTEMS.map(|it| (it.into(), Centre::Barycentre)));
+        }
+        let (epoch_origin, bodies, warnings) = Default::default();
+        Self { epoch, epoch_origin, systems, satellites_as_craft, base, bodies, origins, warnings }
+    }
+
+    pub fn epoch(&self) -> Option<Epoch> {
+        self.epoch
+    }
+
+    /// Takes the date on a line of a file as the start, unless there is one, and returns the start.
+    pub fn offer_epoch(&mut self, date: Epoch, source: Source<'a>, line: usize) -> Epoch {
+        *self.epoch.get_or_insert_with(|| {
+            self.epoch_origin = Some((source, line));
+            date
+        })
     }
 
     pub fn has(&self, name: &str) -> bool {
@@ -55,6 +77,11 @@ impl<'a> Draft<'a> {
         !self.origins.is_empty()
     }
 
+    /// The fields of a body that came from a file.
+    pub fn added(&mut self, name: &str) -> Option<&mut Record> {
+        self.bodies.iter_mut().find(|body| fields::name(body) == name)
+    }
+
     /// Adds a body from a line of a file, and returns it for its other fields.
     pub fn add(
         &mut self,
@@ -62,6 +89,9 @@ impl<'a> Draft<'a> {
         source: Source<'a>,
         line: usize,
     ) -> ImportResult<&mut Record> {
+        if name.trim().is_empty() {
+            return Err(source.error(line, "this body has no name"));
+        }
         if let Some(origin) = self.origins.insert(name.to_owned(), Some((source, line))) {
             let clash = match origin {
                 Some((first, at)) => format!("at {}:{at}; rename or remove one", first.name),
@@ -81,11 +111,22 @@ impl<'a> Draft<'a> {
     }
 
     /// The scenario as a value and as built from that value, and the warnings. A fault in a body is
-    /// reported at the file and line that the body came from.
+    /// reported at the file and line that the body came from, and one in the date at the date's.
     pub fn finish(self) -> ImportResult<(Value, Scenario, Vec<String>)> {
-        let Self { epoch, base, bodies: added, origins, warnings, .. } = self;
-        let (mut file, mut bodies) = match (base, epoch) {
-            (Some(base), Some(date)) => write::records(&base.at_date(date)?.contents)?,
+        let Self {
+            epoch, epoch_origin, systems, base, bodies: added, origins, mut warnings, ..
+        } = self;
+        let place = |error: ScenarioError| {
+            let origin = error.body().map_or(epoch_origin, |name| *origins.get(name)?);
+            match origin {
+                Some((source, line)) => error.at_line(source.name, line),
+                None => error,
+            }
+        };
+        let (settings, mut bodies) = match (base, epoch) {
+            (Some(base), Some(date)) => {
+                write::records(&base.at_date(date).map_err(place)?.contents)?
+            }
             (Some(base), None) => write::records(&base.contents)?,
             (None, _) if added.is_empty() => {
                 return Err(ScenarioError::new("there is no body to import"));
@@ -97,14 +138,18 @@ impl<'a> Draft<'a> {
             }
         };
         bodies.extend(added);
-        file.put("bodies", Value::List(bodies.into_iter().map(Value::Block).collect()));
-        let file = Value::Block(file);
-        match Contents::from_value(&file) {
-            Ok(contents) => Ok((file, Scenario { file: None, contents }, warnings)),
-            Err(error) => Err(match error.body().and_then(|name| *origins.get(name)?) {
-                Some((source, line)) => error.at_line(source.name, line),
-                None => error,
-            }),
+        let build = |bodies: Vec<Record>| -> ImportResult<(Value, Contents)> {
+            let mut file = settings.clone();
+            file.put("bodies", Value::List(bodies.into_iter().map(Value::Block).collect()));
+            let file = Value::Block(file);
+            let contents = Contents::from_value(&file).map_err(place)?;
+            Ok((file, contents))
+        };
+        if !systems.planets.is_empty() {
+            let engine = |bodies: &[Record]| Ok(build(bodies.to_vec())?.1.engine);
+            warnings.extend(systems.split(&mut bodies, engine)?);
         }
+        let (file, contents) = build(bodies)?;
+        Ok((file, Scenario { file: None, contents }, warnings))
     }
 }

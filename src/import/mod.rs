@@ -3,7 +3,9 @@
 
 mod delimited;
 mod draft;
+mod fields;
 mod horizons;
+mod moons;
 mod satellites;
 mod solar_system;
 mod table;

@@ -56,8 +56,12 @@ impl Header {
             field(key).ok_or_else(|| (end, format!("no line above gives the {key:?}; {advice}")))
         };
         check_kind(lines)?;
+        let named = |key| match require(key)? {
+            (line, "") => Err((line, format!("the {key:?} is empty; write one there"))),
+            found => Ok(found),
+        };
         let ((line, target), (_, centre)) =
-            (require("Target body name")?, require("Center body name")?);
+            (named("Target body name")?, named("Center body name")?);
         if let Some((line, site)) = field("Center-site name")
             && !["BODY CENTER", "GEOCENTRIC"].contains(&site.to_uppercase().as_str())
         {
@@ -86,7 +90,12 @@ impl Header {
 fn field<'t>(lines: &[Line<'t>], key: &str) -> Option<Line<'t>> {
     lines.iter().rev().find_map(|&(number, line)| {
         let (name, value) = line.split_once(':')?;
-        let value = value.split('{').next()?.trim();
+        // A target that the user gave no name has one in braces too.
+        let is_remark = |&(at, _): &(usize, _)| {
+            !value[..at].trim().is_empty() || value[at..].starts_with("{source")
+        };
+        let end = value.match_indices('{').find(is_remark).map_or(value.len(), |(at, _)| at);
+        let value = value[..end].trim();
         let words = name.split_whitespace().map(str::to_lowercase);
         words.eq(key.split(' ').map(str::to_lowercase)).then_some((number, value))
     })
@@ -189,6 +198,7 @@ impl Object {
             // `523599 (2003 RM)` and `ATLAS (C/2025 N1)` need both of their parts.
             _ => label,
         };
+        let name = name.trim_matches(['{', '}']).trim();
         let name = if name.is_empty() { label } else { name };
         Self { label: label.into(), name: name.into(), id }
     }

@@ -1,34 +1,44 @@
-//! The `GM` and the radius among a target's physical data.
+//! The `GM`, the mass and the radius among a target's physical data.
 //!
 //! These data are written for people, two to a line, with labels that differ from body to body. Only
-//! labels that state their unit, or whose block does, are taken, and only if they agree.
+//! values that state their unit, or whose block does, are taken, and only if they agree.
 
 use super::header::Line;
 
-/// In km³/s² and km.
+/// In km³/s², kg and km.
 pub(super) struct Physical {
     pub gm: Option<f64>,
+    pub mass: Option<f64>,
     pub radius: Option<f64>,
+}
+
+/// The radii that a block may give, from the most wanted.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Radius {
+    Mean,
+    Plain,
+    Equatorial,
+    /// That of a gravity field or a photosphere.
+    Reference,
 }
 
 impl Physical {
     pub fn read(lines: &[Line]) -> Self {
-        let (mut gms, mut radii) = (Vec::new(), Vec::new());
+        let (mut gms, mut masses, mut radii) = (Vec::new(), Vec::new(), Vec::new());
         for (_, line) in lines {
             // Each piece but the first is a value and then the label of the next.
             let pieces: Vec<_> = line.split('=').collect();
             for (index, pair) in pieces.windows(2).enumerate() {
-                let Some(value) = value(pair[1]) else { continue };
-                let label = squeezed(pair[0]);
-                let is_radius = label.ends_with("meanradiuskm")
-                    || pair[0].split_whitespace().last() == Some("RAD")
-                    || (index == 0 && label == "radiuskm");
-                radii.extend(is_radius.then(|| value.parse::<f64>().ok()).flatten());
-                let power = gm_power(pair[0]);
-                gms.extend(power.and_then(|it| format!("{value}{it}").parse::<f64>().ok()));
+                let Some(figure) = Figure::read(pair[1]) else { continue };
+                let label = Label { text: pair[0], follows_value: index > 0 };
+                gms.extend(label.gm_power().and_then(|power| figure.single(power)));
+                masses.extend(label.mass_power(figure.unit).and_then(|power| figure.single(power)));
+                radii.extend(label.radius(figure.unit).zip(figure.geometric_mean()));
             }
         }
-        Self { gm: agreed(&gms), radius: agreed(&radii) }
+        let best = radii.iter().map(|&(kind, _)| kind).min();
+        let radii: Vec<_> = radii.iter().filter(|it| Some(it.0) == best).map(|it| it.1).collect();
+        Self { gm: agreed(&gms), mass: agreed(&masses), radius: agreed(&radii) }
     }
 }
 
@@ -38,75 +48,163 @@ fn agreed(values: &[f64]) -> Option<f64> {
 }
 
 fn squeezed(label: &str) -> String {
-    label.to_lowercase().replace(|c: char| c.is_whitespace() || "(),^\"".contains(c), "")
+    label.to_lowercase().replace(|c: char| c.is_whitespace() || "()[],;^*\"".contains(c), "")
 }
 
-/// The number that a text starts with, unless it is one of three axes or has a factor after it.
-fn value(text: &str) -> Option<&str> {
-    let text = text.trim_start().trim_start_matches('~');
-    let end = text.find([' ', '\t', '+']).unwrap_or(text.len());
-    // A plus sign belongs to an exponent, or starts the uncertainty.
-    let end =
-        if text[..end].ends_with(['e', 'E']) { text.find(' ').unwrap_or(text.len()) } else { end };
-    let rest = text[end..].trim_start();
-    (!rest.starts_with('x') && !rest.starts_with("(10^")).then_some(&text[..end])
-}
-
-/// For a label of `GM` in km³/s², the exponent to write after its value.
-fn gm_power(label: &str) -> Option<String> {
-    let (before, unit) = label.rsplit_once("GM")?;
-    if before.ends_with(|c: char| !c.is_whitespace()) {
-        return None;
-    }
-    let unit = squeezed(unit);
-    if unit.is_empty() {
-        // A small body has a bare `GM=`: the heading of its block gives the unit.
-        return Some(String::new());
-    }
-    let factor = ["km3/s2", "km3s-2"].iter().find_map(|known| unit.strip_suffix(known))?;
-    match factor.trim_start_matches("planet").trim_start_matches('x') {
-        "" => Some(String::new()),
-        factor => Some(format!("e{}", factor.strip_prefix("10")?.parse::<i8>().ok()?)),
+/// The exponent of a [squeezed] factor such as `x10^22`, or 0 if there is no factor.
+fn power_of(factor: &str) -> Option<i32> {
+    match factor.trim_start_matches('x') {
+        "" => Some(0),
+        factor => factor.strip_prefix("10")?.parse::<i8>().ok().map(i32::from),
     }
 }
 
-#[cfg(test)]
-mod tests {
-    use super::*;
+/// The text before an `=`.
+struct Label<'t> {
+    text: &'t str,
+    /// Whether the text starts with the value of the label on its left.
+    follows_value: bool,
+}
 
-    fn read(text: &str) -> (Option<f64>, Option<f64>) {
-        let Physical { gm, radius } = Physical::read(&(1..).zip(text.lines()).collect::<Vec<_>>());
-        (gm, radius)
+impl Label<'_> {
+    /// What the label has before and after a word in lower case, both [squeezed].
+    fn around(&self, word: &str) -> Option<(String, String)> {
+        let text = self.text.to_lowercase();
+        let (mut before, after) = text.rsplit_once(word)?;
+        if self.follows_value {
+            // That value ends at a wide gap or, where it fills its column, at its last digit.
+            for gap in ["  ", "\t", "n.a."] {
+                before = before.rsplit(gap).next()?;
+            }
+            before = before.rsplit(|c: char| c.is_ascii_digit()).next()?;
+        }
+        Some((squeezed(before), squeezed(after)))
     }
 
-    #[test]
-    fn each_spelling_of_gm_and_radius_is_read() {
-        for (text, gm, radius) in [
-            ("GM, km^3/s^2 = 12.5   Vol. Mean Radius (km) = 30.1+-0.2", 12.5, 30.1),
-            ("Vol. mean radius, km = 7   GM (km^3 s^-2)= 3.5+- 0.1", 3.5, 7.0),
-            (
-                "GM (10^11 km^3/s^2) = 1.25\nRadius (km) = 9 +- 1  Core radius (km) = 2",
-                1.25e11,
-                9.0,
-            ),
-            ("GM (planet) km^3/s^2 = 8\nGM 1-sigma, km^3/s^2 = 1\nMean radius (km) = 2", 8.0, 2.0),
-            ("GM= 4.5E-04    RAD= .25     ROTPER= 5\nGM= 4.5E-04", 4.5e-4, 0.25),
-            ("GM= 4.5E+02    RAD= 3", 450.0, 3.0),
-        ] {
-            assert_eq!(read(text), (Some(gm), Some(radius)), "{text}");
+    /// For a label of `GM`, the power of ten that gives km³/s².
+    fn gm_power(&self) -> Option<i32> {
+        let (before, unit) = self.text.rsplit_once("GM")?;
+        if before.ends_with(|c: char| !c.is_whitespace()) {
+            return None;
+        }
+        let unit = squeezed(unit);
+        if unit.is_empty() {
+            // A small body has a bare `GM=`: the heading of its block gives the unit.
+            return Some(0);
+        }
+        let factor = ["km3/s2", "km3s-2"].iter().find_map(|known| unit.strip_suffix(known))?;
+        power_of(factor.trim_start_matches("planet"))
+    }
+
+    /// For a label of the body's mass, the power of ten that gives kg. The unit may be in the label
+    /// or follow the value.
+    fn mass_power(&self, value_unit: &str) -> Option<i32> {
+        let (_, after) = self.around("mass").filter(|(before, _)| before.is_empty())?;
+        [("kg", 0), ("g", -3)].into_iter().find_map(|(unit, power)| {
+            let factor =
+                after.strip_suffix(unit).or((value_unit == unit).then_some(after.as_str()))?;
+            // Pluto's block has the body's name in the label.
+            Some(power_of(factor.trim_start_matches("pluto"))? + power)
+        })
+    }
+
+    /// For a label of the body's radius in km, which radius it is.
+    fn radius(&self, value_unit: &str) -> Option<Radius> {
+        if self.text.split_whitespace().last() == Some("RAD") {
+            return Some(Radius::Mean);
+        }
+        let (before, after) = self.around("radius").or_else(|| self.around("radii"))?;
+        let kind = match before.as_str() {
+            mean if mean.ends_with("mean") => Radius::Mean,
+            _ if after.contains("gravity") || after.contains("photosphere") => Radius::Reference,
+            "" | "solar" => Radius::Plain,
+            equatorial if equatorial.starts_with("equ") => Radius::Equatorial,
+            _ => return None,
+        };
+        let remarks = ["km", "iau", "1bar", "gravity", "photosphere", "ofpluto", "re", "rp"];
+        let rest = remarks.iter().fold(after.clone(), |rest, remark| rest.replace(remark, ""));
+        // What may be left is the year of the IAU's report.
+        let is_year = rest.len() == 4 && after.contains(&format!("iau{rest}"));
+        let is_km = after.contains("km") || value_unit == "km";
+        (is_km && (rest.is_empty() || is_year)).then_some(kind)
+    }
+}
+
+/// A value as Horizons writes it: `606 +- 0.5`, `13.1 x11.1 x9.3` or `1.08 (10^-4)`.
+struct Figure<'t> {
+    /// One number, or one for each axis of a body.
+    numbers: Vec<&'t str>,
+    /// The power of ten that follows them.
+    power: i32,
+    /// The word after that, which may be a unit.
+    unit: &'t str,
+}
+
+impl<'t> Figure<'t> {
+    fn read(text: &'t str) -> Option<Self> {
+        let (first, mut rest) = number(text.trim_start().trim_start_matches('~'))?;
+        let (mut numbers, mut power) = (vec![first], 0);
+        loop {
+            rest = rest.trim_start();
+            if let Some(factor) = rest.trim_start_matches(['(', 'x', '*', ' ']).strip_prefix("10^")
+            {
+                rest = factor.trim_start_matches(|c: char| c.is_ascii_digit() || "+-".contains(c));
+                power = factor[..factor.len() - rest.len()].parse::<i8>().ok()?.into();
+                rest = rest.trim_start_matches(')');
+            } else if let Some(after) = past_uncertainty(rest) {
+                rest = after;
+            } else if let Some(axis) = rest.strip_prefix(['x', 'X', '×']) {
+                let next;
+                (next, rest) = number(axis)?;
+                numbers.push(next);
+            } else {
+                let unit = rest.split_whitespace().next().unwrap_or_default();
+                return Some(Self { numbers, power, unit });
+            }
         }
     }
 
-    #[test]
-    fn doubtful_values_are_left() {
-        for text in [
-            "GM= n.a.   RAD= n.a.",
-            "Comet physical (GM= km^3/s^2; RAD= km):",
-            "Radius (km) = 13.1 x11.1 x9.3   GM (km^3/s^2) = 7.1 (10^-4)",
-            "GM, km^3/s^2 = 1\nGM, km^3/s^2 = 2",
-            "GM (m^3/s^2) = 5   Polar radius (km) = 4",
-        ] {
-            assert_eq!(read(text), (None, None), "{text}");
+    /// A number times a power of ten, with one rounding.
+    fn scaled(&self, number: &str, power: i32) -> Option<f64> {
+        let (digits, own) = number.split_once(['e', 'E']).unwrap_or((number, "0"));
+        let power = i32::from(own.parse::<i16>().ok()?) + self.power + power;
+        format!("{digits}e{power}").parse().ok()
+    }
+
+    fn single(&self, power: i32) -> Option<f64> {
+        let [number] = self.numbers[..] else { return None };
+        self.scaled(number, power)
+    }
+
+    /// Of three semi-axes, this is the radius of the sphere with the same volume.
+    fn geometric_mean(&self) -> Option<f64> {
+        let product = self.numbers.iter().map(|it| self.scaled(it, 0)).product::<Option<f64>>()?;
+        match self.numbers.len() {
+            1 => Some(product),
+            2 => Some(product.sqrt()),
+            3 => Some(libm::cbrt(product)),
+            _ => None,
         }
+    }
+}
+
+/// The number that a text starts with, and the rest. One with a comma in it is doubtful.
+fn number(text: &str) -> Option<(&str, &str)> {
+    let text = text.trim_start();
+    let is_digit = |c: char| c.is_ascii_digit();
+    let mut rest = text.trim_start_matches(|c| is_digit(c) || c == '.');
+    if let Some(exponent) = rest.strip_prefix(['e', 'E']) {
+        rest = exponent.strip_prefix(['+', '-']).unwrap_or(exponent).trim_start_matches(is_digit);
+    }
+    let number = &text[..text.len() - rest.len()];
+    let has_comma = rest.strip_prefix(',').is_some_and(|after| after.starts_with(is_digit));
+    (number.parse::<f64>().is_ok() && !has_comma).then_some((number, rest))
+}
+
+/// What follows an uncertainty such as `+- 0.5`, `(+-1)` or `(2+-4)`, if a text starts with one.
+fn past_uncertainty(text: &str) -> Option<&str> {
+    match text.strip_prefix('(').and_then(|rest| rest.split_once(')')) {
+        Some((inside, after)) => inside.contains("+-").then_some(after),
+        None => Some(number(["+-", "+/-", "±"].iter().find_map(|it| text.strip_prefix(it))?)?.1),
     }
 }

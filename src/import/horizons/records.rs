@@ -88,8 +88,8 @@ fn date(julian: &str, calendar: &str, scale: TimeScale) -> Result<Epoch, String>
         let advice = "a spreadsheet may have rounded it; save the reply of Horizons as it is";
         return Err(format!("the Julian date {julian} is not {calendar:?}; {advice}"));
     }
-    if scale == TimeScale::UTC && shown.to_string().as_str() < "1972" {
-        return Err("before 1972, UT has no exact tie to TDB; ask for TDB (TIME_TYPE=TDB)".into());
+    if scale == TimeScale::UTC && shown.is_before_utc() {
+        return Err("before 1961, UT has no exact tie to TDB; ask for TDB (TIME_TYPE=TDB)".into());
     }
     shown.read_on(scale).ok_or_else(|| {
         format!("{calendar:?} is outside the years 0 to 9999 that a scenario can have")

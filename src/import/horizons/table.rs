@@ -44,19 +44,24 @@ pub(super) fn read<'a>(source: Source<'a>, tables: &mut Vec<Table<'a>>) -> Resul
     if !source.text.trim_start().starts_with('{') {
         return read_text(source, source.text, None, tables);
     }
-    for reply in serde_json::Deserializer::from_str(source.text).into_iter() {
+    let mut replies = serde_json::Deserializer::from_str(source.text).into_iter();
+    let (mut line, mut counted) = (1, 0);
+    loop {
+        let start = source.text.len() - source.text[replies.byte_offset()..].trim_start().len();
+        line += source.text[counted..start].matches('\n').count();
+        counted = start;
+        let Some(reply) = replies.next() else { return Ok(()) };
         let unreadable = |error: serde_json::Error| {
             (error.line(), format!("this is not the JSON of a reply of Horizons: {error}"))
         };
         match reply.map_err(unreadable)? {
             Reply { error: Some(error), .. } => {
-                return Err((1, format!("Horizons replied: {}", text::escaped(error.trim()))));
+                return Err((line, format!("Horizons replied: {}", text::escaped(error.trim()))));
             }
-            Reply { result: Some(text), .. } => read_text(source, &text, Some(1), tables)?,
-            _ => return Err((1, "this reply of Horizons has no `result`".into())),
+            Reply { result: Some(text), .. } => read_text(source, &text, Some(line), tables)?,
+            _ => return Err((line, "this reply of Horizons has no `result`".into())),
         }
     }
-    Ok(())
 }
 
 /// A text from inside JSON has no lines of its own in the file, so its faults are `reported_at` one.
@@ -95,7 +100,7 @@ fn read_text<'a>(
         rest = &body[end + 1..];
     }
     check_answered(rest, 0)?;
-    if tables.len() == known { Err((1, NO_TABLE.into())) } else { Ok(()) }
+    if tables.len() == known { Err((reported_at.unwrap_or(1), NO_TABLE.into())) } else { Ok(()) }
 }
 
 /// Refuses a reply with no table. The lines may hold the headers of `headers` replies that have one.

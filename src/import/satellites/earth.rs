@@ -1,39 +1,33 @@
 //! The Earth that imported satellites go around.
 
-use bevy::math::DVec3;
-
 use super::satellite::Satellite;
 use crate::import::draft::{Draft, ImportResult};
-use crate::import::solar_system;
-use crate::orbit::sgp4::teme;
-use crate::scenario::Value;
+use crate::import::fields;
+use crate::import::solar_system::{self, EARTH};
+use crate::scenario::{Record, Value};
 use crate::units::Epoch;
 
-pub(super) const NAME: &str = "Earth";
-/// The fields that are copied from `solar_system`, spelt as they are there.
-const CONSTANTS: [&str; 5] = ["gm", "radius", "j2", "rotation_period", "color"];
-
-/// Adds Earth at the origin, turned as it is on the date, unless the draft has it already.
+/// Adds Earth at the origin, turned as it is on the date. An Earth from another file gets what that
+/// file left out.
 pub(super) fn add<'a>(first: &Satellite<'a>, date: Epoch, draft: &mut Draft<'a>) -> ImportResult {
-    if draft.has(NAME) {
-        return Ok(());
-    } else if draft.has_bodies() {
+    if !draft.has_bodies() {
+        solar_system::complete(draft.add(EARTH, first.source, first.line)?, EARTH, date);
+    } else if !draft.has(EARTH) {
         let message = "satellites need a body named \"Earth\", and the other files give it no \
                        place; add it to them, or import solar_system too";
         return Err(first.source.error(first.line, message));
+    } else if let Some(earth) = draft.added(EARTH).filter(|earth| may_attract(earth)) {
+        let added = solar_system::complete(earth, EARTH, date).join(", ");
+        if !added.is_empty() {
+            draft.warn(format!("for its satellites, Earth is given the real one's {added}"));
+        }
     }
-    let (sin, cos) = libm::sincos(teme::sidereal_angle(teme::utc_days(date)));
-    let axes = teme::to_world(date);
-    let (pole, greenwich) = (axes.z_axis, axes * DVec3::new(cos, sin, 0.0));
-    let node = DVec3::Z.cross(pole);
-    let meridian = libm::atan2(node.cross(greenwich).dot(pole), node.dot(greenwich));
-
-    let earth = draft.add(NAME, first.source, first.line)?;
-    let known = solar_system::body(NAME);
-    for field in CONSTANTS {
-        earth.put(field, known.as_ref().map(|known| Value::Ron(known.at(field).text().into())));
-    }
-    earth.put("pole", Value::vector(pole));
-    earth.put("meridian", Value::Number(meridian.to_degrees()));
     Ok(())
+}
+
+/// A body that does not attract can have no bulge.
+fn may_attract(body: &Record) -> bool {
+    let is_passive = |motion: &Value| ["Craft", "Attached"].contains(&motion.to_string().as_str());
+    !fields::get(body, "motion").is_some_and(is_passive)
+        && ["gm", "mass"].iter().all(|field| fields::number(body, field) != Some(0.0))
 }

@@ -11,6 +11,7 @@ use std::collections::BTreeMap;
 
 use self::satellite::Satellite;
 use super::draft::{Draft, ImportResult, Source};
+use super::solar_system::EARTH;
 use crate::engine::Motion;
 use crate::orbit::ElementSet;
 use crate::scenario::read::limits::MOST_ITEMS;
@@ -48,7 +49,7 @@ pub(super) fn add<'a>(sources: &[Source<'a>], draft: &mut Draft<'a>) -> ImportRe
 
     let mut epochs = sound.iter().map(|(_, set)| (set.epoch(), set));
     let first = epochs.find(|(epoch, set)| set.state_at(*epoch).is_ok()).map(|(epoch, _)| epoch);
-    let date = draft.epoch.or(first);
+    let date = draft.epoch().or(first);
     let mut flying = Vec::new();
     for (satellite, set) in nearest_of_each(sound, date, draft) {
         let date = date.unwrap_or(set.epoch());
@@ -68,7 +69,11 @@ pub(super) fn add<'a>(sources: &[Source<'a>], draft: &mut Draft<'a>) -> ImportRe
         draft.warn(satellite.warning(&format!("is left out: {cause}")));
     }
     warn_of_stale(&flying, date, draft);
-    draft.epoch = Some(date);
+    if let Some((satellite, _)) = flying.iter().find(|(_, set)| set.epoch().is_before_utc()) {
+        let predicate = "has an epoch before 1961; UTC is then taken as TAI, and is seconds off";
+        draft.warn(satellite.warning(predicate));
+    }
+    draft.offer_epoch(date, first.source, first.line);
     earth::add(first, date, draft)?;
     put(&flying, draft)
 }
@@ -127,7 +132,7 @@ fn put<'a>(satellites: &[Sound<'a>], draft: &mut Draft<'a>) -> ImportResult {
         let name = if is_repeated { format!("{name} ({number})") } else { name.into() };
         let body = draft.add(&name, satellite.source, satellite.line)?;
         body.put("motion", Value::word(motion));
-        body.put("parent", Value::text(earth::NAME));
+        body.put("parent", Value::text(EARTH));
         body.put("sgp4", write::body::element_set(set));
     }
     Ok(())

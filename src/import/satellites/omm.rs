@@ -12,7 +12,7 @@ use crate::import::draft::{Draft, ImportResult, Source};
 use crate::orbit::ElementSet;
 use crate::scenario::read::limits::MOST_ITEMS;
 use crate::text::quoted;
-use crate::units::Epoch;
+use crate::units::{Epoch, WorldTime};
 
 const REQUIRED: [&str; 8] = [
     "EPOCH",
@@ -24,8 +24,10 @@ const REQUIRED: [&str; 8] = [
     "MEAN_ANOMALY",
     "BSTAR",
 ];
-const OPTIONAL: [&str; 5] =
-    ["OBJECT_NAME", "OBJECT_ID", "NORAD_CAT_ID", "TIME_SYSTEM", "EPHEMERIS_TYPE"];
+/// Space-Track's older replies cut `EPOCH` to the second, and give the rest in this field.
+const MICROSECONDS: &str = "EPOCH_MICROSECONDS";
+const OPTIONAL: [&str; 6] =
+    ["OBJECT_NAME", "OBJECT_ID", "NORAD_CAT_ID", "TIME_SYSTEM", "EPHEMERIS_TYPE", MICROSECONDS];
 /// Fields that may be left out, with the values that make a message one for SGP4.
 const SETTINGS: [(&str, &[&str]); 3] = [
     ("CENTER_NAME", &["EARTH"]),
@@ -172,6 +174,16 @@ fn repeated<'f>(mut fields: impl Iterator<Item = &'f str>) -> Option<&'f str> {
     fields.find(|&field| !seen.insert(field))
 }
 
+/// A date with `hh:mm:ss` in it: its text to the end of that, the decimals of its second, and the rest.
+fn split_at_decimals(date: &str) -> Option<(&str, &str, &str)> {
+    let is_digit = |c: char| c.is_ascii_digit();
+    let minutes = date.split_once(':')?.1;
+    let rest = minutes.trim_start_matches(is_digit).strip_prefix(':')?.trim_start_matches(is_digit);
+    let decimals = rest.strip_prefix(['.', ',']).unwrap_or(rest);
+    let zone = decimals.trim_start_matches(is_digit);
+    Some((&date[..date.len() - rest.len()], &decimals[..decimals.len() - zone.len()], zone))
+}
+
 /// The fields of one satellite.
 struct Message(Vec<(&'static str, String)>);
 
@@ -194,8 +206,33 @@ impl Message {
 
     fn epoch(&self) -> Result<Epoch, String> {
         let (text, scale) = (self.require("EPOCH")?, self.get("TIME_SYSTEM").unwrap_or("UTC"));
-        let date = text.parse().or_else(|_| format!("{text} {scale}").parse::<Epoch>());
-        date.map_err(|error| format!("its EPOCH {error}"))
+        let read = |text: &str| {
+            let date = Epoch::with_warning(text)
+                .or_else(|_| Epoch::with_warning(&format!("{text} {scale}")));
+            date.map(|(date, _)| date).map_err(|error| format!("its EPOCH {error}"))
+        };
+        let (date, micros) = (read(text)?, self.microseconds()?);
+        if micros == 0 {
+            return Ok(date);
+        }
+        let Some((whole, decimals, zone)) = split_at_decimals(text) else {
+            return Ok(date + WorldTime::from_attos(i128::from(micros) * 1_000_000_000_000));
+        };
+        // An EPOCH that has the fraction too, cut or rounded, must not get it twice.
+        let shown: f64 = format!("0.{decimals}0").parse().unwrap_or(0.0);
+        let last_place = libm::exp10(-(decimals.len().min(6) as f64));
+        if shown != 0.0 && (shown - f64::from(micros) / 1e6).abs() >= last_place {
+            return Err(format!("its EPOCH and its {MICROSECONDS} give different fractions"));
+        }
+        read(&format!("{whole}.{micros:06}{zone}"))
+    }
+
+    fn microseconds(&self) -> Result<u32, String> {
+        let Some(text) = self.get(MICROSECONDS) else { return Ok(0) };
+        let micros = text.strip_suffix(".0").unwrap_or(text).parse().ok();
+        micros.filter(|&micros| micros < 1_000_000).ok_or_else(|| {
+            format!("its {MICROSECONDS}, {}, is not a whole number under a million", quoted(text))
+        })
     }
 
     fn element_set(&self) -> Result<ElementSet, String> {

@@ -47,7 +47,7 @@ fn add_table<'a>(source: Source<'a>, draft: &mut Draft<'a>) -> ImportResult {
             draft.warn(format!("{file}:{line}: {name} is left out, as {cause}"));
             continue;
         }
-        let values = values(&sheet, row, notation, draft).map_err(error)?;
+        let values = values(&sheet, row, notation, source, draft).map_err(error)?;
         put(draft.add(name, source, row.line)?, values);
         bodies += 1;
     }
@@ -64,11 +64,12 @@ fn add_table<'a>(source: Source<'a>, draft: &mut Draft<'a>) -> ImportResult {
 }
 
 /// Each cell of a row as a typed value, by its field.
-fn values(
+fn values<'a>(
     sheet: &Sheet,
     row: &Row,
     notation: Notation,
-    draft: &mut Draft,
+    source: Source<'a>,
+    draft: &mut Draft<'a>,
 ) -> Result<BTreeMap<&'static str, Value>, String> {
     let mut values = BTreeMap::new();
     for (column, cell) in sheet.cells(row) {
@@ -87,8 +88,12 @@ fn values(
                 .ok_or_else(|| fault(format!("{cell:?} is not one of {}", MOTIONS.join(", "))))?,
             Kind::Date => {
                 let full = format!("{cell} {}", column.unit);
-                let date = full.trim().parse::<Epoch>().map_err(|it| fault(it.to_string()))?;
-                match *draft.epoch.get_or_insert(date) {
+                let (date, warning) =
+                    Epoch::with_warning(full.trim()).map_err(|it| fault(it.to_string()))?;
+                if let (Some(warning), None) = (warning, draft.epoch()) {
+                    draft.warn(format!("{}:{}: {warning}", source.name, row.line));
+                }
+                match draft.offer_epoch(date, source, row.line) {
                     start if start == date => continue,
                     start => {
                         let advice = "all states must be at one epoch";

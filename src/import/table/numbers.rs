@@ -125,16 +125,19 @@ pub(super) fn read(
     };
     let value = (quantity.parse(&format!("{sign}{digits}e{power} {unit}"), Units::Km))
         .map_err(|error| format!("{cell:?} {}", error.problem()))?;
-    let example = match quantity {
-        Quantity::Length => "km",
-        Quantity::Speed => "km/s",
-        Quantity::Gm => "km^3/s^2",
-        Quantity::Time => "h",
+    // One example alone would be taken for the answer, and JPL's tables of small bodies are in au.
+    let [one, other] = match quantity {
+        Quantity::Length if column.field == "radius" => ["km", "m"],
+        Quantity::Length => ["km", "au"],
+        Quantity::Speed => ["km/s", "au/d"],
+        Quantity::Gm => ["km^3/s^2", "m^3/s^2"],
+        Quantity::Time => ["h", "d"],
         _ => return Ok(value),
     };
     if unit.is_empty() && value != 0.0 {
         let heading = &column.heading;
-        return Err(format!("{cell:?} has no unit; head it as in \"{heading} ({example})\""));
+        let examples = format!("\"{heading} ({one})\" or \"{heading} ({other})\"");
+        return Err(format!("{cell:?} has no unit; head it as in {examples}, whichever it is in"));
     }
     Ok(value)
 }

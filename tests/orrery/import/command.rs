@@ -67,3 +67,25 @@ fn satellites_print_the_same_bytes_at_any_warp_and_in_a_replay() {
     assert!(csv == run("run out.ron --for=1000 --every=1 --warp=1e8 --threads=2"));
     assert!(csv == run("replay out.replay --every=1"));
 }
+
+#[test]
+fn utc_before_1961_is_warned_of_in_an_argument_and_in_a_scenario() {
+    let folder = tempfile::tempdir().unwrap();
+    for (name, epoch) in [("early.ron", "1950-01-01 UTC"), ("exact.ron", "1950-01-01 TDB")] {
+        let text = format!("(epoch: {epoch:?}, bodies: [(name: \"A\")])");
+        fs::write(folder.path().join(name), text).unwrap();
+    }
+    fs::write(folder.path().join("a.csv"), table::CLEAN).unwrap();
+    for (arguments, warnings) in [
+        (&["run", "early.ron", "--for=0"][..], 1),
+        (&["run", "exact.ron", "--for=0"], 0),
+        (&["run", "exact.ron", "--for=0", "--date=1950-01-02 UTC"], 1),
+        (&["import", "a.csv", "--date=1960-12-31 UTC"], 1),
+        (&["import", "a.csv", "--date=1961-01-01 UTC"], 0),
+    ] {
+        let output = orrery(folder.path(), arguments);
+        let errors = String::from_utf8_lossy(&output.stderr);
+        assert!(output.status.success(), "{errors}");
+        assert_eq!(errors.matches("is UTC before 1961").count(), warnings, "{arguments:?}");
+    }
+}

@@ -12,7 +12,7 @@ const SUN: &str = "Sun (10)";
 const EARTH: &str = "Earth (399)";
 const BARYCENTRE: &str = "Solar System Barycenter (0)";
 const VESTA: &str = "4 Vesta (A807 FA)";
-const NEW_YEAR: &str = "2459215.500000000 = A.D. 2021-Jan-01 00:00:00.0000";
+pub const NEW_YEAR: &str = "2459215.500000000 = A.D. 2021-Jan-01 00:00:00.0000";
 const NEXT_DAY: &str = "2459216.500000000 = A.D. 2021-Jan-02 00:00:00.0000";
 const STATE: [f64; 6] = [3e8, -2e7, 1e6, 1.5, 19.25, -0.5];
 
@@ -49,7 +49,7 @@ pub fn vesta_csv() -> String {
     )
 }
 
-fn gm(scenario: &Scenario, name: &str) -> f64 {
+pub fn gm(scenario: &Scenario, name: &str) -> f64 {
     start(scenario).gravity().find(name).unwrap().gm()
 }
 
@@ -229,4 +229,51 @@ fn tables_join_the_solar_system_on_their_date() {
     run.run_to(864_000.0, 1e6);
     let moon = |game| relative(game, "Moon", "Earth").position;
     assert_at(moon(&mut game), moon(&mut run), 1e-6);
+}
+
+#[test]
+fn a_target_with_no_name_is_a_craft() {
+    let text = include_str!("../data/import/unnamed_target.txt");
+    let imported = import(&[text]);
+    assert_eq!(imported.warnings(), [""; 0]);
+    let mut game = start(imported.scenario());
+    assert_eq!(game.gravity().find("Unspecified by user").unwrap().motion(), Motion::Craft);
+    assert_eq!(relative(&mut game, "Unspecified by user", "Earth").position.x, 7000.0);
+    let other = text.replace("801804", "801805").replace("7.000", "8.000");
+    assert_eq!(import(&[text, &other]).scenario().body_names().len(), 3);
+}
+
+#[test]
+fn every_fault_has_its_file_and_line() {
+    let json = |text: &str| serde_json::json!({ "result": text }).to_string();
+    let later = table(EARTH, SUN, STATE).replace(NEW_YEAR, NEXT_DAY);
+    assert_refused(&[table("", SUN, STATE)], &["a:2:1: ", "is empty"]);
+    assert_refused(&[table(VESTA, "", STATE)], &["a:3:1: ", "is empty"]);
+    assert_refused(&[vesta(), later], &["b:2:1: ", "no epoch in common"]);
+    assert_refused(&[format!("{}\n\n{}", json(&vesta()), json("No matches found."))], &["a:3:1: "]);
+    let far = vesta().replace(NEW_YEAR, "2524593.5 = A.D. 2200-Jan-01 00:00:00.0000");
+    for (text, line) in [(far.as_str(), 2), ("name,epoch\n\nA,2200-01-01 TDB", 3)] {
+        let error = files(&[text]).with_solar_system().finish().unwrap_err();
+        assert_eq!((error.file(), error.line()), (Some("a"), Some(line)), "{error}");
+    }
+}
+
+#[test]
+fn a_planet_from_a_table_turns_as_in_the_solar_system() {
+    let mars = table("Mars (499)", SUN, STATE)
+        .replace(NEW_YEAR, "2451547.25 = A.D. 2000-Jan-03 18:00:00.0000");
+    let imported = import(&[mars]);
+    let (mut game, mut run) =
+        (start(imported.scenario()), start(&Scenario::built_in("solar_system").unwrap()));
+    run.run_to(2.25 * 86_400.0, 1e7);
+    for name in ["Sun", "Mars"] {
+        let [found, expected] = [&mut game, &mut run].map(|game| {
+            let gravity = game.gravity();
+            let body = gravity.find(name).unwrap();
+            (body.orientation(), body.spin(), body.radius())
+        });
+        assert!(found.0.dot(expected.0).abs() > 1.0 - 1e-12, "{name}");
+        assert_at(found.1, expected.1, 1e-15);
+        assert_eq!(found.2, expected.2);
+    }
 }

@@ -4,8 +4,11 @@
 mod command;
 mod date;
 pub mod horizons;
+mod moons;
+mod physical;
 pub mod satellites;
 pub mod table;
+mod utc;
 
 use bevy_orrery::{
     prelude::*,

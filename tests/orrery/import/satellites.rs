@@ -198,7 +198,7 @@ fn a_bad_set_is_named_and_the_others_still_load() {
         (format!("Bad\n> {first}\n{second}\n"), "a:2:", "starts with neither"),
         (bad("2 90001", "2 90003"), "a:3:", "not that of line 1"),
         (bad("-3 0", "-3 4"), "a:2:", "not SGP4's"),
-        (bad("24100", "23366"), "a:2:", "cannot be read"),
+        (bad("24100", "23566"), "a:2:", "on day 566"),
         (bad(" 51.6", "251.6"), "a:2:", "the inclination is 251.6"),
         (bad("15.5", "18.5"), "a:2:", "decayed"),
     ] {
@@ -250,4 +250,71 @@ fn a_file_that_cannot_be_read_is_refused_at_its_line() {
     let endless = JSON.replace("\n]", &",{}".repeat(250_000));
     assert_refused(&[endless], &["a:3:", "limit of 250000"]);
     assert_refused(&["CCSDS_OMM_VERS = 2.0\nMEAN_MOTION = 15.5"], &["ask for JSON or CSV"]);
+}
+
+#[test]
+fn an_epoch_may_count_on_past_the_end_of_its_year() {
+    let imported = import(&[include_str!("../data/import/day_366.tle")]);
+    assert_eq!(imported.scenario().epoch(), "2024-01-01T02:24:00 UTC".parse().ok());
+    for (day, date) in [
+        ("24366", "2024-12-31"),
+        ("24367", "2025-01-01"),
+        ("23370", "2024-01-05"),
+        ("99366", "2000-01-01"),
+        ("56367", "2057-01-01"),
+        ("24000", "2023-12-31"),
+        ("24  5", "2024-01-05"),
+    ] {
+        let [first, second] = lines(&LOW.replace("24100", day));
+        let epoch = ElementSet::from_tle(&first, &second).unwrap().epoch();
+        assert_eq!(Ok(epoch), format!("{date} 12:00 UTC").parse(), "{day}");
+    }
+}
+
+#[test]
+fn the_fraction_of_an_epoch_counts_once_wherever_it_is_given() {
+    let json = include_str!("../data/import/split_epoch.json");
+    let (header, rows) = CSV.split_once('\n').unwrap();
+    let csv = format!("{header},Epoch microseconds\n{},654321", rows.lines().next().unwrap());
+    let with = |epoch| json.replace("2024-04-09 12:00:00", epoch);
+    for (text, fraction) in [
+        (json.into(), "654321"),
+        (csv.replace(',', ";"), "654321"),
+        (csv, "654321"),
+        (json.replace("\"654321\"", "4321"), "004321"),
+        (json.replace("\"654321\"", "null"), "0"),
+        (with("2024-100T12:00:00Z"), "654321"),
+        (with("2024-04-09T14:00:00.000000+02:00"), "654321"),
+        (with("2024-04-09T12:00:00.654321"), "654321"),
+        (with("2024-04-09T12:00:00.654"), "654321"),
+        (with("2024-04-09T12:00:00.25").replace("654321", "0"), "25"),
+    ] {
+        let expected = format!("2024-04-09T12:00:00.{fraction} UTC").parse().ok();
+        assert_eq!(import(&[&text]).scenario().epoch(), expected, "{text}");
+    }
+    assert_refused(&[with("2024-04-09T12:00:00.25")], &["a:1:", "different fractions"]);
+    for micros in ["1654321", "-1", "654,321"] {
+        assert_refused(&[json.replace("654321", micros)], &["a:1:", "EPOCH_MICROSECONDS"]);
+    }
+}
+
+#[test]
+fn an_earth_from_another_file_keeps_its_bulge() {
+    let (moon, set) =
+        (include_str!("../data/import/moon.txt"), include_str!("../data/import/leo.tle"));
+    let after_a_day = |import: Import| {
+        let mut game = start(import.finish().inspect(assert_matches_its_text).unwrap().scenario());
+        game.run_to(86_400.0, 1e7);
+        relative(&mut game, "90001", "Earth").position
+    };
+    let followed = after_a_day(files(&[moon, set]));
+    // Without the bulge the craft is 704 km from SGP4, and with no other file 4 km.
+    let flown = after_a_day(files(&[moon, set]).with_satellites_as_craft());
+    assert_at(flown, followed, 4.5);
+
+    let table = "name,gm (km^3/s^2),radius (km),epoch\nEarth,398600.4355,6371,2024-04-09 12:00 TDB";
+    assert_warned(&import(&[table, set]), &["Earth is given", "j2, rotation_period"]);
+    assert_at(after_a_day(files(&[table, set]).with_satellites_as_craft()), followed, 4.5);
+    let own = import(&["name,mass (kg),j2\nEarth,6e24,0.002", set]);
+    assert!(own.ron().contains("j2: 0.002,") && !own.ron().contains("gm:"), "{}", own.ron());
 }

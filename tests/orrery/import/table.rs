@@ -151,3 +151,13 @@ fn a_parent_may_be_in_the_solar_system() {
     let twice = files(&[CLEAN]).with_solar_system().finish().unwrap_err().to_string();
     assert!(twice.contains("a:2:1: \"Earth\" is also in solar_system"), "{twice}");
 }
+
+#[test]
+fn the_advice_on_a_missing_unit_names_both_likely_ones() {
+    for (heading, units) in
+        [("a", ["km", "au"]), ("q", ["km", "au"]), ("x", ["km", "au"]), ("vx", ["km/s", "au/d"])]
+    {
+        let [one, other] = units.map(|unit| format!("\"{heading} ({unit})\""));
+        assert_refused(&[format!("name,{heading}\nCeres,2.77")], &["a:2:", &one, &other]);
+    }
+}
