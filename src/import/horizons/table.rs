@@ -71,6 +71,8 @@ fn read_text<'a>(
     reported_at: Option<usize>,
     tables: &mut Vec<Table<'a>>,
 ) -> Result<(), Fault> {
+    // A reply that is copied from a web page may have no-break spaces.
+    let text = text.replace('\u{a0}', " ");
     let padding = |c: char| c.is_whitespace() || "\",;".contains(c);
     let lines: Vec<Line> = (1..)
         .zip(text.lines())

@@ -84,7 +84,7 @@ fn every_layout_gives_the_same_scenario() {
         serde_json::json!({ "signature": { "version": "1.2" }, "result": plain }).to_string();
     let semicolons = csv.replace(',', ";").replace("19.25", "19,25").replace('\n', ";;\n");
     let mut layouts = [saved_otherwise(&plain), saved_otherwise(&csv)].concat();
-    layouts.push(corrected.into());
+    layouts.extend([corrected, plain.replace(' ', "\u{a0}")].map(Vec::from));
     layouts.extend([unlabelled, older, json, semicolons, csv.replace(',', "\t")].map(Vec::from));
     for layout in layouts {
         assert_eq!(import(&[layout]).ron(), import(&[&plain]).ron());
