@@ -1,6 +1,7 @@
 //! Benchmarks of bevy_orrery. `benchmarks/run` sets up the peer and runs them all.
 
 mod bodies;
+mod bulk;
 mod craft;
 /// The one piece of the library's private numerics that its `nbody` module needs.
 #[path = "../../src/engine"]
@@ -38,6 +39,7 @@ const BENCHMARKS: &[(&str, Benchmark)] = &[
     ("craft_day", craft::day),
     ("laws", laws::run),
     ("bodies", bodies::run),
+    ("bulk", bulk::run),
     ("swarms", swarms::run),
     ("replays", replays::run),
     ("schemes", schemes::run),

@@ -31,6 +31,7 @@ mod local_frame;
 mod multiplayer;
 mod prediction;
 mod prelude;
+mod random;
 mod replay;
 mod scenario;
 mod scenario_errors;

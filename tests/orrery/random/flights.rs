@@ -344,7 +344,7 @@ fn case(seed: u64) -> Outcome {
     let system = system(dice, moons);
     let (craft, seconds) = craft(dice, &system, kind);
     let aims: Vec<_> = craft.burns.iter().map(|burn| burn.aim).collect();
-    note(format_args!("{kind:?}, {moons} moons, part {:.2?}, burns {aims:.1?}", craft.part));
+    note(format_args!("{kind:?}, {moons} moons, part {:?}, burns {aims:.1?}", craft.part));
     note(format_args!("{craft:?}"));
 
     let path = reference(&system, &craft, seconds, true)?;

@@ -1,6 +1,7 @@
 //! Random games. Each is played with pauses, saves, seeks and perhaps the governor, and then again
 //! with none of those, in ticks that end at the same world times. Game logic must see no difference.
 
+use core::mem::{replace, take};
 use core::{f64::consts::TAU, time::Duration};
 use std::thread::sleep;
 
@@ -20,8 +21,10 @@ const MOST_STEPS: u64 = 20_000;
 const MOST_EVENTS: usize = 2000;
 /// A body on an orbit of fewer seconds is despawned, since the work that it asks for is real.
 const SHORTEST_ORBIT: f64 = 60.0;
+/// The clock's default budget for a frame.
+const USUAL_BUDGET: Duration = Duration::from_millis(14);
 /// The ticks in a row that may wait for the background, with an edit before each and without.
-const MOST_WAITS: [usize; 2] = [60, 3000];
+const MOST_WAITS: [usize; 2] = [60, 1000];
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum Crowd {
@@ -34,8 +37,7 @@ enum Crowd {
 #[derive(Clone, Copy, Debug)]
 struct Rules {
     crowd: Crowd,
-    /// The frame budget, if the governor is on.
-    governor: Option<Duration>,
+    governor: bool,
     tick_seconds: f64,
     hostility: f64,
 }
@@ -47,13 +49,11 @@ impl Rules {
             11 => Crowd::Particles,
             _ => Crowd::None,
         };
-        // The shorter budget ends ticks early on any machine.
-        let [usual, short] = [14_000, 20].map(|micros| Some(Duration::from_micros(micros)));
         let hostility = dice.pick(&[0.0, 0.03, 0.15]);
         if crowd != Crowd::None {
-            return Self { crowd, governor: usual, tick_seconds: 5.0, hostility };
+            return Self { crowd, governor: true, tick_seconds: 5.0, hostility };
         }
-        let governor = dice.pick(&[None, None, usual, short]);
+        let governor = dice.chance(0.5);
         Self { crowd, governor, tick_seconds: dice.magnitude(3.0, 200.0), hostility }
     }
 
@@ -114,10 +114,7 @@ struct Player {
 impl Player {
     fn open_session(rules: Rules) -> Session {
         let mut session = Session::new();
-        if let Some(budget) = rules.governor {
-            session.clock().set_governor(true);
-            session.clock().set_frame_budget(budget);
-        }
+        session.clock().set_governor(rules.governor);
         session
     }
 
@@ -127,14 +124,16 @@ impl Player {
     }
 
     fn act(&mut self, action: Action) {
-        note(format_args!("{action:.4?}"));
+        note(format_args!("{action:?}"));
         self.session.act(&action);
         self.turn.before.push(action);
     }
 
     /// Applies the edits so far, and learns the ids that they made.
     fn flush(&mut self) {
-        self.session.flush();
+        if matches!(self.turn.before.last(), Some(Action::Edit(_) | Action::Switch(..))) {
+            self.act(Action::Flush);
+        }
         let gravity = self.session.gravity();
         let swarms = gravity.swarms().map(|swarm| swarm.id());
         self.known.extend(gravity.bodies().take(24).map(BodyView::id).chain(swarms));
@@ -192,6 +191,7 @@ impl Player {
 
     fn pause(&mut self) -> Outcome {
         let frames = self.dice.pick(&[1, 2, 3, 5, 8]);
+        self.flush();
         note(format_args!("a pause of {frames} frames"));
         self.session.clock().pause();
         self.session.frames(frames);
@@ -276,9 +276,9 @@ impl Player {
 
     /// Runs a frame of one tick, and returns whether world time moved.
     fn tick(&mut self) -> Outcome<bool> {
-        let (turn, number) = (core::mem::take(&mut self.turn), self.history.len() + 1);
+        let (turn, number) = (take(&mut self.turn), self.history.len() + 1);
         let (start, steps) = (self.session.gravity().time(), self.session.gravity().steps());
-        note(format_args!("tick {number} from {start} s, with {:.4?}", turn.inside));
+        note(format_args!("tick {number} from {start} s, with {:?}", turn.inside));
         self.session.brief(&turn);
         self.session.clock().resume();
         self.session.frame(STEP);
@@ -293,7 +293,7 @@ impl Player {
         let (warp, is_paused) = (self.session.clock().warp(), self.session.clock().is_paused());
         require(warp > 0.0, || format!("the warp is {warp} after tick {number}"))?;
         let is_whole = (span / self.rules.tick_seconds - 1.0).abs() < 1e-9;
-        require(is_whole || is_paused || self.rules.governor.is_some(), || {
+        require(is_whole || is_paused || self.rules.governor, || {
             format!("tick {number} spans {span} s for no reason")
         })?;
         self.history.push((turn, sight));
@@ -303,7 +303,10 @@ impl Player {
     /// Runs ticks until world time moves. With `is_restless`, Earth is pushed before each.
     fn move_on(&mut self, is_restless: bool) -> Outcome {
         let most = MOST_WAITS[usize::from(!is_restless)];
+        // The shorter budget has the governor end a tick early on any machine.
+        let mut budget = self.dice.pick(&[USUAL_BUDGET, Duration::from_nanos(2)]);
         for _ in 0..most {
+            self.session.clock().set_frame_budget(replace(&mut budget, USUAL_BUDGET));
             if is_restless {
                 self.act(Action::Edit(Edit::Impulse(
                     self.known[0],
@@ -313,7 +316,9 @@ impl Player {
             if self.tick()? {
                 return Ok(());
             }
-            sleep(STEP);
+            if self.rules.crowd != Crowd::None {
+                sleep(STEP);
+            }
         }
         let now = self.session.gravity().time();
         Err(Stop::Failed(format!("world time has stood at {now} s for {most} ticks")))
@@ -360,7 +365,7 @@ impl Player {
     }
 }
 
-/// Plays the same turns with no frames, pauses, saves, seeks or governor.
+/// Plays the same turns with no pauses, saves, seeks or governor.
 fn play_plainly(rules: Rules, history: &[(Turn, Sight)]) -> Outcome {
     note("the plain game");
     let mut session = Session::new();
@@ -378,7 +383,7 @@ fn play_plainly(rules: Rules, history: &[(Turn, Sight)]) -> Outcome {
 fn case(seed: u64) -> Outcome {
     let mut dice = Dice::new(seed);
     let rules = Rules::new(seed, &mut dice);
-    note(format_args!("{rules:.2?}"));
+    note(format_args!("{rules:?}"));
     let mut session = Player::open_session(rules);
     session.set_warp(rules.warp());
     let mut player = Player {

@@ -17,6 +17,9 @@ pub const LAWS: [&str; 3] = ["boost", "count", "rebound"];
 pub enum Action {
     Edit(Edit),
     Switch(&'static str, bool),
+    /// A frame with no tick, which applies the edits so far. Among the edits of one frame the
+    /// world's settings go first, so both runs of a game must divide them alike.
+    Flush,
 }
 
 /// The inputs of one tick.
@@ -139,15 +142,11 @@ impl Session {
     pub fn act(&mut self, action: &Action) {
         match action {
             Action::Edit(edit) => self.0.gravity().send(edit.clone()),
+            Action::Flush => self.frame(Duration::ZERO),
             Action::Switch(law, on) => {
                 self.world_mut().resource_mut::<Laws>().switch(law, *on).unwrap()
             }
         }
-    }
-
-    /// Runs a frame with no tick, which applies the edits.
-    pub fn flush(&mut self) {
-        self.frame(Duration::ZERO);
     }
 
     /// Hands the next tick the edits that it is to make.
