@@ -4,17 +4,22 @@ use bevy::{math::DVec3, prelude::*};
 use bevy_orrery::gravity::{Atmosphere, BodyMass, BodySpec, Placement};
 use bevy_orrery::{clock::run_tick, prelude::*};
 
+use super::dice::Dice;
 use super::kepler::State;
 use super::seeds::{Outcome, Stop, note, require};
 use super::system::System;
 
-/// A reference flies twice, the second time with its velocity changed by this share, which is the
-/// error that `docs/flight.md` allows in a reading inside a step.
-pub const NUDGE: f64 = 1e-9;
-/// The library may be off by this many times the effect of the nudge, beside the plain tolerance.
+/// The library may be off by this many times the effect of a [`nudge`], beside the plain tolerance.
 const NUDGES_ALLOWED: f64 = 30.0;
 /// A path is ill-conditioned if that comes to over this share of its length.
 const ILL_CONDITIONED: f64 = 1e-3;
+
+/// A reference flies twice, the second time from a start that is off by the error that
+/// `docs/flight.md` allows in a reading inside a step.
+pub fn nudge(dice: &mut Dice, start: State) -> State {
+    let position = dice.direction() * 1e-11 * start.position.length();
+    start + State { position, velocity: dice.direction() * 1e-9 * start.velocity.length() }
+}
 
 /// A craft's passage through the edge of a sphere.
 #[derive(Clone, Copy, Debug)]

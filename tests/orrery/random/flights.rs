@@ -4,7 +4,7 @@ use bevy::math::{DQuat, DVec3};
 use bevy_orrery::gravity::{BodyMass, BodySpec};
 use bevy_orrery::prelude::*;
 
-use super::comparison::{Crossing, Flight, NUDGE, Path};
+use super::comparison::{Crossing, Flight, Path, nudge};
 use super::dice::Dice;
 use super::kepler::State;
 use super::runge_kutta;
@@ -351,8 +351,7 @@ fn case(seed: u64) -> Outcome {
     if path.seconds == 0.0 {
         return Err(Stop::Skipped("it starts under the ground, or with no orbital axes"));
     }
-    let mut nudged = craft.clone();
-    nudged.start.velocity += dice.direction() * NUDGE * craft.start.velocity.length();
+    let nudged = Craft { start: nudge(dice, craft.start), ..craft.clone() };
     let nudged = reference(&system, &nudged, path.seconds, false)?;
 
     let mut flight = Flight::new(&system);

@@ -4,7 +4,7 @@ use bevy::math::DVec3;
 use bevy_orrery::gravity::{BodyMass, BodySpec};
 use bevy_orrery::prelude::*;
 
-use super::comparison::{Crossing, Flight, NUDGE, Path};
+use super::comparison::{Crossing, Flight, Path, nudge};
 use super::dice::Dice;
 use super::kepler::State;
 use super::seeds::{self, Outcome, Stop, note};
@@ -81,13 +81,18 @@ fn reference(system: &System, craft: Craft, seconds: f64, may_end_early: bool) -
     let mut states = system.states(time);
     let mut held_by = system.held_by(&states, state.position);
     let mut path = Path { first_primary: system.primary(held_by), ..Path::default() };
+    // The primary, the time and the relative state that the present conic starts from.
+    let mut conic: Option<(usize, f64, State)> = None;
     for count in 0.. {
         let is_long = count > MOST_STEPS || path.crossings.len() > MOST_CROSSINGS;
         if let Some((_, dv)) = impulse.take_if(|&mut (at, _)| at <= time) {
             state.velocity += dv;
+            conic = None;
         }
         let primary = system.primary(held_by);
         let (gm, relative) = (system.bodies[primary].gm, state - states[primary]);
+        conic.take_if(|&mut (centre, ..)| centre != primary);
+        let (_, since, start) = *conic.get_or_insert((primary, time, relative));
         let (distance, speed) = (relative.position.length(), relative.velocity.length());
         // In a step this short the pull cannot double.
         let short = 0.25 * distance / (speed * speed + 2.0 * gm / distance).sqrt();
@@ -98,7 +103,7 @@ fn reference(system: &System, craft: Craft, seconds: f64, may_end_early: bool) -
         let stop = impulse.map_or(seconds, |(at, _)| at.min(seconds));
         let fly = |span: f64| {
             let states = system.states(time + span);
-            (states[primary] + relative.after(span, gm), states)
+            (states[primary] + start.after(time + span - since, gm), states)
         };
         let has_crossed = |(state, states): &(State, Vec<State>)| {
             system.held_by(states, state.position) != held_by
@@ -136,8 +141,7 @@ fn case(seed: u64) -> Outcome {
     note(format_args!("{craft:?}"));
 
     let path = reference(&system, craft, seconds, true)?;
-    let mut nudged = craft;
-    nudged.start.velocity += dice.direction() * NUDGE * craft.start.velocity.length();
+    let nudged = Craft { start: nudge(dice, craft.start), ..craft };
     let nudged = reference(&system, nudged, path.seconds, false)?;
 
     let mut flight = Flight::new(&system);
