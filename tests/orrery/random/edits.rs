@@ -174,8 +174,9 @@ impl Author<'_> {
     pub fn spawn(&mut self, motion: Motion, attracts: bool) -> Edit {
         let radius = if attracts { self.number(100.0, 2000.0) } else { self.number(1e-3, 0.1) };
         let radius = self.dice.pick(&[radius, radius, 0.0]);
-        let is_massless = !attracts && self.dice.chance(0.1)
-            || !attracts && matches!(motion, Motion::Rails | Motion::Fixed | Motion::Kinematic);
+        // With a mass, a body that is spawned with one of these motions attracts.
+        let is_held = matches!(motion, Motion::Rails | Motion::Fixed | Motion::Kinematic);
+        let is_massless = !attracts && (self.dice.chance(0.1) || is_held);
         let mass = if is_massless { BodyMass::Mass(0.0) } else { self.mass(attracts) };
         let spec = BodySpec::new(motion, mass, self.placement(radius)).with_radius(radius);
         Edit::Spawn(Box::new(spec))
