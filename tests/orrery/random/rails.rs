@@ -65,7 +65,8 @@ fn craft(dice: &mut Dice, system: &System) -> (Craft, f64) {
     } else {
         body.start.velocity.length() * dice.magnitude(0.05, 1.0)
     };
-    let seconds = sphere / speed * dice.magnitude(3.0, 40.0);
+    // The quickest moon sets the library's steps, and so the cost.
+    let seconds = (sphere / speed * dice.magnitude(3.0, 40.0)).min(10.0 * system.shortest_period());
     let impulse = (seconds * dice.between(0.0, 0.5), dice.direction() * speed);
     let craft = Craft {
         start: states[moon] + State { position, velocity: aim * speed },

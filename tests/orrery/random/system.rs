@@ -1,5 +1,7 @@
 //! A fixed planet with moons on rails, and the rule for the primary, as the references know them.
 
+use core::f64::consts::TAU;
+
 use bevy::math::DVec3;
 
 use super::{dice::Dice, kepler::State};
@@ -74,6 +76,16 @@ impl System {
         let circular = ((self.bodies[parent].gm + gm) / position.length()).sqrt();
         let heading = dice.across(position) + position.normalize() * dice.between(-0.15, 0.15);
         State { position, velocity: heading * circular * dice.between(0.85, 1.15) }
+    }
+
+    /// The period of the quickest moon.
+    pub fn shortest_period(&self) -> f64 {
+        let periods = self.bodies.iter().zip(&self.derived).skip(1).map(|(moon, derived)| {
+            let (closest, farthest) = moon.start.apsides(derived.gm);
+            let axis = (closest + farthest) / 2.0;
+            TAU * axis * (axis / derived.gm).sqrt()
+        });
+        periods.fold(f64::INFINITY, f64::min)
     }
 
     /// The state of each attractor in world space.
