@@ -15,7 +15,8 @@ const STRIDE: usize = 7919;
 const PLANET_RADIUS: f64 = 6.378e6;
 const ORBIT_RADIUS: f64 = 7e6;
 
-/// A planet, a station and many craft with a radius, in a game at a warp of 1.
+/// A planet, a station and many craft, in a game at a warp of 1. The craft have no radius, since the
+/// search for collisions among them is a cost of its own, which `craft_day` shows.
 struct Fleet {
     app: App,
     planet: Entity,
@@ -51,7 +52,7 @@ impl Fleet {
         let spawned: Vec<_> = (0..count)
             .map(|index| {
                 let orbit = start(index as f64 / count as f64).around(planet);
-                world.spawn((Body::craft().with_mass(100.0), Radius(1.0), orbit)).id()
+                world.spawn((Body::craft().with_mass(100.0), orbit)).id()
             })
             .collect();
         let craft = (0..count).map(|index| spawned[index * STRIDE % count]).collect();
@@ -139,10 +140,6 @@ fn put_on_rails(count: usize) -> Result<f64> {
     fleet.timed_edit(|craft| Edit::PutOnRails(craft, planet), |it| it.motion() == Motion::Rails)
 }
 
-fn shrink(count: usize) -> Result<f64> {
-    Fleet::orbiting(count)?.timed_edit(|craft| Edit::SetRadius(craft, 0.0), |it| it.radius() == 0.0)
-}
-
 fn watch(count: usize) -> Result<f64> {
     let fleet = Fleet::orbiting(count)?;
     let watch = Watch::Approach(fleet.station);
@@ -180,14 +177,13 @@ fn table(title: &str, few: usize, rows: &[(&str, Measure)]) -> Result {
 }
 
 pub fn run() -> Result {
-    let frames: [(&str, Measure); 8] = [
+    let frames: [(&str, Measure); 7] = [
         ("despawned", despawn),
         ("attached to a planet", |count| attach(count, |fleet| fleet.planet)),
         ("attached to one station", |count| attach(count, |fleet| fleet.station)),
         ("detached", detach),
         ("merged into a planet", merge),
         ("put on rails", put_on_rails),
-        ("given a radius of 0", shrink),
         ("given a watch", watch),
     ];
     table("All craft in one frame, in ms", 2000, &frames)?;
