@@ -2,11 +2,13 @@
 
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
-use bevy::tasks::{AsyncComputeTaskPool, TaskPool};
+use bevy::tasks::AsyncComputeTaskPool;
 
 struct Shared<T> {
     work: Mutex<Option<Box<dyn FnOnce() -> T + Send>>>,
     value: OnceLock<T>,
+    /// Whether a pool has been given the work.
+    pooled: bool,
 }
 
 /// Work for whichever thread gets to it first, so that waiting for it cannot hang on a pool that
@@ -20,17 +22,24 @@ impl<T> Clone for Background<T> {
 }
 
 impl<T: Send + Sync + 'static> Background<T> {
-    /// Starts the work, which must not panic.
+    /// Starts the work, which must not panic. If the app has no pool, the work is left to the
+    /// first thread that asks after it.
     pub fn spawn(work: impl FnOnce() -> T + Send + 'static) -> Self {
-        let shared =
-            Arc::new(Shared { work: Mutex::new(Some(Box::new(work))), value: OnceLock::new() });
+        let pool = AsyncComputeTaskPool::try_get();
+        let shared = Arc::new(Shared {
+            work: Mutex::new(Some(Box::new(work))),
+            value: OnceLock::new(),
+            pooled: pool.is_some(),
+        });
         let weak = Arc::downgrade(&shared);
         let task = async move {
             if let Some(shared) = weak.upgrade() {
                 Self(shared).work();
             }
         };
-        AsyncComputeTaskPool::get_or_init(TaskPool::default).spawn(task).detach();
+        if let Some(pool) = pool {
+            pool.spawn(task).detach();
+        }
         Self(shared)
     }
 
@@ -42,6 +51,9 @@ impl<T: Send + Sync + 'static> Background<T> {
     }
 
     pub fn is_ready(&self) -> bool {
+        if !self.0.pooled {
+            self.work();
+        }
         self.0.value.get().is_some()
     }
 

@@ -2,7 +2,7 @@
 //!
 //! It is the inspector's own, so that a game's [`Predict`] on the same entity is left alone.
 
-use bevy::tasks::{AsyncComputeTaskPool, Task, TaskPool, futures::check_ready};
+use bevy::tasks::{AsyncComputeTaskPool, Task, futures::check_ready};
 use bevy_egui::egui::{Label, Ui, vec2};
 
 use crate::engine::{self, EventKind};
@@ -139,10 +139,10 @@ impl Outlook {
         self.asked = Some((question, gravity.time(), real_time));
         let frame = sky.primary().map(|primary| primary.id());
         match Question::new(gravity, body.id(), &self.request(sky, trial), frame.into()) {
-            Ok(question) => {
-                let pool = AsyncComputeTaskPool::get_or_init(TaskPool::default);
-                self.task = Some(pool.spawn(async move { question.answer() }));
-            }
+            Ok(question) => match AsyncComputeTaskPool::try_get() {
+                Some(pool) => self.task = Some(pool.spawn(async move { question.answer() })),
+                None => self.answer = Some(question.answer().map(|it| it.into_prediction(gravity))),
+            },
             Err(error) => self.answer = Some(Err(error)),
         }
     }
