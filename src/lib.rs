@@ -50,7 +50,7 @@ pub mod units;
 #[cfg(feature = "inspector")]
 pub mod viewer;
 
-use bevy::app::{App, PluginGroup, PluginGroupBuilder};
+use bevy::app::{App, Plugin, PluginGroup, PluginGroupBuilder};
 
 /// Scenarios: the start of a run, read from RON and written to it, or imported from real data.
 // Assembled here, because its public names include the importers, which build on the rest of it.
@@ -110,27 +110,56 @@ pub mod prelude {
 }
 
 /// All the plugins that a game needs, apart from the diagnostics and the inspector.
+///
+/// Any but the clock's and gravity's can be disabled, or they can be added one by one in any order.
 #[derive(Debug, Default)]
 pub struct OrreryPlugins;
 
 impl PluginGroup for OrreryPlugins {
     fn build(self) -> PluginGroupBuilder {
         PluginGroupBuilder::start::<Self>()
+            .add(note_group)
             .add(clock::ClockPlugin)
             .add(gravity::GravityPlugin)
             .add(laws::LawsPlugin)
             .add(local_frame::LocalFramePlugin)
             .add(replay::ReplayPlugin)
             .add(scenario::ScenarioPlugin)
-            .add(join_neighbours)
             .add(scene::OrreryScenePlugin)
             .add(prediction::PredictionPlugin)
     }
 }
 
-/// Joins the scene, laws, replays and scenarios, which know nothing of each other.
-fn join_neighbours(app: &mut App) {
-    app.insert_resource(scenario::HasSceneScale(scene::has_own_scale));
-    replay::RecordApp::record_resource::<laws::SavedLaws>(app, "orrery.laws");
-    replay::RecordApp::record_component::<scenario::Looks>(app, "orrery.looks");
+fn note_group(app: &mut App) {
+    app.insert_resource(plugin::Grouped);
+}
+
+// The scene, laws, replays and scenarios know nothing of each other. These two plugins join them,
+// whichever of the others an app has and in whatever order.
+
+impl Plugin for replay::ReplayPlugin {
+    fn build(&self, app: &mut App) {
+        replay::build(app);
+        replay::RecordApp::record_resource::<laws::SavedLaws>(app, "orrery.laws");
+        replay::RecordApp::record_component::<scenario::Looks>(app, "orrery.looks");
+    }
+}
+
+impl Plugin for scene::OrreryScenePlugin {
+    fn build(&self, app: &mut App) {
+        if !app.is_plugin_added::<Self>() {
+            scene::build(app);
+            app.insert_resource(scenario::HasSceneScale(scene::has_own_scale));
+        }
+    }
+
+    #[cfg(any(feature = "gizmos", feature = "render"))]
+    fn finish(&self, app: &mut App) {
+        scene::finish(app);
+    }
+
+    /// Other plugins add it if the app lacks it, so a game may add it before or after those.
+    fn is_unique(&self) -> bool {
+        false
+    }
 }

@@ -34,6 +34,9 @@ pub enum Driver {
 ///
 /// Time lost to a pause, to a tick that takes longer than its step, or to a stall such as a
 /// breakpoint goes to [`Self::delay`] and is never caught up.
+///
+/// Inserting another `Clock` in a running app starts a new run at tick 0, from the bodies and the
+/// world time as they are.
 #[derive(Resource, Debug)]
 pub struct Clock {
     pub(crate) state: ClockState,
@@ -44,6 +47,8 @@ pub struct Clock {
     pub(crate) script_end: Option<u64>,
     /// The last tick that a rollback has taken back.
     pub(crate) rerun_until: u64,
+    /// Which run the gravity plugin has taken it for. A fresh clock has 0.
+    pub(crate) mark: u64,
     pub(super) pacer: Pacer,
     pub(super) speed: Speed,
     pub(super) driver: Driver,
@@ -71,6 +76,7 @@ impl Default for Clock {
             orbit_period: None,
             script_end: None,
             rerun_until: 0,
+            mark: 0,
             pacer: Pacer::default(),
             speed: Speed::Factor(1.0),
             driver: Driver::RealTime,
@@ -210,7 +216,7 @@ impl Clock {
     }
 
     /// Holds the warp at 1, as contact physics needs, or lets it return to the time scale. Like
-    /// the time scale, this is journalled and saved.
+    /// the time scale, this is journalled and saved. A new scenario lets the warp go.
     pub fn hold_warp(&mut self, held: bool) {
         self.state.rate.held = held;
     }

@@ -58,6 +58,12 @@ impl<T: Send + Sync + 'static> TickInput<T> {
         }
     }
 
+    fn discard(world: &mut World) {
+        if let Some(mut input) = world.get_resource_mut::<Self>() {
+            input.queued.clear();
+        }
+    }
+
     fn expire(world: &mut World) {
         if let Some(mut input) = world.get_resource_mut::<Self>() {
             input.bypass_change_detection().current.clear();
@@ -78,6 +84,7 @@ impl TickInputApp for App {
             let mut hooks = self.world_mut().get_resource_or_init::<TickHooks>();
             hooks.before.insert(0, TickInput::<T>::deliver);
             hooks.after.push(TickInput::<T>::expire);
+            hooks.discard.push(TickInput::<T>::discard);
         }
         self
     }

@@ -4,6 +4,7 @@ mod control;
 mod error;
 mod governor;
 mod input;
+mod messages;
 mod pacer;
 mod rate;
 mod tick;
@@ -19,8 +20,9 @@ pub use input::{TickInput, TickInputApp};
 pub use rate::TimeScale;
 pub use tick::{Tick, TickSystems, run_tick};
 
+pub(crate) use messages::Inboxes;
 pub(crate) use rate::{ClockState, Rate};
-pub(crate) use tick::{TickHooks, TickLoop, run_frame, settle_time};
+pub(crate) use tick::{TickHooks, TickLoop, discard_requests, run_frame, settle_time};
 
 /// Adds the [`Clock`] and runs the [`Tick`] schedule before `Update`.
 #[derive(Debug, Default)]
@@ -29,7 +31,11 @@ pub struct ClockPlugin;
 
 impl Plugin for ClockPlugin {
     fn build(&self, app: &mut App) {
-        app.init_resource::<Clock>().init_resource::<TickHooks>().add_message::<WarpGoverned>();
+        if app.is_plugin_added::<Self>() {
+            return;
+        }
+        app.init_resource::<Clock>().init_resource::<TickHooks>();
+        Inboxes::add::<WarpGoverned>(app);
         // One thread keeps the order of systems fixed, and costs less than a tick's work in handoffs.
         for label in [Tick.intern(), TickLoop.intern()] {
             app.edit_schedule(label, |schedule| {
@@ -43,6 +49,11 @@ impl Plugin for ClockPlugin {
         .add_systems(Tick, settle_time.in_set(TickSystems::Step))
         .add_systems(TickLoop, run_frame);
         app.world_mut().get_resource_or_init::<MainScheduleOrder>().insert_before(Update, TickLoop);
+    }
+
+    /// Other plugins add it if the app lacks it, so a game may add it before or after those.
+    fn is_unique(&self) -> bool {
+        false
     }
 }
 

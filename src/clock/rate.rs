@@ -60,7 +60,7 @@ impl Rate {
     pub fn is_valid(&self) -> bool {
         (1..=Self::LONGEST_STEP_MICROS).contains(&self.step_micros)
             && self.scale.check().is_ok()
-            && self.limit.is_none_or(|limit| limit >= 0.0)
+            && self.limit.is_none_or(|limit| limit >= 0.0 || limit.is_nan())
     }
 
     pub fn warp(&self, period: Option<f64>) -> f64 {

@@ -9,7 +9,7 @@ use bevy::time::TimeUpdateStrategy;
 
 use super::control::TickStage;
 use super::governor::{self, Outcome};
-use super::{Clock, Driver, Speed, WarpGoverned};
+use super::{Clock, Driver, Inboxes, Speed, WarpGoverned};
 use crate::units::WorldTime;
 
 /// The schedule for game logic that must not depend on the frame rate.
@@ -45,6 +45,8 @@ type Hook = fn(&mut World);
 pub(crate) struct TickHooks {
     pub before: Vec<Hook>,
     pub after: Vec<Hook>,
+    /// Each drops the inputs that wait for the next tick.
+    pub discard: Vec<Hook>,
 }
 
 fn run_hooks(world: &mut World, list: fn(&TickHooks) -> &[Hook]) {
@@ -55,11 +57,18 @@ fn run_hooks(world: &mut World, list: fn(&TickHooks) -> &[Hook]) {
     }
 }
 
+/// Drops what the game has asked of coming ticks: queued inputs, single steps and a timed pause.
+pub(crate) fn discard_requests(world: &mut World) {
+    run_hooks(world, |hooks| &hooks.discard);
+    let mut clock = world.resource_mut::<Clock>();
+    (clock.single_steps, clock.pause_at) = (0, None);
+}
+
 /// Runs one tick now, paused or not, unless a playback is at its end. See [`Driver::Game`].
 ///
 /// It does nothing but warn if called inside a tick or without the [`ClockPlugin`](super::ClockPlugin).
 pub fn run_tick(world: &mut World) {
-    if world.get_resource::<Clock>().is_none_or(Clock::in_tick) {
+    if world.get_resource::<Clock>().is_none_or(Clock::in_tick) || Inboxes::in_tick(world) {
         warn!("run_tick needs the ClockPlugin, and cannot be called inside a tick");
         return;
     }
@@ -75,13 +84,16 @@ pub fn run_tick(world: &mut World) {
     time.advance_to(clock.game_time());
 
     let frame_time = core::mem::replace(&mut *world.get_resource_or_init::<Time>(), time);
+    Inboxes::begin_tick(world);
     world.try_run_schedule(Tick).ok();
+    Inboxes::end_tick(world);
     *world.get_resource_or_init::<Time>() = frame_time;
     world.resource_mut::<Clock>().stage = TickStage::BetweenTicks;
     run_hooks(world, |hooks| &hooks.after);
 }
 
 pub(crate) fn run_frame(world: &mut World) {
+    Inboxes::collect(world);
     let gap = world.get_resource::<Time<Real>>().map_or(Duration::ZERO, Time::delta);
     // Simulated frames do not contain the time that their ticks really took.
     let simulated = world
@@ -175,7 +187,7 @@ impl Clock {
         let cut_short_at =
             ran_out.then(|| self.world_delta().span_secs() / self.step().as_secs_f64());
         let asked = self.asked_warp();
-        let outcome = Outcome { cut_short_at, cost, budget, pace };
+        let outcome = Outcome { cut_short_at, cost, budget, pace, step: self.step() };
         governor::govern(&mut self.state.rate.limit, asked, &outcome)
     }
 }

@@ -90,6 +90,11 @@ impl Bindings {
         }
     }
 
+    /// The ways in which a game can name a body.
+    pub fn names(&self, id: BodyId) -> impl Iterator<Item = BodyRef> + use<> {
+        self.entity(id).map(BodyRef::Entity).into_iter().chain([BodyRef::Id(id)])
+    }
+
     pub fn iter(&self) -> impl Iterator<Item = (BodyId, Entity)> {
         self.entities.iter().map(|(&id, &entity)| (id, entity))
     }
@@ -131,7 +136,14 @@ pub(super) struct PendingSpawns {
     pub swarms: Vec<Entity>,
     /// The entities that the plugin has spawned, and has yet to trigger [`Appeared`] for.
     pub unannounced: Vec<Entity>,
+    /// How many entities have been made [`Dormant`].
+    pub dormant: u64,
 }
+
+/// Marks a disabled entity that is to become a body or a swarm, with its place in the order of
+/// spawning. Queries pass over disabled entities, so one that finds this has found it enabled.
+#[derive(Component)]
+pub(super) struct Dormant(pub u64);
 
 pub(super) fn arrive(mut world: DeferredWorld, context: HookContext) {
     if let Some(mut pending) = world.get_resource_mut::<PendingSpawns>() {

@@ -13,7 +13,7 @@ use crate::engine::{BodyMass, Motion};
 /// [`Orbit`](super::Orbit), and takes its name from a `Name`. From then on these components
 /// mirror the engine after each tick, and writing another value to one becomes an
 /// [`Edit`](crate::gravity::Edit). Despawning the entity, or removing this component, removes the
-/// body.
+/// body. An entity that is spawned disabled becomes a body once it is enabled.
 #[derive(Component, Clone, Copy, Debug, PartialEq, Reflect)]
 #[component(on_insert = binding::arrive, on_remove = binding::depart)]
 #[reflect(Component)]

@@ -8,10 +8,11 @@ use crate::units::WorldTime;
 /// Something that happened to a body, at its exact world time.
 ///
 /// These messages are written in the order of time, in `TickSystems::Step` or when the edit that
-/// caused them is applied. Game logic reads them in `TickSystems::React`.
+/// caused them is applied. Game logic reads them in `TickSystems::React`, which gets each once, and
+/// in the same tick whatever pauses, saves, seeks or rollbacks come between.
 #[derive(Message, Clone, Debug, PartialEq)]
 pub struct OrbitEvent {
-    event: engine::Event,
+    pub(super) event: engine::Event,
     entity: Option<Entity>,
     other_entity: Option<Entity>,
     pub(super) repeat: bool,

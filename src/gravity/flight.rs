@@ -16,6 +16,8 @@ impl OrbitalGravity {
     /// Queues a setting of a craft's engine, which holds until the next and overrides any planned
     /// burn. `None` hands the engine back to the plan, which turns it off if no burn is due.
     ///
+    /// A thrust of zero is a setting too, so send `None` while the throttle is closed.
+    ///
     /// Sending the same setting again costs nothing, so this can be called in every tick.
     pub fn set_thrust(&mut self, body: impl Into<BodyRef>, thrust: impl Into<Option<Thrust>>) {
         self.send(Edit::SetThrust(body, thrust.into()));
@@ -47,13 +49,21 @@ impl OrbitalGravity {
     }
 
     /// Pauses the clock at the exact time of a body's next event of one of these kinds, at any
-    /// warp. It takes the place of an earlier such request, and an empty list cancels that.
+    /// warp. It takes the place of all earlier such requests, and an empty list cancels them. To
+    /// wait for several bodies, use [`Self::also_pause_at_event`].
     ///
     /// Only a craft has apsides and crosses spheres; for a planet, await a
     /// [`Watch`](crate::gravity::Watch). A playback keeps the ticks of its recording, and pauses
     /// after the one that has the event.
     pub fn pause_at_event(&mut self, body: impl Into<BodyRef>, kinds: &[EventKind]) {
-        self.awaited = Some((body.into(), kinds.to_vec()));
+        self.awaited.clear();
+        self.also_pause_at_event(body, kinds);
+    }
+
+    /// As [`Self::pause_at_event`], but the requests for other bodies stay. The clock pauses once
+    /// for each body, as its event comes. An empty list cancels the request for this body alone.
+    pub fn also_pause_at_event(&mut self, body: impl Into<BodyRef>, kinds: &[EventKind]) {
+        self.awaited.set(body.into(), kinds, &self.bindings);
     }
 }
 

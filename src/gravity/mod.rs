@@ -1,5 +1,7 @@
 //! Bodies as entities: the [`OrbitalGravity`] resource, and the components that mirror it.
 
+mod adopt;
+mod awaited;
 mod binding;
 mod body;
 mod body_view;
@@ -10,10 +12,12 @@ mod orbit;
 mod resource;
 mod restore;
 mod rollback;
+mod run;
 mod step;
 mod step_hooks;
 mod swarm;
 mod sync;
+pub(crate) mod unread;
 
 use bevy::{ecs::schedule::SingleThreadedExecutor, prelude::*, transform::TransformSystems};
 
@@ -33,19 +37,22 @@ pub use restore::RestoreError;
 pub use step::WorldSample;
 pub use swarm::{Swarm, SwarmView};
 
+pub(crate) use adopt::adopt_replacements;
 pub(crate) use event::concerns;
 pub(crate) use flight::Forces;
 pub(crate) use journal::{Input, Journal, JournalEntry, Phase, Stamp};
-pub(crate) use restore::{Capturing, Restored, Restoring, RunState, announce, restore, roll_back};
+pub(crate) use restore::{
+    Capturing, NewGame, Restored, Restoring, RunState, announce, restore, roll_back,
+};
 pub(crate) use step_hooks::StepHooks;
 pub(crate) use sync::{apply_edits_before_tick, end_law_run, flush, show_instant};
 
-use crate::clock::{self, ClockPlugin, Tick, TickHooks, TickSystems};
+use crate::clock::{self, ClockPlugin, Inboxes, Tick, TickHooks, TickSystems};
 use crate::plugin::require;
 
 impl Message for Trouble {}
 
-/// The system in `PostUpdate` that applies the edits made during a frame, also while paused.
+/// The work in `PostUpdate` that applies the edits made during a frame, also while paused.
 #[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct ApplyEdits;
 
@@ -56,21 +63,33 @@ pub struct GravityPlugin;
 
 impl Plugin for GravityPlugin {
     fn build(&self, app: &mut App) {
+        if app.is_plugin_added::<Self>() {
+            return;
+        }
         require::<ClockPlugin>(app);
+        Inboxes::add::<Trouble>(app);
+        // Game logic depends on each event, and only an edit causes one between ticks.
+        Inboxes::add_with_room::<OrbitEvent>(app, usize::MAX);
         app.init_resource::<OrbitalGravity>()
             .init_resource::<binding::PendingSpawns>()
             .init_resource::<Forces>()
             .init_resource::<StepHooks>()
-            .add_message::<Trouble>()
-            .add_message::<OrbitEvent>()
+            .init_resource::<run::Run>()
             .add_systems(Tick, step::step.in_set(TickSystems::Step).before(clock::settle_time))
             .configure_sets(PostUpdate, ApplyEdits.before(TransformSystems::Propagate))
-            .add_systems(PostUpdate, flush.in_set(ApplyEdits))
+            .add_systems(PostUpdate, (adopt_replacements, flush).chain().in_set(ApplyEdits))
             .edit_schedule(WorldSample, |schedule| {
                 schedule.set_executor(SingleThreadedExecutor::new());
             });
         let mut hooks = app.world_mut().resource_mut::<TickHooks>();
+        hooks.before.push(adopt_replacements);
         hooks.before.push(apply_edits_before_tick);
+        hooks.after.push(adopt_replacements);
         hooks.after.push(|world| sync::sync(world, sync::Occasion::Edits(Phase::React)));
+    }
+
+    /// Other plugins add it if the app lacks it, so a game may add it before or after those.
+    fn is_unique(&self) -> bool {
+        false
     }
 }

@@ -2,9 +2,10 @@ use core::fmt;
 
 use bevy::{math::DVec3, prelude::*};
 
+use super::awaited::Awaited;
 use super::binding::{Bindings, MovingBodies};
 use super::{BodyRef, Journal};
-use crate::engine::{Edit, Engine, EventKind, Integrator};
+use crate::engine::{Edit, Engine, Integrator};
 use crate::orbit::Aim;
 use crate::units::{Epoch, Units, WorldScale, WorldTime};
 
@@ -15,11 +16,12 @@ use crate::units::{Epoch, Units, WorldScale, WorldTime};
 /// cannot be applied is reported as a [`Trouble`](crate::gravity::Trouble) and changes nothing.
 ///
 /// The default units are SI. For others, insert [`OrbitalGravity::new`] when building the app.
+/// Inserting one in a running app starts a new run at tick 0, and despawns the old bodies.
 #[derive(Resource, Default)]
 pub struct OrbitalGravity {
     pub(crate) engine: Engine,
     pub(crate) journal: Journal,
-    /// How many times a stored state has replaced the running one.
+    /// Changes whenever a stored state or a new run replaces the running one.
     pub(crate) restores: u64,
     /// How many edits have been applied.
     pub(crate) edits: u64,
@@ -28,7 +30,9 @@ pub struct OrbitalGravity {
     pub(super) moving: MovingBodies,
     pub(super) queued: Vec<Edit<BodyRef>>,
     /// The events at which to pause.
-    pub(super) awaited: Option<(BodyRef, Vec<EventKind>)>,
+    pub(super) awaited: Awaited,
+    /// Which run the plugin has taken it for. A fresh one has 0.
+    pub(super) mark: u64,
     pub(super) sample_period: Option<WorldTime>,
 }
 

@@ -4,9 +4,10 @@ use bevy::prelude::*;
 use serde::Serialize;
 
 use super::binding::PendingSpawns;
+use super::run::Run;
 use super::sync::{self, Occasion};
-use super::{Appeared, Body, Disappearing, Journal, OrbitalGravity, swarm};
-use crate::clock::{Clock, ClockState};
+use super::{Appeared, Body, Disappearing, Journal, OrbitEvent, OrbitalGravity, swarm, unread};
+use crate::clock::{Clock, ClockState, Inboxes};
 use crate::engine::{self, EditError, Engine, ForceLibrary, StateError};
 
 /// The clock and the engine at one moment between ticks.
@@ -38,6 +39,11 @@ pub enum RestoreError {
 #[derive(Event)]
 pub(crate) struct Restoring;
 
+/// The bodies of a new game are in place, and all else that a snapshot holds is to start afresh.
+/// It comes between [`Restoring`] and [`Restored`].
+#[derive(Event)]
+pub(crate) struct NewGame;
+
 /// All of a new run, or of a stored state, is in place.
 #[derive(Event)]
 pub(crate) struct Restored;
@@ -61,7 +67,9 @@ impl RunState {
 
     pub fn check_world(world: &World) -> Result<(), RestoreError> {
         match world.get_resource::<Clock>() {
-            Some(clock) if clock.in_tick() => Err(RestoreError::InsideTick),
+            Some(clock) if clock.in_tick() || Inboxes::in_tick(world) => {
+                Err(RestoreError::InsideTick)
+            }
             Some(_) if world.contains_resource::<OrbitalGravity>() => Ok(()),
             _ => Err(RestoreError::NoPlugin),
         }
@@ -92,6 +100,7 @@ pub(crate) fn restore(
     (clock, mut engine): (ClockState, Engine),
     keep_entities: bool,
 ) -> Vec<Entity> {
+    forget_messages(world, &clock, &engine, keep_entities);
     world.resource_mut::<Clock>().restore(clock, engine.now());
     swarm::dismiss(world, keep_entities.then_some(&engine));
     let old = world.resource::<OrbitalGravity>();
@@ -118,10 +127,31 @@ pub(crate) fn restore(
     engine.drift.switch(gravity.engine.drift.is_on());
     (gravity.engine, gravity.journal) = (engine, Journal::Off);
     gravity.queued.clear();
-    gravity.awaited = None;
-    gravity.moving.valid = false;
-    gravity.restores += 1;
+    gravity.awaited.clear();
     gravity.rollbacks = default();
+    Run::count_restore(world);
+    provide_entities(world)
+}
+
+/// Drops the messages that a jump to this clock and engine makes stale.
+fn forget_messages(world: &mut World, clock: &ClockState, engine: &Engine, is_stored: bool) {
+    let old = world.resource::<OrbitalGravity>();
+    // A playback that corrects its drift makes no jump.
+    if old.journal.is_playing() {
+        return;
+    }
+    // After a rollback frames need the first sending of an event, since they skip its repeat.
+    let frames_keep = old.rollbacks.under_way
+        || world.get_resource::<Messages<OrbitEvent>>().is_none_or(Messages::is_empty)
+        || (is_stored
+            && clock.tick == world.resource::<Clock>().tick()
+            && engine.view().checksum() == old.checksum());
+    unread::forget(world, !frames_keep);
+}
+
+/// Brings the entities up to an engine that has just been put in place, and returns those spawned.
+pub(super) fn provide_entities(world: &mut World) -> Vec<Entity> {
+    world.resource_mut::<OrbitalGravity>().moving.valid = false;
     sync::sync(world, Occasion::Restored);
     core::mem::take(&mut world.resource_mut::<PendingSpawns>().unannounced)
 }
@@ -148,6 +178,7 @@ pub(crate) fn roll_back<E>(
     let (from, restores) = (gravity.time(), gravity.restores);
     let (mut rollbacks, history) =
         (core::mem::take(&mut gravity.rollbacks), core::mem::take(&mut gravity.engine.history));
+    gravity.rollbacks.under_way = true;
 
     let result = restore(world);
     let tick = world.resource::<Clock>().tick();
@@ -157,6 +188,9 @@ pub(crate) fn roll_back<E>(
         }
         world.resource_mut::<Clock>().rerun_until = furthest;
         rollbacks.undo_after(tick, from);
+        if tick < furthest {
+            unread::mark_repeats(world);
+        }
     }
     let mut gravity = world.resource_mut::<OrbitalGravity>();
     gravity.engine.inherit_history(history);

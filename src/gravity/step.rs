@@ -4,10 +4,11 @@ use core::time::Duration;
 
 use bevy::{ecs::schedule::ScheduleLabel, platform::time::Instant, prelude::*};
 
+use super::run::Run;
 use super::sync::{Occasion, sync};
-use super::{Input, OrbitalGravity, Phase, StepHooks, concerns, end_law_run};
+use super::{Input, OrbitalGravity, Phase, StepHooks, end_law_run};
 use crate::clock::Clock;
-use crate::engine::{Advance, Event, EventKind, Progress};
+use crate::engine::{Advance, EventKind, Progress};
 use crate::units::WorldTime;
 
 /// The engine's work between two looks at the wall clock: some tens of microseconds.
@@ -49,6 +50,9 @@ impl Stopwatch {
 
 pub(super) fn step(world: &mut World) {
     sync(world, Occasion::Edits(Phase::Input));
+    if Run::is_over(world) {
+        return;
+    }
     let Some(mut gravity) = world.get_resource_mut::<OrbitalGravity>() else { return };
     gravity.engine.settle_scale();
     let clock = world.resource::<Clock>();
@@ -59,7 +63,7 @@ pub(super) fn step(world: &mut World) {
     let early_end = world.resource::<OrbitalGravity>().journal.early_end(tick);
     let end = clock.planned_end().min(early_end.unwrap_or(WorldTime::MAX));
 
-    let (reached, awaited) = advance(world, tick, end, &mut watch);
+    let Some((reached, awaited)) = advance(world, tick, end, &mut watch) else { return };
     let journal = &mut world.resource_mut::<OrbitalGravity>().into_inner().journal;
     while journal.next_due((tick, Phase::Step)).is_some() {}
     if reached != natural_end {
@@ -78,23 +82,25 @@ pub(super) fn step(world: &mut World) {
 }
 
 /// Runs the engine to `end`, or until time is up or an awaited event has come, stopping on the way
-/// for laws, samples and a playback's inputs. Returns the time reached, and whether that event came.
+/// for laws, samples and a playback's inputs. Returns the time reached, and whether that event came,
+/// or `None` if the game has replaced the clock or the sky at a stop.
 fn advance(
     world: &mut World,
     tick: u64,
     mut end: WorldTime,
     watch: &mut Stopwatch,
-) -> (WorldTime, bool) {
+) -> Option<(WorldTime, bool)> {
     let hooks = world.resource::<StepHooks>();
     let run_laws = hooks.run_laws.filter(|_| hooks.laws_run);
     let may_stop = !world.resource::<OrbitalGravity>().journal.is_playing();
-    let (mut came, mut sample_due, mut heard) = (false, false, false);
+    let (mut came, mut sample_due, mut heard, mut merged) = (false, false, false, false);
     let (mut wake, mut kinds) = (None, Vec::new());
     world.resource_mut::<StepHooks>().in_step = true;
     let reached = loop {
         if let Some(run_laws) = run_laws {
-            if heard {
-                sync(world, Occasion::Moved);
+            // After a merge a law must not find the entity of the body that is gone.
+            if heard || merged {
+                sync(world, Occasion::Stopped);
             }
             wake = run_laws(world);
             kinds.clone_from(&world.resource::<StepHooks>().kinds);
@@ -107,32 +113,29 @@ fn advance(
         if sample_due {
             world.try_run_schedule(WorldSample).ok();
         }
+        if Run::is_over(world) {
+            break None;
+        }
 
         let OrbitalGravity { engine, bindings, journal, awaited, sample_period, .. } =
             world.resource_mut::<OrbitalGravity>().into_inner();
         let now = engine.now();
         if now >= end || watch.ran_out || engine.work.is_spent() || (came && may_stop) {
-            awaited.take_if(|_| came);
-            break now;
+            break Some(now);
         }
         let sample = sample_period
             .map(|period| now + period - WorldTime::from_attos(now.as_attos() % period.as_attos()));
         let stops = [sample, wake, journal.next_stop(tick)].into_iter().flatten();
         let until = stops.filter(|&time| time > now).fold(end, WorldTime::min);
-        let wanted = awaited.as_ref().and_then(|(body, kinds)| Some((bindings.id(*body)?, kinds)));
-        let is_wanted = |event: &Event| {
-            wanted.is_some_and(|(id, kinds)| kinds.contains(&event.kind) && concerns(event, id))
-        };
-        // After a merge a law must not find the entity of the body that is gone.
-        let is_heard = |event: &Event| {
-            run_laws.is_some() && (event.kind == EventKind::Merge || kinds.contains(&event.kind))
-        };
-        heard = false;
+        (heard, merged) = (false, false);
         let mut went_on = true;
         let run = Advance { hurried: watch.budget.is_some(), ..until.into() };
         engine.advance(run, |Progress { work, events }| {
-            came |= events.iter().any(is_wanted);
-            heard |= events.iter().any(is_heard);
+            for event in events {
+                came |= awaited.meet(event, bindings);
+                heard |= kinds.contains(&event.kind);
+                merged |= event.kind == EventKind::Merge;
+            }
             went_on = watch.allows(work) && !heard && !(came && may_stop);
             went_on
         });
@@ -147,5 +150,5 @@ fn advance(
         }
     };
     world.resource_mut::<StepHooks>().in_step = false;
-    (reached, came)
+    Some((reached?, came))
 }

@@ -148,7 +148,7 @@ pub(super) fn bundle(swarm: &engine::Swarm, entity: Entity) -> impl FnOnce(&mut 
             target.insert(Name::new(spec.name.to_string()));
         }
         target.insert(spec);
-        world.resource_mut::<PendingSpawns>().swarms.retain(|&other| other != entity);
+        world.resource_mut::<PendingSpawns>().swarms.pop_if(|last| *last == entity);
     }
 }
 

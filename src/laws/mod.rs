@@ -31,7 +31,7 @@ pub use run::LawRun;
 
 pub(crate) use saved::SavedLaws;
 
-use crate::clock::{self, Tick, TickSystems};
+use crate::clock::{self, Inboxes, Tick, TickSystems};
 use crate::gravity::{ApplyEdits, GravityPlugin, StepHooks};
 use crate::plugin::require;
 
@@ -46,10 +46,13 @@ pub struct LawsPlugin;
 
 impl Plugin for LawsPlugin {
     fn build(&self, app: &mut App) {
+        if app.is_plugin_added::<Self>() {
+            return;
+        }
         require::<GravityPlugin>(app);
+        Inboxes::add::<LawError>(app);
         app.init_resource::<Laws>()
             .init_resource::<LawRun>()
-            .add_message::<LawError>()
             .add_systems(Tick, scheduler::tick.in_set(TickSystems::Step).after(clock::settle_time))
             .configure_sets(PostUpdate, DisplayLaws.after(ApplyEdits))
             .add_systems(PostUpdate, scheduler::frame.in_set(DisplayLaws))
@@ -61,5 +64,10 @@ impl Plugin for LawsPlugin {
         let mut hooks = app.world_mut().resource_mut::<StepHooks>();
         hooks.run_laws = Some(scheduler::instant);
         hooks.apply_law_changes = Some(change::settle);
+    }
+
+    /// Other plugins add it if the app lacks it, so a game may add it before or after those.
+    fn is_unique(&self) -> bool {
+        false
     }
 }

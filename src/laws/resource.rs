@@ -27,7 +27,7 @@ pub struct Laws {
     pub(super) stale: bool,
     pub(super) changes: Vec<(Arc<str>, Change)>,
     pub(super) errors: Vec<LawError>,
-    /// Whether the restore that is under way starts a new run.
+    /// Whether the restore that is under way starts a new run that keeps the switches and rates.
     pub(super) new_run: bool,
     /// The real time at which the achieved rates were last measured.
     pub(super) measured_at: Duration,

@@ -10,7 +10,7 @@ use super::saved::{SavedAgenda, SavedLaw, SavedLaws, Status};
 use super::state::{Agenda, LawState, Now, PendingJob};
 use super::{Laws, change, propagate};
 use crate::engine::Event;
-use crate::gravity::{Capturing, Restored, Restoring, StepHooks};
+use crate::gravity::{Capturing, NewGame, Restored, Restoring, StepHooks};
 
 fn store(agenda: &Agenda) -> SavedAgenda {
     let &Agenda { last_run, due_time, due_tick, .. } = agenda;
@@ -106,5 +106,10 @@ fn import(world: &mut World) {
 pub(super) fn observe(app: &mut App) {
     app.add_observer(|_: On<Capturing>, mut commands: Commands| commands.queue(export))
         .add_observer(|_: On<Restoring>, mut laws: ResMut<Laws>| laws.new_run = true)
+        // A new game has the laws of a snapshot that names none.
+        .add_observer(|_: On<NewGame>, mut laws: ResMut<Laws>, mut commands: Commands| {
+            laws.new_run = false;
+            commands.remove_resource::<SavedLaws>();
+        })
         .add_observer(|_: On<Restored>, mut commands: Commands| commands.queue(import));
 }

@@ -37,8 +37,8 @@ pub use recording::Recording;
 pub use resource::{Replay, ReplayMode, ReplayNotice};
 pub use snapshot::Snapshot;
 
-use crate::clock::{self, TickHooks, TickLoop};
-use crate::gravity::{ApplyEdits, GravityPlugin, Restoring};
+use crate::clock::{self, Inboxes, TickHooks, TickLoop};
+use crate::gravity::{ApplyEdits, GravityPlugin, NewGame, Restoring};
 use crate::plugin::require;
 
 /// Runs after `Last`, where Bevy asks to exit once the last window has closed.
@@ -50,25 +50,26 @@ struct AfterLast;
 #[non_exhaustive]
 pub struct ReplayPlugin;
 
-impl Plugin for ReplayPlugin {
-    fn build(&self, app: &mut App) {
-        require::<GravityPlugin>(app);
-        game::register_poses(app);
-        app.init_resource::<Replay>()
-            .add_message::<ReplayNotice>()
-            .add_systems(TickLoop, requests::run_requests.before(clock::run_frame))
-            .add_systems(PostUpdate, ghost::place_ghosts.before(ApplyEdits))
-            .add_systems(AfterLast, requests::finish_on_exit)
-            .edit_schedule(AfterLast, |schedule| {
-                schedule.set_executor(SingleThreadedExecutor::new());
-            })
-            .add_observer(ghost::restart_ghosts)
-            .add_observer(|_: On<Restoring>, mut commands: Commands| {
-                commands.queue(resource::interrupt);
-            });
-        app.world_mut().resource_mut::<MainScheduleOrder>().insert_after(Last, AfterLast);
-        let mut hooks = app.world_mut().resource_mut::<TickHooks>();
-        hooks.before.push(resource::before_tick);
-        hooks.after.push(resource::after_tick);
-    }
+/// Builds the [`ReplayPlugin`], as far as it knows of no neighbour.
+pub(crate) fn build(app: &mut App) {
+    require::<GravityPlugin>(app);
+    game::register_poses(app);
+    Inboxes::add::<ReplayNotice>(app);
+    app.init_resource::<Replay>()
+        .add_systems(TickLoop, requests::run_requests.before(clock::run_frame))
+        .add_systems(PostUpdate, ghost::place_ghosts.before(ApplyEdits))
+        .add_systems(AfterLast, requests::finish_on_exit)
+        .edit_schedule(AfterLast, |schedule| {
+            schedule.set_executor(SingleThreadedExecutor::new());
+        })
+        .add_observer(ghost::restart_ghosts)
+        .add_observer(|_: On<NewGame>, mut commands: Commands| commands.queue(game::begin_again))
+        .add_observer(|_: On<Restoring>, mut commands: Commands| {
+            commands.queue(resource::interrupt);
+        });
+    app.world_mut().resource_mut::<MainScheduleOrder>().insert_after(Last, AfterLast);
+    let mut hooks = app.world_mut().resource_mut::<TickHooks>();
+    hooks.before.push(game::note_beginning);
+    hooks.before.push(resource::before_tick);
+    hooks.after.push(resource::after_tick);
 }

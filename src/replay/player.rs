@@ -5,7 +5,7 @@ use std::sync::Arc;
 use bevy::prelude::*;
 
 use super::format::{Checksums, Inputs, Keyframe};
-use super::game::Registry;
+use super::game::{Registry, match_events};
 use super::snapshot_data::SnapshotData;
 use super::{Drift, Recording, ReplayError, limits};
 use crate::clock::Clock;
@@ -132,6 +132,7 @@ impl Player {
         };
         let run_differs = !stored.has_same_run(&packed);
         let stored = self.recording.unpack(self.index)?;
+        match_events(world, &stored.game);
         if run_differs {
             let restore = stored.prepare(world, self.recording.trusted)?;
             let drift =

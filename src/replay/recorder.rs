@@ -198,7 +198,10 @@ impl Recorder {
 
     /// Ends with a keyframe of the present, and waits until the file is whole.
     pub fn finish(mut self, world: &mut World) -> (Recording, Result<(), ReplayError>) {
-        let result = self.add_keyframe(world);
+        // With no journal the game has replaced the clock or the sky, and the present is of another run.
+        let is_own =
+            matches!(world.resource::<OrbitalGravity>().journal, Journal::Recording { .. });
+        let result = if is_own { self.add_keyframe(world) } else { Ok(()) };
         world.resource_mut::<OrbitalGravity>().journal = Journal::Off;
         let written = self.writer.map_or(Ok(()), Writer::finish);
         (self.recording, result.and(written))

@@ -9,7 +9,7 @@ use super::player::Player;
 use super::recorder::Recorder;
 use super::{Drift, RecordOptions, Recording, ReplayCommand, ReplayError};
 use crate::clock::Clock;
-use crate::gravity::{RestoreError, RunState};
+use crate::gravity::{RestoreError, RunState, adopt_replacements};
 
 /// Records and plays back. Ask with [`Self::request`]; [`ReplayNotice`] messages say how it went.
 ///
@@ -118,7 +118,9 @@ impl Replay {
         self.first_drift.as_ref()
     }
 
-    pub(super) fn check_world(world: &World) -> Result<(), RestoreError> {
+    /// Checks that a world is between ticks and has the plugin, once any new run in it has begun.
+    pub(super) fn check_world(world: &mut World) -> Result<(), RestoreError> {
+        adopt_replacements(world);
         RunState::check_world(world)?;
         let present = world.contains_resource::<Self>() && world.contains_resource::<Registry>();
         present.then_some(()).ok_or(RestoreError::NoPlugin)

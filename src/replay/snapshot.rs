@@ -21,11 +21,13 @@ pub struct Snapshot {
     bookmark: Option<Bookmark>,
     /// Whether it came from this process, and so is exempt from the limits on files.
     trusted: bool,
+    /// The troubles that no tick had read. Files do not hold them.
+    troubles: Arc<[gravity::Trouble]>,
 }
 
 impl Snapshot {
     fn new(data: SnapshotData, trusted: bool) -> Self {
-        Self { data: Arc::new(data), bookmark: None, trusted }
+        Self { data: Arc::new(data), bookmark: None, trusted, troubles: Arc::default() }
     }
 
     /// Takes a snapshot of a world between ticks. The run is not changed by it.
@@ -33,7 +35,8 @@ impl Snapshot {
         Replay::check_world(world)?;
         let data = Arc::new(SnapshotData::capture(world)?);
         let bookmark = resource::with_recorder(world, Recorder::bookmark).flatten();
-        Ok(Self { data, bookmark, trusted: true })
+        let troubles = gravity::unread::troubles(world).cloned().collect();
+        Ok(Self { data, bookmark, trusted: true, troubles })
     }
 
     /// Puts a world back to this moment, or leaves it untouched and says why not.
@@ -52,6 +55,7 @@ impl Snapshot {
             resource::interrupt(world);
         }
         restore(world);
+        gravity::unread::add_troubles(world, &self.troubles);
         if world.resource::<Replay>().mode() == ReplayMode::Recording {
             recorder::listen(world);
         }

@@ -3,7 +3,7 @@
 use bevy::prelude::*;
 
 use super::format::{GameName, GameState, Packed};
-use super::game::Registry;
+use super::game::{Registry, note_beginning};
 use super::{ReplayError, limits};
 use crate::gravity::{self, Forces, RunState};
 
@@ -47,6 +47,7 @@ impl SnapshotData {
         let restore_game = self.game.decode(registry)?;
         let run = self.run.clone().start(world.resource::<Forces>())?;
         Ok(move |world: &mut World| {
+            note_beginning(world);
             let mut appeared = gravity::restore(world, run, true);
             appeared.extend(restore_game(world));
             gravity::announce(world, appeared);

@@ -5,9 +5,9 @@ use std::sync::Arc;
 use bevy::{asset::LoadState, prelude::*};
 
 use super::{asset, error::ScenarioError, start::Scenario};
-use crate::clock::{Clock, ClockState, Rate};
+use crate::clock::{self, Clock, ClockState, Inboxes, Rate};
 use crate::engine::Engine;
-use crate::gravity::{self, Forces, GravityPlugin, RestoreError, Restoring, RunState};
+use crate::gravity::{self, Forces, GravityPlugin, NewGame, RestoreError, Restoring, RunState};
 use crate::plugin::{Sealed, require};
 
 /// Loads scenarios, and adds the [`Scenario`] asset if the app has Bevy's `AssetPlugin`.
@@ -24,9 +24,9 @@ impl Plugin for ScenarioPlugin {
         )
             .chain()
             .after(bevy::asset::AssetTrackingSystems);
-        app.add_message::<ScenarioLoaded>()
-            .add_message::<ScenarioError>()
-            .add_systems(PreUpdate, loading);
+        Inboxes::add::<ScenarioLoaded>(app);
+        Inboxes::add::<ScenarioError>(app);
+        app.add_systems(PreUpdate, loading);
         asset::register(app);
     }
 
@@ -66,7 +66,7 @@ impl From<Handle<Scenario>> for ScenarioSource {
     }
 }
 
-/// Adds [`load_scenario`](Self::load_scenario) to `Commands`.
+/// Adds [`load_scenario`](Self::load_scenario) and [`new_game`](Self::new_game) to `Commands`.
 pub trait ScenarioCommands: Sealed {
     /// Starts a new run from a scenario, as [`Scenario::load`] does.
     ///
@@ -77,21 +77,38 @@ pub trait ScenarioCommands: Sealed {
     /// An asset is followed until another scenario is loaded: each time that it changes, as when
     /// Bevy's `file_watcher` sees an edit, it is loaded again, with one of the same two outcomes.
     fn load_scenario(&mut self, scenario: impl Into<ScenarioSource>);
+
+    /// As [`Self::load_scenario`], but starts a wholly new game, as [`Scenario::new_game`] does.
+    fn new_game(&mut self, scenario: impl Into<ScenarioSource>);
 }
 
 impl ScenarioCommands for Commands<'_, '_> {
     fn load_scenario(&mut self, scenario: impl Into<ScenarioSource>) {
-        self.insert_resource(Waiting(scenario.into()));
+        self.insert_resource(Waiting(scenario.into(), Start::Run));
+        self.queue(load_waiting);
+    }
+
+    fn new_game(&mut self, scenario: impl Into<ScenarioSource>) {
+        self.insert_resource(Waiting(scenario.into(), Start::Game));
         self.queue(load_waiting);
     }
 }
 
+/// How much a load starts afresh.
+#[derive(Clone, Copy, PartialEq)]
+enum Start {
+    /// The bodies and the clock.
+    Run,
+    /// All that a snapshot holds.
+    Game,
+}
+
 /// The scenario that is to be loaded as soon as it can be.
 #[derive(Resource)]
-struct Waiting(ScenarioSource);
+struct Waiting(ScenarioSource, Start);
 
 fn load_waiting(world: &mut World) {
-    let Some(Waiting(source)) = world.get_resource() else { return };
+    let Some(&Waiting(ref source, start)) = world.get_resource() else { return };
     let handle = match source {
         ScenarioSource::Asset(handle) => Some(handle.clone()),
         ScenarioSource::Value(_) => None,
@@ -99,7 +116,7 @@ fn load_waiting(world: &mut World) {
     let outcome = match source.fetch(world) {
         Ok(None) => return,
         Ok(Some(_)) if RunState::check_world(world) == Err(RestoreError::InsideTick) => return,
-        Ok(Some(scenario)) => scenario.load(world),
+        Ok(Some(scenario)) => scenario.start(world, start),
         Err(error) => Err(error),
     };
     if let Err(error) = outcome {
@@ -108,7 +125,7 @@ fn load_waiting(world: &mut World) {
     }
     // An asset that failed is followed too, so that the run starts once its file is mended.
     if let Some(handle) = handle {
-        world.insert_resource(Followed::new(world, handle));
+        world.insert_resource(Followed::new(world, handle, start));
     }
 }
 
@@ -140,12 +157,29 @@ impl Scenario {
     ///
     /// The bodies of the old run are despawned, and each new one is announced as
     /// [`Appeared`](crate::gravity::Appeared). The units, the epoch, the scale and the time scale
-    /// become the scenario's. The clock keeps its step, its speed and its pause.
+    /// become the scenario's. The clock keeps its step, its speed and its pause, and lets a held
+    /// warp go. [`Recorded`](crate::replay::Recorded) entities, the game's resources and the
+    /// switches and rates of laws stay as they are; [`Self::new_game`] resets those too.
     ///
     /// It fails, and leaves the world as it was, inside a tick, without the plugins, or if the app
     /// cannot read one of the [forces](crate::gravity::Force) that the scenario names.
     pub fn load(&self, world: &mut World) -> Result<(), ScenarioError> {
+        self.start(world, Start::Run)
+    }
+
+    /// As [`Self::load`], and all else that a save would hold starts afresh too.
+    ///
+    /// [`Recorded`](crate::replay::Recorded) entities are despawned. Each registered resource gets
+    /// back the value that it had before the app's first tick or load, if it had one. Laws added to
+    /// the `App` are as they were declared, and those added by `Commands` are removed. Queued
+    /// [`TickInput`](crate::clock::TickInput)s, single steps and a timed pause are dropped.
+    pub fn new_game(&self, world: &mut World) -> Result<(), ScenarioError> {
+        self.start(world, Start::Game)
+    }
+
+    fn start(&self, world: &mut World, start: Start) -> Result<(), ScenarioError> {
         RunState::check_world(world).map_err(ScenarioError::new)?;
+        gravity::adopt_replacements(world);
         let mut engine = Engine::clone(&self.contents.engine);
         let library = world.get_resource::<Forces>().cloned().unwrap_or_default();
         self.contents.forces.apply(&library, &mut engine).map_err(|error| match &self.file {
@@ -157,9 +191,13 @@ impl Scenario {
         world.trigger(Restoring);
         world.flush();
         let old = world.resource::<Clock>().state.rate;
-        let rate = Rate { scale: self.contents.time_scale, limit: None, ..old };
-        let start = (ClockState { rate, ..default() }, engine);
-        let entities = gravity::restore(world, start, false);
+        let rate = Rate { scale: self.contents.time_scale, limit: None, held: false, ..old };
+        let entities = gravity::restore(world, (ClockState { rate, ..default() }, engine), false);
+        if start == Start::Game {
+            clock::discard_requests(world);
+            world.trigger(NewGame);
+            world.flush();
+        }
         for (&entity, &looks) in entities.iter().zip(&*self.contents.looks) {
             if let Ok(mut entity) = world.get_entity_mut(entity) {
                 entity.insert(looks);
@@ -180,20 +218,21 @@ impl Scenario {
 #[derive(Resource)]
 struct Followed {
     handle: Handle<Scenario>,
+    start: Start,
     /// Each reading of the file makes another engine, so a different address means a change.
     reading: Option<Arc<Engine>>,
     failure: Option<ScenarioError>,
 }
 
 impl Followed {
-    fn new(world: &World, handle: Handle<Scenario>) -> Self {
+    fn new(world: &World, handle: Handle<Scenario>, start: Start) -> Self {
         let scenario = world.get_resource::<Assets<Scenario>>().and_then(|all| all.get(&handle));
         let server = world.get_resource::<AssetServer>();
         let failure = match server.and_then(|server| server.get_load_state(&handle)) {
             Some(LoadState::Failed(error)) => Some(asset::cause(&error)),
             _ => None,
         };
-        Self { reading: scenario.map(|it| it.contents.engine.clone()), failure, handle }
+        Self { reading: scenario.map(|it| it.contents.engine.clone()), failure, handle, start }
     }
 }
 
@@ -202,10 +241,10 @@ fn reload_changed(world: &mut World) {
     if world.contains_resource::<Waiting>() {
         return;
     }
-    let new = Followed::new(world, old.handle.clone());
+    let new = Followed::new(world, old.handle.clone(), old.start);
     let address = |followed: &Followed| followed.reading.as_ref().map(Arc::as_ptr);
     if new.reading.is_some() && address(&new) != address(old) {
-        world.insert_resource(Waiting(new.handle.into()));
+        world.insert_resource(Waiting(new.handle.into(), new.start));
     } else if let Some(error) = new.failure.clone().filter(|_| new.failure != old.failure) {
         world.insert_resource(new);
         report(world, error);

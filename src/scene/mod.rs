@@ -46,6 +46,7 @@ pub(crate) use proxy::Subjects;
 pub(crate) use sky::ShownSky;
 pub(crate) use view::has_own_scale;
 
+use crate::clock::Inboxes;
 use crate::gravity::{ApplyEdits, GravityPlugin};
 use crate::plugin::require;
 
@@ -54,41 +55,48 @@ use crate::plugin::require;
 #[non_exhaustive]
 pub struct OrreryScenePlugin;
 
-impl Plugin for OrreryScenePlugin {
-    fn build(&self, app: &mut App) {
-        require::<GravityPlugin>(app);
-        app.world_mut().spawn(MainView);
-        #[cfg(any(feature = "gizmos", feature = "render"))]
-        layers::add(app);
-        app.init_resource::<place::Resized>()
-            .add_message::<OriginShifted>()
-            .add_observer(origin::rescue)
-            .configure_sets(
-                PostUpdate,
-                (SceneSystems::Origin, SceneSystems::Place, SceneSystems::Lines)
-                    .chain()
-                    .after(ApplyEdits)
-                    .before(TransformSystems::Propagate),
-            )
-            .add_systems(First, place::restore_scales)
-            .add_systems(
-                PostUpdate,
-                (
-                    origin::follow.in_set(SceneSystems::Origin),
-                    (proxy::keep_up, place::place_proxies).chain().in_set(SceneSystems::Place),
-                    (place::place, place::check_parents).in_set(SceneSystems::Place),
-                    (orbit_line::trace, trail::extend, sky::forget_the_past)
-                        .chain()
-                        .in_set(SceneSystems::Lines),
-                ),
-            );
-    }
-
+/// Builds the [`OrreryScenePlugin`], as far as it knows of no neighbour.
+pub(crate) fn build(app: &mut App) {
+    require::<GravityPlugin>(app);
+    Inboxes::add::<OriginShifted>(app);
+    app.world_mut().spawn(MainView);
     #[cfg(any(feature = "gizmos", feature = "render"))]
-    fn finish(&self, app: &mut App) {
-        #[cfg(feature = "gizmos")]
-        gizmos::add_if_supported(app);
-        #[cfg(feature = "render")]
-        swarm_mesh::add_if_supported(app);
+    layers::add(app);
+    app.init_resource::<place::Resized>()
+        .add_observer(origin::rescue)
+        .configure_sets(
+            PostUpdate,
+            (SceneSystems::Origin, SceneSystems::Place, SceneSystems::Lines)
+                .chain()
+                .after(ApplyEdits)
+                .before(TransformSystems::Propagate),
+        )
+        .add_systems(First, place::restore_scales)
+        .add_systems(
+            PostUpdate,
+            (
+                origin::follow.in_set(SceneSystems::Origin),
+                (proxy::keep_up, place::place_proxies).chain().in_set(SceneSystems::Place),
+                (place::place, place::check_parents).in_set(SceneSystems::Place),
+                (orbit_line::trace, trail::extend, sky::forget_the_past)
+                    .chain()
+                    .in_set(SceneSystems::Lines),
+            ),
+        );
+}
+
+/// Adds the drawing that the app's other plugins support. Only the first call has any effect.
+#[cfg(any(feature = "gizmos", feature = "render"))]
+pub(crate) fn finish(app: &mut App) {
+    #[derive(Resource)]
+    struct Finished;
+
+    if app.world().contains_resource::<Finished>() {
+        return;
     }
+    app.insert_resource(Finished);
+    #[cfg(feature = "gizmos")]
+    gizmos::add_if_supported(app);
+    #[cfg(feature = "render")]
+    swarm_mesh::add_if_supported(app);
 }

@@ -14,6 +14,7 @@ use bevy_egui::{EguiPlugin, EguiPostUpdateSet, EguiPrimaryContextPass};
 pub use camera::OrbitCamera;
 pub use labels::{BodyClicked, Overlay};
 
+use crate::clock::Inboxes;
 use crate::scene::SceneSystems;
 
 /// Moves each [`OrbitCamera`] and paints each [`Overlay`]. It adds `EguiPlugin` if the app has none.
@@ -31,8 +32,8 @@ impl Plugin for OrreryViewerPlugin {
         let after_moving = EguiPostUpdateSet::EndPass
             .after(TransformSystems::Propagate)
             .after(CameraUpdateSystems);
-        app.add_message::<BodyClicked>()
-            .configure_sets(PostUpdate, after_moving)
+        Inboxes::add::<BodyClicked>(app);
+        app.configure_sets(PostUpdate, after_moving)
             .add_systems(
                 PostUpdate,
                 (

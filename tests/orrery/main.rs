@@ -27,6 +27,7 @@ mod inspector;
 #[cfg(feature = "inspector")]
 mod inspector_measures;
 mod laws;
+mod lifecycle;
 mod local_frame;
 mod multiplayer;
 mod prediction;

@@ -5,7 +5,7 @@ use bevy::{ecs::system::SystemParam, prelude::*};
 use super::mirror::{self, bundle};
 use crate::clock::Clock;
 use crate::engine::{BodyId, Edit, EditError, Trouble};
-use crate::gravity::binding::PendingSpawns;
+use crate::gravity::binding::{Dormant, PendingSpawns};
 use crate::gravity::body::Mirrored;
 use crate::gravity::{
     Body, BodyRef, Disappearing, Forces, Input, Orbit, OrbitEvent, OrbitalGravity, Stamp,
@@ -26,6 +26,7 @@ pub(super) struct Bridge<'w, 's> {
     pub bodies:
         ParamSet<'w, 's, (mirror::Written<'static, 'static>, mirror::All<'static, 'static>)>,
     pub orbits: Query<'w, 's, (Entity, &'static Orbit), With<Mirrored>>,
+    pub enabled: Query<'w, 's, (Entity, &'static Dormant)>,
     pub names: Query<'w, 's, &'static Name>,
     pub swarms: Query<'w, 's, (&'static Swarm, Has<Body>)>,
 }
@@ -78,6 +79,28 @@ impl Bridge<'_, '_> {
         self.gravity.edits += 1;
     }
 
+    /// Despawns the entities of those of these bodies that are gone.
+    pub fn dismiss_gone(&mut self, ids: Vec<BodyId>) {
+        let OrbitalGravity { engine, bindings, .. } = &mut *self.gravity;
+        let gone = ids.into_iter().filter(|&id| engine.view().body(id).is_none());
+        for entity in gone.filter_map(|id| bindings.unbind(id)) {
+            self.commands.queue(move |world: &mut World| Disappearing::despawn(world, entity));
+        }
+    }
+
+    /// Has an entity that no query finds wait until it is enabled, if it is a body or a swarm.
+    pub fn wait_until_enabled(&mut self, entity: Entity) {
+        let dormant = Dormant(self.pending.dormant);
+        self.pending.dormant += 1;
+        self.commands.queue(move |world: &mut World| {
+            if let Ok(mut entity) = world.get_entity_mut(entity)
+                && (entity.contains::<Body>() || entity.contains::<Swarm>())
+            {
+                entity.insert(dormant);
+            }
+        });
+    }
+
     /// Gives every body an entity, and despawns the entities of bodies that are gone.
     pub fn provide_entities(&mut self) {
         let OrbitalGravity { engine, bindings, .. } = &mut *self.gravity;
@@ -85,12 +108,10 @@ impl Bridge<'_, '_> {
         if bindings.iter().map(|(id, _)| id).eq(world.bodies().map(|body| body.properties.id)) {
             return;
         }
-        let gone: Vec<_> = bindings.iter().filter(|&(id, _)| world.body(id).is_none()).collect();
-        for (id, entity) in gone {
-            bindings.unbind(id);
-            self.commands.queue(move |world: &mut World| Disappearing::despawn(world, entity));
-        }
-        for body in world.bodies() {
+        let ids = bindings.iter().map(|(id, _)| id).collect();
+        self.dismiss_gone(ids);
+        let OrbitalGravity { engine, bindings, .. } = &mut *self.gravity;
+        for body in engine.view().bodies() {
             if bindings.entity(body.properties.id).is_none() {
                 let entity = self.commands.spawn_empty().id();
                 self.commands.queue(bundle(body, entity));

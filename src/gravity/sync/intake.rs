@@ -1,11 +1,13 @@
 //! Turns what the game did, or what a recording says it did, into edits.
 
 use core::mem::take;
+use std::collections::{BTreeMap, VecDeque};
 
 use bevy::{ecs::entity::EntityHashSet, prelude::*};
 
 use super::bridge::Bridge;
 use crate::engine::{BodyId, BodySpec, Edit, EditError, Placement};
+use crate::gravity::binding::Dormant;
 use crate::gravity::{BodyRef, Disappearing, Input, Orbit, Stamp};
 use crate::orbit::StateVector;
 use crate::units::WorldTime;
@@ -16,6 +18,7 @@ impl Bridge<'_, '_> {
     /// The order lets one frame do a whole job: clear the world, set its units, move a planet,
     /// spawn a ship around it, and give that ship a push.
     pub(super) fn take_live(&mut self, stamp: Stamp) -> bool {
+        self.wake();
         let writes = self.writes();
         if self.is_idle() && writes.is_empty() {
             return false;
@@ -54,14 +57,20 @@ impl Bridge<'_, '_> {
     /// Drops the game's inputs, and applies those of the recording that are due by `stamp`.
     /// Returns whether there were any of either.
     pub(super) fn take_script(&mut self, stamp: Option<Stamp>) -> bool {
+        self.wake();
         let mut touched = !self.writes().is_empty() || !self.is_idle();
-        let mut candidates = Vec::new();
+        // The entities that game logic has spawned, by whether they are swarms and by name.
+        let mut candidates = BTreeMap::<(bool, String), VecDeque<Entity>>::new();
         if touched {
             self.gravity.queued.clear();
             self.departures();
-            candidates = self.arrivals();
-            candidates.extend(self.swarm_arrivals());
-            candidates.reverse();
+            for entity in self.arrivals() {
+                candidates.entry((false, self.name(entity).into())).or_default().push_back(entity);
+            }
+            for entity in self.swarm_arrivals() {
+                let name = self.swarm_name(entity).into();
+                candidates.entry((true, name)).or_default().push_back(entity);
+            }
             self.placements();
         }
         while let Some(stamp) = stamp
@@ -79,20 +88,35 @@ impl Bridge<'_, '_> {
                 break;
             }
             // Game logic may have spawned this body again: an entity of that name stands for it.
-            let again = match &edit {
-                Edit::Spawn(spec) => (candidates.iter())
-                    .rposition(|&e| self.name(e) == &*spec.name && !self.swarms.contains(e)),
-                Edit::SpawnSwarm(spec) => (candidates.iter())
-                    .rposition(|&e| self.swarms.contains(e) && self.swarm_name(e) == &*spec.name),
+            let key = match &edit {
+                Edit::Spawn(spec) => Some((false, spec.name.to_string())),
+                Edit::SpawnSwarm(spec) => Some((true, spec.name.to_string())),
                 _ => None,
             };
-            self.apply(stamp, edit.named_by(BodyRef::Id), again.map(|at| candidates.remove(at)));
+            let again = key.and_then(|key| candidates.get_mut(&key)?.pop_front());
+            self.apply(stamp, edit.named_by(BodyRef::Id), again);
             touched = true;
         }
-        for entity in candidates {
+        for entity in candidates.into_values().flatten() {
             self.commands.queue(move |world: &mut World| Disappearing::despawn(world, entity));
         }
         touched
+    }
+
+    /// Has the entities that were spawned disabled, and have been enabled since, arrive again.
+    fn wake(&mut self) {
+        if self.enabled.is_empty() {
+            return;
+        }
+        let mut woken: Vec<_> = self.enabled.iter().map(|(entity, it)| (it.0, entity)).collect();
+        woken.sort_unstable();
+        let woken = woken.iter().map(|&(_, entity)| entity);
+        for entity in woken.clone() {
+            self.commands.entity(entity).try_remove::<Dormant>();
+        }
+        let bodies = self.bodies.p1();
+        self.pending.arrivals.splice(..0, woken.clone().filter(|&it| bodies.contains(it)));
+        self.pending.swarms.splice(..0, woken.filter(|&it| self.swarms.contains(it)));
     }
 
     fn is_idle(&self) -> bool {
@@ -139,10 +163,13 @@ impl Bridge<'_, '_> {
     /// The entities that wait to become bodies, in the order of spawning but with parents first.
     fn arrivals(&mut self) -> Vec<Entity> {
         let mut arrived = take(&mut self.pending.arrivals);
+        arrived.retain(|&entity| self.gravity.bindings.id(entity).is_none());
         let bodies = self.bodies.p1();
-        arrived.retain(|&entity| {
-            bodies.contains(entity) && self.gravity.bindings.id(entity).is_none()
-        });
+        let (arrived, unseen): (Vec<_>, Vec<_>) =
+            arrived.into_iter().partition(|&entity| bodies.contains(entity));
+        for entity in unseen {
+            self.wait_until_enabled(entity);
+        }
         let mut waiting: EntityHashSet = arrived.iter().copied().collect();
         let mut ordered = Vec::with_capacity(arrived.len());
         for entity in arrived {

@@ -8,8 +8,10 @@ mod swarms;
 use bevy::prelude::*;
 
 use self::bridge::Bridge;
+use super::run::Run;
 use super::{Appeared, OrbitEvent, OrbitalGravity, Phase, Stamp, StepHooks};
-use crate::clock::{Clock, Driver};
+use crate::clock::{Clock, Driver, Inboxes};
+use crate::engine::EventKind;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Occasion {
@@ -19,6 +21,9 @@ pub(super) enum Occasion {
     Frame,
     /// The engine has moved on, and only the mirror needs work.
     Moved,
+    /// The step has stopped for laws. Its reports go out and merged bodies lose their entities,
+    /// but the mirror waits, since a step may stop once for every body.
+    Stopped,
     /// The engine has been replaced. The caller announces the new entities once they are complete.
     Restored,
 }
@@ -54,6 +59,9 @@ pub(crate) fn end_law_run(world: &mut World, number: u32, may_have_written: bool
 
 /// All occasions share one instance of the system, so that it never sees its own writes as changes.
 pub(super) fn sync(world: &mut World, occasion: Occasion) {
+    if Run::is_over(world) {
+        return;
+    }
     if let Ok(Some((apply_law_changes, stamp))) = world.run_system_cached_with(run, occasion) {
         apply_law_changes(world, stamp);
     }
@@ -67,9 +75,9 @@ fn run(In(occasion): In<Occasion>, mut bridge: Bridge) -> Option<(Hook, Stamp)> 
     let stamp = match occasion {
         Occasion::Frame | Occasion::Edits(Phase::Before) => (tick.saturating_add(1), Phase::Before),
         Occasion::Edits(phase) => (tick, phase),
-        Occasion::Moved | Occasion::Restored => (tick, Phase::Step),
+        Occasion::Moved | Occasion::Stopped | Occasion::Restored => (tick, Phase::Step),
     };
-    let takes_inputs = !matches!(occasion, Occasion::Moved | Occasion::Restored);
+    let takes_inputs = matches!(occasion, Occasion::Frame | Occasion::Edits(_));
     let touched = match occasion {
         _ if !takes_inputs => true,
         _ if bridge.gravity.journal.is_playing() => {
@@ -83,7 +91,7 @@ fn run(In(occasion): In<Occasion>, mut bridge: Bridge) -> Option<(Hook, Stamp)> 
         bridge.clock.state.rate = rate;
     }
     if touched {
-        let mut only_time_passed = occasion == Occasion::Moved;
+        let mut only_time_passed = matches!(occasion, Occasion::Moved | Occasion::Stopped);
         for trouble in core::mem::take(&mut bridge.gravity.engine.reports.troubles) {
             only_time_passed = false;
             bridge.report(trouble);
@@ -91,16 +99,27 @@ fn run(In(occasion): In<Occasion>, mut bridge: Bridge) -> Option<(Hook, Stamp)> 
         let may_roll_back = bridge.clock.driver() == Driver::Game;
         let OrbitalGravity { engine, bindings, rollbacks, .. } = &mut *bridge.gravity;
         let StepHooks { kinds, heard, .. } = &mut *bridge.hooks;
+        let mut merged = Vec::new();
         bridge.events.write_batch(engine.reports.events.drain(..).map(|event| {
             only_time_passed &= !event.kind.is_collision();
+            merged.extend((event.kind == EventKind::Merge).then_some(event.body.0));
             heard.extend(kinds.contains(&event.kind).then(|| event.clone()));
             let repeat = may_roll_back && rollbacks.is_repeat(tick, &event);
             let mut message = OrbitEvent::new(event, bindings);
             message.repeat = repeat;
             message
         }));
-        bridge.clock.orbit_period = bridge.gravity.engine.view().orbit_period();
+        if !bridge.clock.in_tick() {
+            // At once, so that a snapshot has them and a game that drains them takes none away.
+            bridge.commands.queue(Inboxes::collect);
+        }
         bridge.gravity.moving.valid &= only_time_passed;
+        if occasion == Occasion::Stopped {
+            bridge.dismiss_gone(merged);
+            bridge.provide_swarm_entities();
+            return None;
+        }
+        bridge.clock.orbit_period = bridge.gravity.engine.view().orbit_period();
         if !bridge.gravity.moving.valid {
             bridge.provide_entities();
         }

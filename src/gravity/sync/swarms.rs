@@ -2,7 +2,7 @@
 
 use core::mem::take;
 
-use bevy::prelude::*;
+use bevy::{ecs::entity::EntityHashSet, prelude::*};
 
 use super::bridge::Bridge;
 use crate::engine::{Edit, EditError};
@@ -11,15 +11,18 @@ use crate::gravity::{Disappearing, OrbitalGravity, Stamp, swarm};
 impl Bridge<'_, '_> {
     /// The entities that wait to become swarms, in the order of spawning.
     pub(super) fn swarm_arrivals(&mut self) -> Vec<Entity> {
-        let mut arrived = Vec::new();
+        let (mut arrived, mut seen) = (Vec::new(), EntityHashSet::default());
         for entity in take(&mut self.pending.swarms) {
-            let Ok((_, is_body)) = self.swarms.get(entity) else { continue };
+            let Ok((_, is_body)) = self.swarms.get(entity) else {
+                self.wait_until_enabled(entity);
+                continue;
+            };
             if is_body {
                 let error = EditError::NotPossible(
                     "one entity cannot be a body and a swarm; spawn the swarm on its own",
                 );
                 self.refuse(entity, None, error);
-            } else if self.gravity.bindings.id(entity).is_none() && !arrived.contains(&entity) {
+            } else if self.gravity.bindings.id(entity).is_none() && seen.insert(entity) {
                 arrived.push(entity);
             }
         }

@@ -6,6 +6,7 @@ use bevy::{math::DVec3, prelude::*};
 use serde::{Serialize, de::DeserializeOwned};
 
 use super::Schema;
+use super::events::{EVENTS, UnreadEvents};
 use super::identity::{Numbering, Swap};
 use super::parents::{PARENT, Parents};
 use super::state_type::{ComponentType, ResourceType, StateType};
@@ -198,6 +199,7 @@ pub(in crate::replay) fn place_of(table: &Table, row: &Row) -> Option<DVec3> {
 /// Registers the parent, pose and velocities of recorded entities. The engine holds those of bodies.
 pub(in crate::replay) fn register_poses(app: &mut App) {
     claim(&mut registry(app).state, PARENT.into(), Arc::new(Parents));
+    claim(&mut registry(app).state, EVENTS.into(), Arc::new(UnreadEvents));
     let no_body = |_: &World, key, _| matches!(key, Key::Other(_));
     record_where::<WorldPosition>(app, POSITION.into(), no_body);
     record_where::<WorldVelocity>(app, "orrery.velocity".into(), no_body);

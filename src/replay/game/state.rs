@@ -2,6 +2,7 @@
 
 use bevy::prelude::*;
 
+use super::events::EVENTS;
 use super::identity::{Numbering, RecordNumber};
 use super::{Recorded, Registry};
 use crate::gravity::{Body, Disappearing, OrbitalGravity};
@@ -62,6 +63,7 @@ impl GameState {
                 rows: kind.capture(world, &owners)?,
             });
         }
+        tables.retain(|table| &*table.name != EVENTS || !table.rows.is_empty());
         let members = others(world).map(|(number, entity)| (number, name(world, entity).into()));
         let entities = RecordedEntities {
             next: world.resource::<Numbering>().next,
