@@ -14,6 +14,8 @@ use super::*;
 
 /// A line for each value: its type, its RON with the names of structs, and its bytes in hex.
 const FIXTURE: &str = "v1.values.tsv";
+/// The lines of the values after those, once there are any.
+const LATER: &str = "v2.values.tsv";
 
 #[derive(Default)]
 struct Table {
@@ -164,12 +166,17 @@ fn table() -> Table {
 #[test]
 #[ignore = "writes the fixtures that are absent"]
 fn absent_fixtures_are_written() {
-    write_if_absent(FIXTURE, table().lines.join("\n") + "\n");
+    let lines = table().lines;
+    write_if_absent(FIXTURE, lines.join("\n") + "\n");
+    if let later @ [_, ..] = &lines[text_of(FIXTURE).lines().count()..] {
+        write_if_absent(LATER, later.join("\n") + "\n");
+    }
 }
 
 #[test]
 fn each_value_has_its_stored_text_and_bytes() {
-    let (found, stored) = (table().lines, text_of(FIXTURE));
+    let later = if fixture(LATER).exists() { text_of(LATER) } else { String::new() };
+    let (found, stored) = (table().lines, text_of(FIXTURE) + &later);
     let faults: Vec<_> = found
         .iter()
         .zip(stored.lines())
