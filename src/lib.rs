@@ -31,6 +31,7 @@
 pub mod clock;
 pub mod diagnostics;
 mod disk;
+mod encoding;
 mod engine;
 pub mod gravity;
 mod import;

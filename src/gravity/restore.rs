@@ -32,6 +32,10 @@ pub enum RestoreError {
     /// A body is under a force that this app has not registered.
     #[error("it needs the force {0:?}, which only its own game has, through add_force")]
     UnknownForce(String),
+    /// The stored parameters of the force with this name do not fit this app's type of that name,
+    /// for the reason given.
+    #[error("the parameters of the force {0:?} cannot be read: {1}")]
+    ForceParameters(String, String),
 }
 
 /// The running state is about to be replaced by a new run. A recorder must finish with it.
@@ -76,6 +80,9 @@ impl RunState {
             Ok(engine) => Ok((self.clock, engine)),
             Err(StateError::Body(_, EditError::UnknownForce(name))) => {
                 Err(RestoreError::UnknownForce(name))
+            }
+            Err(StateError::Body(_, EditError::ForceParameters(name, cause))) => {
+                Err(RestoreError::ForceParameters(name, cause))
             }
             Err(error) => Err(RestoreError::Damaged(error.to_string())),
         }

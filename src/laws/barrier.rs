@@ -3,6 +3,7 @@
 use bevy::prelude::*;
 use serde::{Serialize, de::DeserializeOwned};
 
+use crate::encoding::{self, Encoding};
 use crate::units::WorldTime;
 
 /// How many values of each input are kept to choose from.
@@ -35,15 +36,19 @@ pub(super) struct Sample {
 pub(super) struct Sampler {
     read: fn(&World) -> Option<Vec<u8>>,
     /// Inserts a sample as a [`Matched`] resource.
-    pub hand_over: fn(&mut World, &Sample) -> postcard::Result<()>,
+    pub hand_over: fn(&mut World, &Sample) -> Result<(), String>,
 }
 
 impl Sampler {
     pub fn of<T: Resource + Serialize + DeserializeOwned>() -> Self {
         Self {
-            read: |world| postcard::to_allocvec(world.get_resource::<T>()?).ok(),
+            read: |world| {
+                let bytes = Encoding::of(world).write(world.get_resource::<T>()?);
+                Some(bytes.unwrap_or_else(encoding::refusal))
+            },
             hand_over: |world, sample| {
-                let value = postcard::from_bytes::<T>(&sample.bytes)?;
+                let value = encoding::read::<T>(&sample.bytes)
+                    .map_err(|cause| format!("{}: {cause}", ShortName::of::<T>()))?;
                 world.insert_resource(Matched { value, timestamp: sample.timestamp });
                 Ok(())
             },

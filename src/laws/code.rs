@@ -9,6 +9,7 @@ use bevy::prelude::*;
 use serde::{Serialize, de::DeserializeOwned};
 
 use super::{error::Cause, job::Job};
+use crate::encoding::{self, Encoding};
 use crate::gravity::{
     Body, OrbitEvent, Radius, Spin, WorldOrientation, WorldPosition, WorldVelocity,
 };
@@ -82,13 +83,13 @@ impl Code for Immediate {
 
 /// How the input of a job goes into a save and comes back.
 pub(super) struct Storage<I> {
-    write: fn(&I) -> postcard::Result<Vec<u8>>,
-    read: fn(&[u8]) -> postcard::Result<I>,
+    write: fn(Encoding, &I) -> Result<Vec<u8>, String>,
+    read: fn(&[u8]) -> Result<I, String>,
 }
 
 impl<I: Serialize + DeserializeOwned> Storage<I> {
     pub fn new() -> Self {
-        Self { write: postcard::to_allocvec, read: |bytes| postcard::from_bytes(bytes) }
+        Self { write: Encoding::write, read: encoding::read }
     }
 }
 
@@ -132,7 +133,8 @@ impl<I: Send + 'static, O: Send + 'static> Code for Slow<I, O> {
 
     fn start(&mut self, world: &mut World) -> Result<Option<Started>, Cause> {
         let Some(input) = outcome(self.gather.run((), world))? else { return Ok(None) };
-        let stored = (self.storage.as_ref().map(|storage| (storage.write)(&input)).transpose())
+        let write = |storage: &Storage<I>| (storage.write)(Encoding::of(world), &input);
+        let stored = (self.storage.as_ref().map(write).transpose())
             .map_err(|error| Cause::Failed(format!("its input cannot be stored: {error}")))?;
         Ok(Some((self.spawn(input), stored.unwrap_or_default())))
     }

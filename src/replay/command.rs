@@ -23,10 +23,12 @@ pub enum ReplayCommand {
     Rewind(Duration),
     /// Goes live from this moment of a playback, and records on as a new branch.
     TakeOver(RecordOptions),
-    /// Writes a [`Snapshot`](super::Snapshot) of the present to a file.
+    /// Writes a [`Snapshot`](super::Snapshot) of the present to a file, which must not be that of
+    /// a running recording. When requested, a save of over 1 MiB is written off the main thread:
+    /// see [`Replay::is_saving`](super::Replay::is_saving).
     Save(PathBuf),
     /// Restores a save, or the end of a replay, from a file.
     Load(PathBuf),
-    /// As [`Self::Load`], without the limit on massive bodies: for a file that the game wrote itself.
+    /// As [`Self::Load`], without the limits on files: for a file that the game wrote itself.
     LoadTrusted(PathBuf),
 }

@@ -61,7 +61,7 @@ impl Ghost {
     /// A ghost of the body with this name.
     pub fn new(recording: Recording, body: &str) -> Result<Self, ReplayError> {
         let start = recording.unpack(0)?;
-        start.check_limits(recording.trusted)?;
+        start.check_limits(recording.trust)?;
         Ok(Self {
             recording,
             runner: None,
@@ -114,6 +114,7 @@ impl Ghost {
                 runner
             }
         };
+        runner.budget.begin_frame();
         let mut work = 0;
         while runner.clock.tick < target && work < WORK_PER_FRAME {
             self.tick_start = runner.engine.now();

@@ -5,6 +5,7 @@
 //! [`ReplayCommand`]s to the [`Replay`] resource to record, play and seek, and register the
 //! game's own state through [`RecordApp`].
 
+mod budget;
 mod command;
 mod drift;
 mod error;

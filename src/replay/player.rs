@@ -4,12 +4,14 @@ use std::sync::Arc;
 
 use bevy::prelude::*;
 
-use super::format::{Checksums, Inputs, Keyframe};
+use super::budget::Budget;
+use super::format::{Checksums, Inputs, Keyframe, Packed};
 use super::game::Registry;
 use super::snapshot_data::SnapshotData;
 use super::{Drift, Recording, ReplayError, limits};
 use crate::clock::Clock;
-use crate::engine::Work;
+use crate::encoding::Encoding;
+use crate::engine::{Work, restore_cost};
 use crate::gravity::{self, Journal, OrbitalGravity};
 
 pub(super) struct Player {
@@ -18,6 +20,7 @@ pub(super) struct Player {
     index: usize,
     /// The tick that a seek is running to.
     pub target: Option<u64>,
+    pub budget: Budget,
 }
 
 impl Player {
@@ -28,10 +31,10 @@ impl Player {
         tick: u64,
     ) -> Result<impl FnOnce(&mut World) -> Self + use<>, ReplayError> {
         let index = recording.start_for(tick);
-        let restore = recording.unpack(index)?.prepare(world, recording.trusted)?;
+        let restore = recording.unpack(index)?.prepare(world, recording.trust)?;
         Ok(move |world: &mut World| {
             restore(world);
-            let player = Self { recording, index, target: None };
+            let player = Self { budget: recording.budget(), recording, index, target: None };
             player.cue(world);
             player
         })
@@ -55,8 +58,11 @@ impl Player {
         let rate = world.resource::<Clock>().state.rate;
         let mut gravity = world.resource_mut::<OrbitalGravity>();
         gravity.journal = Journal::Playing { entries: self.recording.script(self.index), rate };
-        gravity.engine.work = Work::limited(limits::work(self.recording.trusted));
+        gravity.engine.work = Work::limited(limits::work(self.recording.trust));
         self.hold_clock(world);
+        if let Some(next) = self.recording.intervals().get(self.index + 1) {
+            world.insert_resource(next.encoding());
+        }
     }
 
     /// Keeps the clock from running past the end, or past the target of a seek.
@@ -68,6 +74,7 @@ impl Player {
     /// Gives the world back to the game.
     pub fn release(world: &mut World) {
         world.resource_mut::<Clock>().script_end = None;
+        world.insert_resource(Encoding::Described);
         let mut gravity = world.resource_mut::<OrbitalGravity>();
         gravity.journal = Journal::Off;
         gravity.engine.work = Work::limited(None);
@@ -91,8 +98,7 @@ impl Player {
         report: fn(&mut World, Drift),
     ) -> Result<(), ReplayError> {
         let tick = world.resource::<Clock>().tick();
-        let mut gravity = world.resource_mut::<OrbitalGravity>();
-        limits::check_work(gravity.engine.work.renew())?;
+        self.budget.charge_tick(&mut world.resource_mut::<OrbitalGravity>().engine)?;
         while self.recording.intervals().get(self.index + 1).is_some_and(|next| next.tick <= tick) {
             gravity::apply_edits_before_tick(world);
             self.index += 1;
@@ -104,11 +110,32 @@ impl Player {
         Ok(())
     }
 
+    /// A snapshot of the world in the encoding of the keyframe just reached.
+    fn capture(&self, world: &mut World) -> Result<(SnapshotData, Packed), ReplayError> {
+        let intervals = self.recording.intervals();
+        let (previous, interval) = (intervals[self.index - 1].whole(), &intervals[self.index]);
+        let mut capture = |encoding| {
+            let own = SnapshotData::capture(world, encoding)?;
+            let packed = own.pack(previous);
+            Ok::<_, ReplayError>((own, packed))
+        };
+        let found = capture(interval.encoding())?;
+        // A short code does not say where a branch has left a recording of format version 1.
+        if let Keyframe::Checksums(stored, _) = interval.keyframe
+            && found.1.checksums() != stored
+            && let Ok(bare) = capture(Encoding::Bare)
+            && bare.1.checksums() == stored
+        {
+            return Ok(bare);
+        }
+        Ok(found)
+    }
+
     /// Measures the world against the keyframe just reached, and corrects it if it can.
     fn compare(&mut self, world: &mut World, tick: u64) -> Result<Option<Drift>, ReplayError> {
-        let own = SnapshotData::capture(world)?;
+        let (own, packed) = self.capture(world)?;
+        self.budget.charge_comparison(packed.memory_after(None))?;
         let interval = &self.recording.intervals()[self.index];
-        let packed = own.pack(self.recording.intervals()[self.index - 1].whole());
         let stored = match &interval.keyframe {
             Keyframe::Whole(stored) if *stored == packed => return Ok(None),
             Keyframe::Whole(stored) => stored,
@@ -133,13 +160,14 @@ impl Player {
         let run_differs = !stored.has_same_run(&packed);
         let stored = self.recording.unpack(self.index)?;
         if run_differs {
-            let restore = stored.prepare(world, self.recording.trusted)?;
+            self.budget.charge(restore_cost(&stored.run.engine))?;
+            let restore = stored.prepare(world, self.recording.trust)?;
             let drift =
                 Drift::of_run(tick, &own.run, &stored.run, world.resource::<gravity::Forces>());
             restore(world);
             return Ok(Some(drift));
         }
-        limits::check_count(stored.game.entities.members.len())?;
+        stored.check_limits(self.recording.trust)?;
         let appeared = stored.game.decode(world.resource::<Registry>())?(world);
         gravity::announce(world, appeared);
         Ok(Drift::of_game(tick, &own.game, &stored))

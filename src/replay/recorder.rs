@@ -1,6 +1,9 @@
 //! Making a recording.
 
-use core::{mem::take, time::Duration};
+use core::{
+    mem::{replace, take},
+    time::Duration,
+};
 use std::{path::PathBuf, sync::Arc};
 
 use bevy::prelude::*;
@@ -11,21 +14,27 @@ use super::game::Registry;
 use super::snapshot_data::SnapshotData;
 use super::{Recording, ReplayError, limits};
 use crate::clock::Clock;
+use crate::encoding::Encoding;
 use crate::engine;
 use crate::gravity::{Journal, OrbitalGravity};
 
-/// How to record. The default keeps everything, in memory.
+const DEFAULT_MEMORY: usize = 1 << 30;
+/// The limit on memory, divided by this, is what may wait to be written to the file.
+const BACKLOG_DIVISOR: usize = 4;
+
+/// How to record. The default keeps everything in memory, up to 1 GiB.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct RecordOptions {
     interval: Duration,
     keep: Option<Duration>,
+    memory: usize,
     file: Option<PathBuf>,
 }
 
 impl Default for RecordOptions {
     fn default() -> Self {
-        Self { interval: Duration::from_secs(5), keep: None, file: None }
+        Self { interval: Duration::from_secs(5), keep: None, memory: DEFAULT_MEMORY, file: None }
     }
 }
 
@@ -41,7 +50,18 @@ impl RecordOptions {
         Self { keep: Some(keep), ..self }
     }
 
-    /// Also appends to a file, off the main thread. A crash then loses at most one interval.
+    /// Sets the bytes of memory that the recording may take: 1 GiB unless changed. Past that, its
+    /// oldest snapshots are dropped, down to the last two, with a
+    /// [`ReplayNotice::Shortened`](super::ReplayNotice::Shortened). A file still gets everything.
+    ///
+    /// A quarter as much may wait to be written to the file. Past that, snapshots are put off, with
+    /// a [`ReplayNotice::WriterBehind`](super::ReplayNotice::WriterBehind).
+    pub fn memory_limit(self, bytes: usize) -> Self {
+        Self { memory: bytes, ..self }
+    }
+
+    /// Also appends to a file, off the main thread. A crash then loses at most one interval. An old
+    /// file of that name stays whole until the start of the recording is on disk.
     pub fn to_file(self, path: impl Into<PathBuf>) -> Self {
         Self { file: Some(path.into()), ..self }
     }
@@ -80,6 +100,13 @@ impl Bookmark {
     }
 }
 
+/// A bound that a recording has come up against.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Bound {
+    Memory,
+    Backlog,
+}
+
 pub(super) struct Recorder {
     pub recording: Recording,
     pub options: RecordOptions,
@@ -88,6 +115,11 @@ pub(super) struct Recorder {
     writer: Option<Writer>,
     /// The game time of the last keyframe.
     since: Duration,
+    /// [`Recording::memory`], kept up as intervals come and go.
+    memory: usize,
+    /// The bounds met so far, and how many of them have been reported.
+    bounds: Vec<Bound>,
+    reported: usize,
 }
 
 /// Has the gravity plugin note its inputs from now on.
@@ -109,7 +141,7 @@ impl Recorder {
         options: RecordOptions,
         file: Option<Destination>,
     ) -> Result<Self, ReplayError> {
-        let recording = Recording::starting(&SnapshotData::capture(world)?);
+        let recording = Recording::starting(&SnapshotData::capture(world, Encoding::Described)?);
         Self::resume(recording, Inputs::default(), options, file)
     }
 
@@ -123,7 +155,17 @@ impl Recorder {
         let writer = file.map(|file| Writer::start(file, &recording.timeline)).transpose()?;
         let since = game_time(recording.last());
         recording.timeline.cut_short = false;
-        Ok(Self { recording, options, open, writer, since })
+        let memory = recording.memory();
+        Ok(Self {
+            recording,
+            options,
+            open,
+            writer,
+            since,
+            memory,
+            bounds: Vec::new(),
+            reported: 0,
+        })
     }
 
     /// Moves the inputs that the gravity plugin has noted into the open interval.
@@ -141,15 +183,43 @@ impl Recorder {
         Ok(())
     }
 
-    pub fn is_due(&self, clock: &Clock) -> bool {
+    /// Adds a keyframe if one is due. While the file is behind, that is put off for as long as the
+    /// format allows, and then waits for the file.
+    pub fn after_tick(&mut self, world: &mut World) -> Result<(), ReplayError> {
+        let clock = world.resource::<Clock>();
         // The nearest tick to the interval, so that 5 s are 300 of the default step.
-        clock.game_time().saturating_sub(self.since) + clock.step() / 2 >= self.options.interval
-            || clock.tick() - self.recording.last_tick() >= limits::TICKS_BETWEEN_SNAPSHOTS
+        let is_due = clock.game_time().saturating_sub(self.since) + clock.step() / 2
+            >= self.options.interval;
+        let is_overdue = clock.tick().saturating_sub(self.recording.last_tick())
+            >= limits::TICKS_BETWEEN_SNAPSHOTS;
+        if !is_due && !is_overdue {
+            return Ok(());
+        }
+        let most = self.options.memory / BACKLOG_DIVISOR;
+        if self.writer.as_ref().is_some_and(|writer| writer.backlog() > most) {
+            self.meet(Bound::Backlog);
+            match &self.writer {
+                Some(writer) if is_overdue => writer.catch_up(most),
+                _ => return Ok(()),
+            }
+        }
+        self.add_keyframe(world)
+    }
+
+    fn meet(&mut self, bound: Bound) {
+        if !self.bounds.contains(&bound) {
+            self.bounds.push(bound);
+        }
+    }
+
+    /// The bounds that the recording has met, each once.
+    pub fn take_bounds(&mut self) -> Vec<Bound> {
+        self.bounds[replace(&mut self.reported, self.bounds.len())..].to_vec()
     }
 
     /// A keyframe of the present with no inputs yet, or `None` if it would repeat the last keyframe.
     fn present(&mut self, world: &mut World) -> Result<Option<Interval>, ReplayError> {
-        let data = SnapshotData::capture(world)?;
+        let data = SnapshotData::capture(world, Encoding::Described)?;
         self.collect(world);
         let last = self.recording.last();
         let (tick, packed) = (data.run.clock.tick, data.pack(last.whole()));
@@ -161,25 +231,41 @@ impl Recorder {
         }))
     }
 
-    pub fn add_keyframe(&mut self, world: &mut World) -> Result<(), ReplayError> {
+    fn add_keyframe(&mut self, world: &mut World) -> Result<(), ReplayError> {
         let Some(interval) = self.present(world)? else { return Ok(()) };
         let interval = Arc::new(Interval { inputs: take(&mut self.open), ..interval });
+        let previous = Some(self.recording.last());
         if let Some(writer) = &self.writer {
-            writer.append(self.recording.last().clone(), interval.clone());
+            writer.append(previous, &interval);
         }
+        self.memory += interval.memory_after(previous);
         self.since = world.resource::<Clock>().game_time();
-        let intervals = &mut self.recording.timeline.intervals;
-        intervals.push_back(interval);
-        if let Some(oldest) = self.options.keep.and_then(|keep| self.since.checked_sub(keep)) {
-            // A branch of a short code may hold checksums, and a recording cannot start with those.
-            while let Some(next) = (1..intervals.len()).find(|&at| intervals[at].whole().is_some())
-                && game_time(&intervals[next]) <= oldest
-            {
-                intervals.drain(..next);
-                Arc::make_mut(&mut intervals[0]).inputs = Inputs::default();
-            }
-        }
+        self.recording.timeline.intervals.push_back(interval);
+        self.trim();
         Ok(())
+    }
+
+    /// Drops the start of the recording, as far as the options ask.
+    fn trim(&mut self) {
+        let oldest = self.options.keep.and_then(|keep| self.since.checked_sub(keep));
+        loop {
+            let intervals = self.recording.intervals();
+            // A branch of a short code may hold checksums, and a recording cannot start with those.
+            let next = (1..intervals.len()).find(|&at| intervals[at].whole().is_some());
+            let Some(next) = next else { return };
+            if oldest.is_none_or(|oldest| game_time(&intervals[next]) > oldest) {
+                if self.memory <= self.options.memory || next + 1 == intervals.len() {
+                    return;
+                }
+                self.meet(Bound::Memory);
+            }
+            let timeline = &mut self.recording.timeline;
+            let dropped = timeline.pairs().take(next + 1).map(|(old, new)| new.memory_after(old));
+            self.memory = self.memory.saturating_sub(dropped.sum());
+            timeline.intervals.drain(..next);
+            Arc::make_mut(&mut timeline.intervals[0]).inputs = Inputs::default();
+            self.memory += timeline.intervals[0].memory_after(None);
+        }
     }
 
     /// The recording so far, with a keyframe of the present at its end.
@@ -231,6 +317,9 @@ impl Recorder {
             if let Some(writer) = &self.writer {
                 writer.drop_last(intervals.len() - index - 1);
             }
+            let dropped = intervals.range(index..).zip(intervals.range(index + 1..));
+            let dropped = dropped.map(|(old, new)| new.memory_after(Some(old)));
+            self.memory = self.memory.saturating_sub(dropped.sum());
             intervals.truncate(index + 1);
             self.since = game_time(&intervals[index]);
         }

@@ -1,16 +1,18 @@
 use std::collections::{BTreeSet, VecDeque};
 use std::fs::File;
-use std::io::Read;
+use std::io::{self, BufReader, Read};
 use std::path::Path;
 use std::sync::Arc;
 
 use bevy::log::warn;
 
-use super::file::{blocks, code};
+use super::budget::{self, Budget};
+use super::file::{blocks, code, saver};
 use super::format::{Inputs, Interval, Keyframe, Origin, Packed, Timeline};
+use super::limits::{self, Trust};
 use super::snapshot_data::SnapshotData;
-use super::{CodeKind, ReplayError, limits};
-use crate::engine::{Edit, ForceLibrary};
+use super::{CodeKind, ReplayError};
+use crate::engine::{Edit, EditError, ForceLibrary, NamedForce};
 use crate::gravity::{Input, JournalEntry, RestoreError};
 use crate::units::WorldTime;
 use crate::{disk, text};
@@ -22,8 +24,9 @@ use crate::{disk, text};
 #[derive(Clone, Debug)]
 pub struct Recording {
     pub(super) timeline: Timeline,
-    /// Whether it is exempt from the limits on bodies and on work.
-    pub(super) trusted: bool,
+    pub(super) trust: Trust,
+    /// The work that one pass through it may take.
+    work_limit: u64,
 }
 
 impl Recording {
@@ -33,25 +36,40 @@ impl Recording {
             Origin { game: data.game_name.clone(), release: env!("CARGO_PKG_VERSION").into() };
         let (tick, keyframe) = (data.run.clock.tick, Keyframe::Whole(data.pack(None)));
         let intervals = [Arc::new(Interval { inputs: Inputs::default(), tick, keyframe })].into();
-        Self { timeline: Timeline { origin, intervals, cut_short: false }, trusted: true }
+        let timeline = Timeline { origin, intervals, cut_short: false };
+        Self { timeline, trust: Trust::Trusted, work_limit: u64::MAX }
     }
 
     /// A recording that was read from outside, if its first snapshot holds together.
-    fn checked(timeline: Timeline) -> Result<Self, ReplayError> {
-        let recording = Self { timeline, trusted: false };
+    fn checked(timeline: Timeline, size: u64, trust: Trust) -> Result<Self, ReplayError> {
+        let recording = Self { timeline, trust, work_limit: trust.limit(budget::for_file(size)) };
         recording.unpack(0)?;
         Ok(recording)
     }
 
     /// The bytes of its file.
     pub fn to_bytes(&self) -> Vec<u8> {
-        blocks::write(&self.timeline)
+        let mut bytes = Vec::new();
+        if let Err(error) = blocks::write(&self.timeline, &mut bytes) {
+            warn!("the bytes of a recording are cut short: {error}");
+        }
+        bytes
     }
 
     /// Reads the bytes of a file. If they end early, all up to the last whole block is read and
     /// [`Self::was_cut_short`] says so.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, ReplayError> {
-        Self::checked(blocks::read(bytes)?)
+        Self::read_bytes(bytes, Trust::Stranger)
+    }
+
+    /// As [`Self::from_bytes`], with [no limits](Self::open_trusted).
+    pub fn from_bytes_trusted(bytes: &[u8]) -> Result<Self, ReplayError> {
+        Self::read_bytes(bytes, Trust::Trusted)
+    }
+
+    fn read_bytes(bytes: &[u8], trust: Trust) -> Result<Self, ReplayError> {
+        let size = bytes.len() as u64;
+        Self::checked(blocks::read(bytes, size, trust, ReplayError::damaged)?, size, trust)
     }
 
     /// The recording as one line of text, to paste into a chat.
@@ -61,35 +79,62 @@ impl Recording {
 
     /// Reads a code. Spaces and line breaks in it, and text around it, do no harm.
     pub fn from_code(text: &str) -> Result<Self, ReplayError> {
-        Self::checked(code::read(text)?)
+        Self::read_code(text, Trust::Stranger)
     }
 
-    /// Writes it to a file, which is replaced whole or not at all.
+    fn read_code(text: &str, trust: Trust) -> Result<Self, ReplayError> {
+        Self::checked(code::read(text, trust)?, text.len() as u64, trust)
+    }
+
+    /// Writes it to a file, which is replaced whole or not at all. The file of a running recording
+    /// is refused.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<(), ReplayError> {
         let path = path.as_ref();
-        disk::write_atomically(path, &self.to_bytes())
-            .map_err(|error| ReplayError::io(path, &error))
+        saver::wait_for(path);
+        self.write_file(path).map_err(|error| ReplayError::io(path, &error))
+    }
+
+    pub(super) fn write_file(&self, path: &Path) -> io::Result<()> {
+        disk::replace(path, |file| blocks::write(&self.timeline, file))
     }
 
     /// Reads a replay or a save, or a code that was saved as text.
     ///
-    /// A file that was cut short opens up to its last whole block, with a warning in the log.
+    /// A file that was cut short opens up to its last whole block, with a warning in the log. One
+    /// that this process is still saving is waited for.
     pub fn open(path: impl AsRef<Path>) -> Result<Self, ReplayError> {
-        let path = path.as_ref();
+        Self::read_file(path.as_ref(), Trust::Stranger)
+    }
+
+    /// As [`Self::open`], with no limit on memory or on work: for a file that the game wrote itself.
+    pub fn open_trusted(path: impl AsRef<Path>) -> Result<Self, ReplayError> {
+        Self::read_file(path.as_ref(), Trust::Trusted)
+    }
+
+    fn read_file(path: &Path, trust: Trust) -> Result<Self, ReplayError> {
+        saver::wait_for(path);
         let failed = |error| ReplayError::io(path, &error);
         let file = File::open(path).map_err(failed)?;
-        let mut bytes = Vec::new();
+        let (metadata, mut bytes) = (file.metadata().map_err(failed)?, Vec::new());
         (&file).take(1).read_to_end(&mut bytes).map_err(failed)?;
-        let most =
-            if bytes == blocks::SIGNATURE[..1] { limits::FILE_BYTES } else { text::FILE_BYTES };
-        limits::check(file.metadata().map_err(failed)?.len(), most, "bytes in a file")?;
-        file.take(most).read_to_end(&mut bytes).map_err(failed)?;
-        limits::check(bytes.len() as u64, most, "bytes in a file")?;
-        let recording = match Self::from_bytes(&bytes) {
-            Err(ReplayError::NotAReplay) => {
-                Self::from_code(&text::decode(&bytes).map_err(|_| ReplayError::NotAReplay)?)?
+        let (is_binary, size) = (bytes == blocks::SIGNATURE[..1], metadata.len());
+        let recording = if is_binary && metadata.is_file() {
+            let source = bytes.as_slice().chain(BufReader::new(file));
+            Self::checked(blocks::read(source, size, trust, failed)?, size, trust)?
+        } else {
+            // A text is needed whole, and a pipe tells its size only by ending.
+            let most = if is_binary { limits::UNCHECKED_BYTES } else { text::FILE_BYTES };
+            let most = if metadata.is_file() { trust.limit(most) } else { most };
+            limits::check(size, most, "bytes in a file")?;
+            file.take(most).read_to_end(&mut bytes).map_err(failed)?;
+            limits::check(bytes.len() as u64, most, "bytes in a file")?;
+            match Self::read_bytes(&bytes, trust) {
+                Err(ReplayError::NotAReplay) => {
+                    let text = text::decode(&bytes).map_err(|_| ReplayError::NotAReplay)?;
+                    Self::read_code(&text, trust)?
+                }
+                result => result?,
             }
-            result => result?,
         };
         if recording.was_cut_short() {
             warn!("{} was cut short, and ends at tick {}", path.display(), recording.last_tick());
@@ -122,9 +167,22 @@ impl Recording {
         self.intervals().iter().any(|interval| interval.whole().is_none())
     }
 
-    /// Lifts the limits on bodies and on work per tick, for a file that is known to be harmless.
+    /// Lifts the limits on bodies and on work, for a file that is known to be harmless.
     pub fn trusted(self) -> Self {
-        Self { trusted: true, ..self }
+        Self { trust: Trust::Trusted, work_limit: u64::MAX, ..self }
+    }
+
+    /// Sets the work that a playback, a ghost or [`Self::verify`] may take before it is refused, in
+    /// pairs of bodies computed. Ten million take about a second.
+    ///
+    /// Unless it is trusted, a file starts with 30 million and 2,500 for each of its bytes. Ticks
+    /// of ordinary cost that run at the pace of a game's frames do not count.
+    pub fn with_work_limit(self, pairs: u64) -> Self {
+        Self { work_limit: pairs, ..self }
+    }
+
+    pub(super) fn budget(&self) -> Budget {
+        Budget::new(self.work_limit)
     }
 
     /// The tick that it starts after.
@@ -171,6 +229,11 @@ impl Recording {
 
     /// The names of the game's own forces that playing it takes.
     pub fn forces(&self) -> Result<BTreeSet<String>, ReplayError> {
+        Ok(self.stored_forces()?.iter().map(|force| force.name().to_owned()).collect())
+    }
+
+    /// The forces that it starts with, and those that its edits set.
+    fn stored_forces(&self) -> Result<Vec<NamedForce>, ReplayError> {
         let start = self.unpack(0)?.run.engine;
         let entries = self.intervals().iter().flat_map(|interval| &interval.inputs.entries);
         let added = entries.filter_map(|entry| match &entry.input {
@@ -178,12 +241,17 @@ impl Recording {
             _ => None,
         });
         let held = start.all_properties().flat_map(|properties| &properties.forces);
-        Ok(held.chain(added).map(|force| force.name().to_owned()).collect())
+        Ok(held.chain(added).cloned().collect())
     }
 
     pub(super) fn check_forces(&self, known: &ForceLibrary) -> Result<(), ReplayError> {
-        let missing = self.forces()?.into_iter().find(|name| !known.has(name));
-        missing.map_or(Ok(()), |name| Err(RestoreError::UnknownForce(name).into()))
+        for mut force in self.stored_forces()? {
+            known.revive(&mut force).map_err(|error| match error {
+                EditError::ForceParameters(name, why) => RestoreError::ForceParameters(name, why),
+                _ => RestoreError::UnknownForce(force.name().into()),
+            })?;
+        }
+        Ok(())
     }
 
     /// About how many bytes of memory it takes.
@@ -210,7 +278,7 @@ impl Recording {
     }
 
     pub(super) fn unpack(&self, index: usize) -> Result<SnapshotData, ReplayError> {
-        let (run, game) = self.packed(index)?.unpack()?;
+        let (run, game) = self.packed(index)?.unpack(self.trust)?;
         if run.clock.tick != self.intervals()[index].tick {
             return Err(ReplayError::damaged("a snapshot is not of its tick"));
         }

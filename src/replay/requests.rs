@@ -1,17 +1,23 @@
 //! Carrying out [`ReplayCommand`]s, at once or from the queue of requests.
 
 use core::{mem::take, time::Duration};
+use std::path::Path;
 
 use bevy::{platform::time::Instant, prelude::*};
 
+use super::format::estimate_size;
 use super::player::Player;
 use super::recorder::{self, Recorder};
 use super::resource::{self, Activity};
+use super::snapshot_data::SnapshotData;
 use super::{Drift, Recording, Replay, ReplayCommand, ReplayError, ReplayMode, Snapshot};
 use crate::clock::{Clock, run_tick};
+use crate::encoding::Encoding;
 
 /// The real time that requested seeks may take in one frame. An ordinary one needs far less.
 const SEEK_BUDGET: Duration = Duration::from_millis(50);
+/// A requested save of more bytes is written off the main thread. This many take about 60 ms.
+const LARGE_SAVE: usize = 1 << 20;
 
 impl ReplayCommand {
     /// Carries the command out now. One that is refused leaves the world as it was.
@@ -36,7 +42,7 @@ impl ReplayCommand {
         match self {
             Self::Record(options) => {
                 // Open first, so that a bad path does not end the running recording. The file is
-                // emptied only later, because that recording may be writing to it.
+                // replaced only later, because that recording may be writing to it.
                 let file = options.open_file()?;
                 resource::stop(world);
                 let recorder = Recorder::start(world, options, file)?;
@@ -69,13 +75,34 @@ impl ReplayCommand {
                 resource::end(world)?;
                 record(world, recorder);
             }
-            Self::Save(path) => Snapshot::capture(world)?.save(path)?,
+            Self::Save(path) => Recording::starting(&capture(world)?).save(path)?,
             Self::Load(path) => Snapshot::open(path)?.restore(world)?,
             Self::LoadTrusted(path) => {
-                Recording::open(path)?.trusted().last_snapshot()?.restore(world)?;
+                Recording::open_trusted(path)?.last_snapshot()?.restore(world)?;
             }
         }
         Ok(())
+    }
+}
+
+fn capture(world: &mut World) -> Result<SnapshotData, ReplayError> {
+    Replay::check_world(world)?;
+    SnapshotData::capture(world, Encoding::Described)
+}
+
+/// Writes a small save at once, and starts a large one.
+fn begin_save(world: &mut World, path: &Path) -> Result<(), ReplayError> {
+    let data = capture(world)?;
+    if estimate_size(&data.run, &data.game) <= LARGE_SAVE {
+        return Recording::starting(&data).save(path);
+    }
+    let write = move |file: &Path| Recording::starting(&data).write_file(file);
+    world.resource_mut::<Replay>().saver.start(path, write)
+}
+
+fn report_saves(world: &mut World) {
+    for error in world.resource_mut::<Replay>().bypass_change_detection().saver.take_errors() {
+        resource::report(world, Err(error));
     }
 }
 
@@ -154,7 +181,10 @@ fn serve(world: &mut World, deadline: Option<Instant>) {
                 return;
             }
         }
-        let result = requests.next().map_or(Ok(()), |command| command.begin(world));
+        let result = requests.next().map_or(Ok(()), |command| match command {
+            ReplayCommand::Save(path) => begin_save(world, &path),
+            command => command.begin(world),
+        });
         resource::report(world, result);
     }
 }
@@ -166,6 +196,8 @@ pub(super) fn run_requests(world: &mut World) {
         serve(world, deadline);
         continue_seek(world, deadline);
     }
+    resource::with_player(world, |player, _| player.budget.begin_frame());
+    report_saves(world);
     let mut replay = world.resource_mut::<Replay>();
     if let Some(options) = replay.bypass_change_detection().roll_on.take()
         && replay.mode() == ReplayMode::Idle
@@ -184,5 +216,7 @@ pub(super) fn finish_on_exit(world: &mut World) {
     if exits && Replay::check_world(world).is_ok() {
         serve(world, None);
         resource::stop(world);
+        world.resource_mut::<Replay>().saver.finish();
+        report_saves(world);
     }
 }

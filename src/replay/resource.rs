@@ -4,11 +4,13 @@ use core::{fmt, mem::take};
 
 use bevy::prelude::*;
 
+use super::file::saver::Saver;
 use super::game::Registry;
 use super::player::Player;
-use super::recorder::Recorder;
+use super::recorder::{Bound, Recorder};
 use super::{Drift, RecordOptions, Recording, ReplayCommand, ReplayError};
 use crate::clock::Clock;
+use crate::encoding::Encoding;
 use crate::gravity::{RestoreError, RunState};
 
 /// Records and plays back. Ask with [`Self::request`]; [`ReplayNotice`] messages say how it went.
@@ -27,6 +29,7 @@ pub struct Replay {
     pub(super) roll_on: Option<RecordOptions>,
     /// The error that last ended a recording or a playback early.
     pub(super) failure: Option<ReplayError>,
+    pub(super) saver: Saver,
 }
 
 impl fmt::Debug for Replay {
@@ -70,6 +73,12 @@ pub enum ReplayNotice {
     Interrupted,
     /// A request failed, a file could not be written, or a playback could not go on.
     Failed(ReplayError),
+    /// The recording has reached its [limit on memory](RecordOptions::memory_limit), and drops its
+    /// oldest snapshots from now on. Its file still gets everything. This is sent once.
+    Shortened,
+    /// The recording's file is written more slowly than it grows, so snapshots are put off. No
+    /// input is lost, but a crash would lose more than one interval. This is sent once.
+    WriterBehind,
 }
 
 impl fmt::Display for ReplayNotice {
@@ -81,6 +90,12 @@ impl fmt::Display for ReplayNotice {
                 f.write_str("the recording ended, because another state was loaded")
             }
             Self::Failed(error) => error.fmt(f),
+            Self::Shortened => {
+                f.write_str("the recording is at its limit on memory, and keeps only its end there")
+            }
+            Self::WriterBehind => {
+                f.write_str("the recording's file is behind, so snapshots are taken less often")
+            }
         }
     }
 }
@@ -92,6 +107,15 @@ impl Replay {
     /// stop and a new recording wait for it.
     pub fn request(&mut self, command: ReplayCommand) {
         self.requests.push(command);
+    }
+
+    /// Whether a requested [`Save`](ReplayCommand::Save) has yet to reach the disk. Once this is
+    /// false, each save is on disk or has sent a [`ReplayNotice::Failed`].
+    ///
+    /// Opening or writing the same file waits for the save, and so does the app's exit.
+    pub fn is_saving(&self) -> bool {
+        let is_save = |command: &ReplayCommand| matches!(command, ReplayCommand::Save(_));
+        self.saver.is_busy() || self.requests.iter().any(is_save)
     }
 
     /// What it is doing.
@@ -147,7 +171,9 @@ fn notify(world: &mut World, notice: ReplayNotice) {
                 *first = Some(drift.clone());
             }
         }
-        ReplayNotice::Interrupted => warn!("{notice}"),
+        ReplayNotice::Interrupted | ReplayNotice::Shortened | ReplayNotice::WriterBehind => {
+            warn!("{notice}")
+        }
         ReplayNotice::Failed(error) => error!("replay: {error}"),
     }
     world.write_message(notice);
@@ -213,12 +239,20 @@ pub(super) fn stop(world: &mut World) {
 
 /// Ends any recording or playback, because an unrelated state is about to be restored.
 pub(super) fn interrupt(world: &mut World) {
+    describe_from_now_on(world);
     let again = with_recorder(world, |recorder, _| recorder.options.after_a_break());
     stop(world);
     match again {
         Some(Some(options)) => world.resource_mut::<Replay>().roll_on = Some(options),
         Some(None) => notify(world, ReplayNotice::Interrupted),
         None => {}
+    }
+}
+
+/// Ends the use of the encoding that a restored file of format version 1 came in.
+fn describe_from_now_on(world: &mut World) {
+    if let Some(mut registry) = world.get_resource_mut::<Registry>() {
+        registry.restored = Encoding::Described;
     }
 }
 
@@ -236,6 +270,9 @@ pub(super) fn pause_if_finished(player: &mut Player, world: &mut World) {
 }
 
 pub(super) fn before_tick(world: &mut World) {
+    if world.get_resource::<Replay>().is_some_and(|replay| replay.mode() != ReplayMode::Playing) {
+        describe_from_now_on(world);
+    }
     let result = with_activity(world, |activity, world| match activity {
         Activity::Idle => Ok(()),
         Activity::Recording(recorder) => recorder.note_inputs(world),
@@ -249,15 +286,23 @@ pub(super) fn before_tick(world: &mut World) {
 
 pub(super) fn after_tick(world: &mut World) {
     let result = with_activity(world, |activity, world| match activity {
-        Activity::Recording(recorder) if recorder.is_due(world.resource()) => {
-            recorder.add_keyframe(world)
+        Activity::Recording(recorder) => {
+            recorder.after_tick(world)?;
+            for bound in recorder.take_bounds() {
+                let notice = match bound {
+                    Bound::Memory => ReplayNotice::Shortened,
+                    Bound::Backlog => ReplayNotice::WriterBehind,
+                };
+                notify(world, notice);
+            }
+            Ok(())
         }
         Activity::Playing(player) => {
             arrive(player, world)?;
             pause_if_finished(player, world);
             Ok(())
         }
-        _ => Ok(()),
+        Activity::Idle => Ok(()),
     });
     end_on_failure(world, result.unwrap_or(Ok(())));
 }

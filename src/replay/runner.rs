@@ -1,9 +1,10 @@
 //! Playing the bodies of a recording with no ECS, for ghosts and for verifying.
 
+use super::budget::Budget;
 use super::format::{GameState, Keyframe, Packed};
 use super::{Drift, Recording, ReplayError, limits};
 use crate::clock::ClockState;
-use crate::engine::{Engine, ForceLibrary, Work};
+use crate::engine::{Engine, ForceLibrary, Work, restore_cost};
 use crate::gravity::{Input, Journal, Phase, RunState};
 use crate::units::WorldTime;
 
@@ -13,6 +14,7 @@ pub(super) struct Runner {
     pub engine: Engine,
     /// The engine's work in the last tick.
     pub work: u64,
+    pub budget: Budget,
     journal: Journal,
     /// The index of the last keyframe passed.
     index: usize,
@@ -26,11 +28,11 @@ impl Runner {
         forces: &ForceLibrary,
     ) -> Result<Self, ReplayError> {
         let data = recording.unpack(index)?;
-        data.check_limits(recording.trusted)?;
+        data.check_limits(recording.trust)?;
         let (clock, mut engine) = data.run.start(forces)?;
-        engine.work = Work::limited(limits::work(recording.trusted));
+        engine.work = Work::limited(limits::work(recording.trust));
         let journal = Journal::Playing { entries: recording.script(index), rate: clock.rate };
-        Ok(Self { recording, clock, engine, work: 0, journal, index })
+        Ok(Self { budget: recording.budget(), recording, clock, engine, work: 0, journal, index })
     }
 
     /// Applies the inputs due by a phase of a tick.
@@ -68,7 +70,7 @@ impl Runner {
             self.apply(tick, Phase::React);
             self.engine.reports.clear();
             self.work = self.engine.work.done();
-            limits::check_work(self.engine.work.renew())?;
+            self.budget.charge_tick(&mut self.engine)?;
         }
         let mut drift = None;
         while self.next_keyframe().is_some_and(|next| next <= self.clock.tick) {
@@ -91,13 +93,18 @@ impl Runner {
     fn compare(&mut self) -> Result<Option<Drift>, ReplayError> {
         let own = self.run_state();
         let (tick, packed) = (own.clock.tick, Packed::of(&own, &GameState::default(), None));
+        self.budget.charge_comparison(packed.memory_after(None))?;
         Ok(match &self.recording.intervals()[self.index].keyframe {
             Keyframe::Whole(stored) if stored.has_same_run(&packed) => None,
             Keyframe::Checksums(stored, _) if stored.run == packed.checksums().run => None,
             Keyframe::Checksums(..) => Some(Drift::of_run_checksum(tick)),
             Keyframe::Whole(_) => {
-                *self = Self::new(self.recording.clone(), self.index, &self.engine.library)?;
-                Some(Drift::of_run(tick, &own, &self.run_state(), &self.engine.library))
+                let corrected =
+                    Self::new(self.recording.clone(), self.index, &self.engine.library)?;
+                *self = Self { budget: self.budget, ..corrected };
+                let stored = self.run_state();
+                self.budget.charge(restore_cost(&stored.engine))?;
+                Some(Drift::of_run(tick, &own, &stored, &self.engine.library))
             }
         })
     }

@@ -3,6 +3,8 @@ use std::{path::Path, sync::Arc};
 use bevy::prelude::*;
 
 use super::format::{hash_extensions, ron_text};
+use super::game::Registry;
+use super::limits::Trust;
 use super::recorder::{self, Bookmark, Recorder};
 use super::snapshot_data::SnapshotData;
 use super::{Recording, Replay, ReplayError, ReplayMode, resource};
@@ -20,20 +22,21 @@ pub struct Snapshot {
     /// Where in the running recording it was taken.
     bookmark: Option<Bookmark>,
     /// Whether it came from this process, and so is exempt from the limits on files.
-    trusted: bool,
+    trust: Trust,
 }
 
 impl Snapshot {
-    fn new(data: SnapshotData, trusted: bool) -> Self {
-        Self { data: Arc::new(data), bookmark: None, trusted }
+    fn new(data: SnapshotData, trust: Trust) -> Self {
+        Self { data: Arc::new(data), bookmark: None, trust }
     }
 
     /// Takes a snapshot of a world between ticks. The run is not changed by it.
     pub fn capture(world: &mut World) -> Result<Self, ReplayError> {
         Replay::check_world(world)?;
-        let data = Arc::new(SnapshotData::capture(world)?);
+        let encoding = world.resource::<Registry>().restored;
+        let data = Arc::new(SnapshotData::capture(world, encoding)?);
         let bookmark = resource::with_recorder(world, Recorder::bookmark).flatten();
-        Ok(Self { data, bookmark, trusted: true })
+        Ok(Self { data, bookmark, trust: Trust::Trusted })
     }
 
     /// Puts a world back to this moment, or leaves it untouched and says why not.
@@ -44,7 +47,7 @@ impl Snapshot {
     /// other recording or playback ends.
     pub fn restore(&self, world: &mut World) -> Result<(), ReplayError> {
         Replay::check_world(world)?;
-        let restore = self.data.prepare(world, self.trusted)?;
+        let restore = self.data.prepare(world, self.trust)?;
         let rewound = self.bookmark.and_then(|bookmark| {
             resource::with_recorder(world, |recorder, world| recorder.rewind(world, bookmark))
         });
@@ -115,7 +118,7 @@ impl Snapshot {
         Recording::from_bytes(bytes)?.last_snapshot()
     }
 
-    /// Writes a save. The file is replaced whole or not at all.
+    /// Writes a save. The file is replaced whole or not at all, and is on disk when this returns.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<(), ReplayError> {
         Recording::starting(&self.data).save(path)
     }
@@ -133,18 +136,18 @@ impl Snapshot {
     /// Reads what [`Self::to_ron`] wrote.
     pub fn from_ron(text: &str) -> Result<Self, ReplayError> {
         let (game_name, run, game) = ron_text::read(text)?;
-        Ok(Self::new(SnapshotData { game_name, run, game }, false))
+        Ok(Self::new(SnapshotData { game_name, run, game }, Trust::Stranger))
     }
 }
 
 impl Recording {
     /// The moment that it starts from.
     pub fn first_snapshot(&self) -> Result<Snapshot, ReplayError> {
-        Ok(Snapshot::new(self.unpack(0)?, self.trusted))
+        Ok(Snapshot::new(self.unpack(0)?, self.trust))
     }
 
     /// Its last whole snapshot.
     pub fn last_snapshot(&self) -> Result<Snapshot, ReplayError> {
-        Ok(Snapshot::new(self.unpack(self.start_for(u64::MAX))?, self.trusted))
+        Ok(Snapshot::new(self.unpack(self.start_for(u64::MAX))?, self.trust))
     }
 }

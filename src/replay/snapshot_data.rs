@@ -2,9 +2,11 @@
 
 use bevy::prelude::*;
 
+use super::ReplayError;
 use super::format::{GameName, GameState, Packed};
 use super::game::Registry;
-use super::{ReplayError, limits};
+use super::limits::{self, Trust};
+use crate::encoding::Encoding;
 use crate::gravity::{self, Forces, RunState};
 
 /// A world that is given to its methods must have passed `Replay::check_world`.
@@ -16,9 +18,13 @@ pub(super) struct SnapshotData {
 }
 
 impl SnapshotData {
-    pub fn capture(world: &mut World) -> Result<Self, ReplayError> {
+    pub fn capture(world: &mut World, encoding: Encoding) -> Result<Self, ReplayError> {
         let game_name = world.resource::<Registry>().game.clone();
-        Ok(Self { game_name, run: RunState::capture(world)?, game: GameState::capture(world)? })
+        Ok(Self {
+            game_name,
+            run: RunState::capture(world)?,
+            game: GameState::capture(world, encoding)?,
+        })
     }
 
     /// Cuts it into sections, sharing each that is the same in `previous`.
@@ -27,8 +33,8 @@ impl SnapshotData {
     }
 
     /// Checks that restoring it costs no more than a stranger's file may.
-    pub fn check_limits(&self, trusted: bool) -> Result<(), ReplayError> {
-        if !trusted {
+    pub fn check_limits(&self, trust: Trust) -> Result<(), ReplayError> {
+        if trust == Trust::Stranger {
             limits::check_count(self.game.entities.members.len())?;
             limits::check_bodies(&self.run.engine)?;
         }
@@ -39,11 +45,11 @@ impl SnapshotData {
     pub fn prepare(
         &self,
         world: &World,
-        trusted: bool,
+        trust: Trust,
     ) -> Result<impl FnOnce(&mut World) + use<>, ReplayError> {
         let registry = world.resource::<Registry>();
         registry.check_game(&self.game_name)?;
-        self.check_limits(trusted)?;
+        self.check_limits(trust)?;
         let restore_game = self.game.decode(registry)?;
         let run = self.run.clone().start(world.resource::<Forces>())?;
         Ok(move |world: &mut World| {

@@ -41,8 +41,10 @@ pub fn run_until(app: &mut App, end: WorldTime) -> Result<(), Failure> {
         progress.warn_of_trouble(world);
         EventLog::flush(world)?;
         for notice in world.resource_mut::<Messages<ReplayNotice>>().drain() {
-            if let ReplayNotice::Failed(error) = notice {
-                return Err(Failure::failed(error));
+            match notice {
+                ReplayNotice::Failed(error) => return Err(Failure::failed(error)),
+                ReplayNotice::WriterBehind => progress.warn(notice),
+                _ => {}
             }
         }
         Table::flush(world)?;

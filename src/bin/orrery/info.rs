@@ -13,13 +13,16 @@ use crate::source;
 pub struct Options {
     /// A scenario or the name of a built-in one, a replay, a save or a replay code
     file: PathBuf,
+    /// Lift the limits on memory, for a file that is known to be harmless
+    #[arg(long)]
+    trust: bool,
 }
 
 /// Labels and values. A line with no value is left out.
 type Lines = Vec<(&'static str, Option<String>)>;
 
-pub fn info(Options { file }: &Options) -> Result<(), Failure> {
-    let lines = match source::recording(file) {
+pub fn info(Options { file, trust }: &Options) -> Result<(), Failure> {
+    let lines = match source::recording(file, *trust) {
         Ok(recording) => of_recording(&recording).map_err(|error| source::refusal(file, error))?,
         Err(ReplayError::NotAReplay | ReplayError::Io { .. }) => {
             of_scenario(&source::scenario(file)?)

@@ -28,7 +28,7 @@ pub fn scenario(path: &Path) -> Result<Scenario, Failure> {
 pub struct ReplayFile {
     /// A replay, a save, a file that holds a replay code, or the code itself
     file: PathBuf,
-    /// Lift the limits on bodies and on work per tick, for a file that is known to be harmless
+    /// Lift the limits on memory, bodies and work, for a file that is known to be harmless
     #[arg(long)]
     trust: bool,
 }
@@ -36,7 +36,7 @@ pub struct ReplayFile {
 impl ReplayFile {
     /// The recording, if it is sound and can be simulated without its game.
     pub fn open(&self) -> Result<Recording, Failure> {
-        let recording = recording(&self.file).map_err(|error| refusal(&self.file, error))?;
+        let recording = recording(&self.file, self.trust).map_err(|error| self.failure(error))?;
         let forces = recording.forces().map_err(|error| refusal(&self.file, error))?;
         if !forces.is_empty() {
             let state = if recording.was_cut_short() { "intact up to the cut" } else { "intact" };
@@ -49,7 +49,7 @@ impl ReplayFile {
         Ok(if self.trust { recording.trusted() } else { recording })
     }
 
-    /// Why a recording that has opened could not be played.
+    /// Why the recording could not be opened or played.
     pub fn failure(&self, error: ReplayError) -> Failure {
         match error {
             ReplayError::OverLimit { .. } if !self.trust => {
@@ -72,8 +72,12 @@ fn label(path: &Path) -> String {
 }
 
 /// The recording in this file or code, with a warning if it was cut short.
-pub fn recording(path: &Path) -> Result<Recording, ReplayError> {
-    let recording = code(path).map_or_else(|| Recording::open(path), Recording::from_code)?;
+pub fn recording(path: &Path, trust: bool) -> Result<Recording, ReplayError> {
+    let recording = match code(path) {
+        Some(code) => Recording::from_code(code)?,
+        None if trust => Recording::open_trusted(path)?,
+        None => Recording::open(path)?,
+    };
     if recording.was_cut_short() {
         warn(format!("{} was cut short, and ends at tick {}", label(path), recording.last_tick()));
     }

@@ -5,7 +5,7 @@ use crate::engine::model::{EditError, Evaluate, Force, NamedForce};
 /// What can be done with one type of force, without naming the type.
 #[derive(Clone, Copy)]
 struct Kind {
-    revive: fn(&NamedForce) -> Option<Arc<dyn Evaluate>>,
+    revive: fn(&NamedForce) -> Result<Arc<dyn Evaluate>, String>,
     from_ron: fn(&str) -> ron::error::SpannedResult<NamedForce>,
     to_ron: fn(&NamedForce) -> Option<String>,
 }
@@ -17,7 +17,7 @@ pub struct ForceLibrary(Arc<BTreeMap<&'static str, Kind>>);
 impl ForceLibrary {
     pub fn add<F: Force>(&mut self) {
         let kind = Kind {
-            revive: |stored| Some(Arc::new(stored.get::<F>()?)),
+            revive: |stored| Ok(Arc::new(stored.read::<F>()?)),
             from_ron: |text| {
                 let options = ron::Options::default()
                     .with_default_extension(ron::extensions::Extensions::IMPLICIT_SOME);
@@ -26,10 +26,6 @@ impl ForceLibrary {
             to_ron: |stored| ron::to_string(&stored.get::<F>()?).ok(),
         };
         Arc::make_mut(&mut self.0).insert(F::NAME, kind);
-    }
-
-    pub fn has(&self, name: &str) -> bool {
-        self.0.contains_key(name)
     }
 
     pub fn names(&self) -> impl Iterator<Item = &'static str> + Clone {
@@ -43,9 +39,8 @@ impl ForceLibrary {
     /// Makes a stored force ready to be evaluated.
     pub fn revive(&self, force: &mut NamedForce) -> Result<(), EditError> {
         let live = (self.kind(force.name())?.revive)(force);
-        let unreadable =
-            || EditError::ForceParameters(force.name().into(), "they are of another type".into());
-        force.live = Some(live.ok_or_else(unreadable)?);
+        let unreadable = |cause| EditError::ForceParameters(force.name().into(), cause);
+        force.live = Some(live.map_err(unreadable)?);
         Ok(())
     }
 

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use bevy::math::{DQuat, DVec3};
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
+use crate::encoding::{self, Encoding};
 use crate::{orbit::StateVector, units::WorldTime};
 
 /// A force of the game's own, such as a solar sail, which the integrator evaluates inside its steps.
@@ -31,8 +32,43 @@ use crate::{orbit::StateVector, units::WorldTime};
 /// }
 /// ```
 pub trait Force: Serialize + DeserializeOwned + Send + Sync + 'static {
-    /// The name in saves and replays. If the parameters change their form, so must the name.
+    /// The name in saves and replays. It must never change.
     const NAME: &'static str;
+
+    /// The version of the parameters. Raise it when their fields or types change, and read the
+    /// earlier versions in [`Self::migrate`].
+    const VERSION: u32 = 1;
+
+    /// The force that parameters of another [version](Self::VERSION) stand for. With `None`, a save
+    /// or a replay that holds them is refused.
+    ///
+    /// ```
+    /// # use bevy::math::DVec3;
+    /// # use bevy_orrery::{gravity::NamedForce, prelude::*};
+    /// # use serde::{Deserialize, Serialize};
+    /// #[derive(Serialize, Deserialize)]
+    /// struct Spring { stiffness: f64, damping: f64 }
+    ///
+    /// #[derive(Deserialize)]
+    /// struct SpringV1 { stiffness: f64 }
+    ///
+    /// impl Force for Spring {
+    ///     const NAME: &str = "spring";
+    ///     const VERSION: u32 = 2;
+    ///
+    ///     fn migrate(stored: &NamedForce) -> Option<Self> {
+    ///         let SpringV1 { stiffness } = stored.at_version(1)?;
+    ///         Some(Self { stiffness, damping: 0.0 })
+    ///     }
+    ///
+    ///     fn acceleration(&self, body: &ForceInput) -> DVec3 {
+    ///         (body.world.position * self.stiffness + body.world.velocity * self.damping) / -body.mass
+    ///     }
+    /// }
+    /// ```
+    fn migrate(_stored: &NamedForce) -> Option<Self> {
+        None
+    }
 
     /// The acceleration in world units.
     ///
@@ -84,16 +120,22 @@ impl<F: Force> Evaluate for F {
 #[derive(Clone, Serialize, Deserialize)]
 pub struct NamedForce {
     name: Arc<str>,
+    /// A described value and then its version in four bytes, or a bare value of version 1.
     parameters: Arc<[u8]>,
     #[serde(skip)]
     pub(in crate::engine) live: Option<Arc<dyn Evaluate>>,
 }
 
 impl NamedForce {
-    /// Stores a force. If it cannot be serialised, the edit that carries it is refused.
+    /// Stores a force. If it cannot be written and read back, the edit that carries it is refused.
     pub fn new<F: Force>(force: &F) -> Self {
-        let parameters = postcard::to_allocvec(force).unwrap_or_default().into();
-        Self { name: F::NAME.into(), parameters, live: None }
+        let is_plain = F::VERSION == 1 && encoding::is_lone_float(force);
+        let form = if is_plain { Encoding::Bare } else { Encoding::Described };
+        let mut parameters = form.write(force).unwrap_or_else(encoding::refusal);
+        if encoding::is_described(&parameters) {
+            parameters.extend(F::VERSION.to_le_bytes());
+        }
+        Self { name: F::NAME.into(), parameters: parameters.into(), live: None }
     }
 
     /// Its [`Force::NAME`].
@@ -101,12 +143,42 @@ impl NamedForce {
         &self.name
     }
 
-    /// The force, if it is an `F`.
+    /// The force, if it is an `F` or [migrates](Force::migrate) to one.
     pub fn get<F: Force>(&self) -> Option<F> {
-        match postcard::take_from_bytes(&self.parameters) {
-            Ok((force, [])) if *self.name == *F::NAME => Some(force),
-            _ => None,
+        (*self.name == *F::NAME).then(|| self.read().ok())?
+    }
+
+    /// Its parameters as an `Old`, if they were stored at this [version](Force::VERSION) and fit.
+    pub fn at_version<Old: DeserializeOwned>(&self, version: u32) -> Option<Old> {
+        let (value, stored) = self.value_and_version();
+        (stored == version).then(|| encoding::read_old(value).ok())?
+    }
+
+    /// Whether its parameters are in a form that format version 1 lacks.
+    pub(crate) fn is_described(&self) -> bool {
+        encoding::is_described(&self.parameters)
+    }
+
+    fn value_and_version(&self) -> (&[u8], u32) {
+        match self.parameters.split_last_chunk() {
+            Some((value, version)) if self.is_described() => (value, u32::from_le_bytes(*version)),
+            _ => (&self.parameters[..], 1),
         }
+    }
+
+    /// Its parameters as an `F`, or why they are not.
+    pub(in crate::engine) fn read<F: Force>(&self) -> Result<F, String> {
+        let ((value, stored), current) = (self.value_and_version(), F::VERSION);
+        if stored == current {
+            let advice = "if the type has changed, raise its VERSION and add a migration";
+            return encoding::read(value).map_err(|cause| format!("{cause}; {advice}"));
+        }
+        F::migrate(self).ok_or_else(|| {
+            format!(
+                "they are stored as version {stored}, but are version {current} in this game, \
+                 which has no migration that reads them"
+            )
+        })
     }
 }
 

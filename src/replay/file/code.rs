@@ -3,8 +3,9 @@
 use base64::{Engine, engine::general_purpose::STANDARD_NO_PAD};
 
 use super::deflate::{deflate, inflate};
+use crate::replay::ReplayError;
 use crate::replay::format::{Reader, Timeline, put};
-use crate::replay::{ReplayError, limits};
+use crate::replay::limits::{self, Trust};
 
 const PREFIX: &str = "orrery";
 
@@ -32,8 +33,8 @@ pub fn write(timeline: &Timeline, kind: CodeKind) -> String {
     format!("{PREFIX}{}:{text}.", timeline.version())
 }
 
-pub fn read(pasted: &str) -> Result<Timeline, ReplayError> {
-    limits::check_size(pasted.len())?;
+pub fn read(pasted: &str, trust: Trust) -> Result<Timeline, ReplayError> {
+    trust.check(pasted.len() as u64, limits::UNCHECKED_BYTES, "bytes in a text")?;
     // Chats break long words with soft hyphens and zero-width characters, and mail quotes
     // each line with `>`.
     let unseen = |c: char| {
@@ -47,7 +48,7 @@ pub fn read(pasted: &str) -> Result<Timeline, ReplayError> {
         Some((version.parse::<u16>().ok()?, rest.strip_prefix(':')?))
     });
     let (version, rest) = starts.next().ok_or(ReplayError::NotAReplay)?;
-    let mut reader = Reader::new(pasted.len(), version)?;
+    let mut reader = Reader::new(pasted.len() as u64, version, trust)?;
     let (code, _) = rest
         .split_once('.')
         .filter(|(_, after)| !after.starts_with(".."))

@@ -3,4 +3,5 @@
 pub(super) mod blocks;
 pub(super) mod code;
 mod deflate;
+pub(super) mod saver;
 pub(super) mod writer;

@@ -1,13 +1,14 @@
 //! A recording as a chain of intervals, and the bytes of one, which files and codes share.
 
-use std::collections::{BTreeSet, VecDeque};
+use std::collections::VecDeque;
 use std::sync::Arc;
 
 use super::bytes::put;
 use super::packed::Packed;
 use super::v1::{Checksums, GameInput, IntervalHead, JournalEntry, KeyframeForm, Origin};
 use super::v2::input::{Input, input_version};
-use super::version::V1;
+use super::version::{self, V1};
+use crate::encoding::{self, Encoding};
 use crate::gravity;
 
 /// All that a file or a code holds.
@@ -45,7 +46,7 @@ pub(in crate::replay) enum Keyframe {
 impl Timeline {
     /// The lowest format version that can hold it.
     pub fn version(&self) -> u16 {
-        self.intervals.iter().map(|interval| interval.version()).fold(V1, u16::max)
+        self.pairs().map(|(previous, interval)| interval.version_after(previous)).fold(V1, u16::max)
     }
 
     /// Each interval, after the one before it if there is one.
@@ -55,20 +56,7 @@ impl Timeline {
 
     /// About how many bytes of memory it takes. A shared section counts once.
     pub fn memory(&self) -> usize {
-        let mut seen = BTreeSet::new();
-        let mut total = 0;
-        for interval in &self.intervals {
-            let Inputs { entries, game } = &interval.inputs;
-            total += size_of::<Interval>() + size_of_val(&entries[..]) + size_of_val(&game[..]);
-            total += game.iter().map(|input| input.bytes.len()).sum::<usize>();
-            for section in interval.whole().into_iter().flat_map(|packed| &packed.sections) {
-                total += size_of_val(section);
-                if seen.insert(section.1.as_ptr()) {
-                    total += section.1.len() + 2 * size_of::<usize>();
-                }
-            }
-        }
-        total
+        self.pairs().map(|(previous, interval)| interval.memory_after(previous)).sum()
     }
 }
 
@@ -88,13 +76,34 @@ impl Interval {
         }
     }
 
-    /// The lowest format version that can hold it.
-    pub fn version(&self) -> u16 {
+    /// The encoding that a snapshot needs to be compared with its keyframe.
+    pub fn encoding(&self) -> Encoding {
+        let is_described = match &self.keyframe {
+            Keyframe::Whole(packed) => packed.has_described_game(),
+            Keyframe::Checksums(_, version) => *version > V1,
+        };
+        if is_described { Encoding::Described } else { Encoding::Bare }
+    }
+
+    /// The lowest format version that can hold what it adds to `previous`.
+    pub fn version_after(&self, previous: Option<&Arc<Self>>) -> u16 {
         let keyframe = match &self.keyframe {
-            Keyframe::Whole(packed) => packed.version(),
+            Keyframe::Whole(packed) => packed.version_after(previous.and_then(|old| old.whole())),
             Keyframe::Checksums(_, version) => *version,
         };
-        self.inputs.entries.iter().map(|entry| input_version(&entry.input)).fold(keyframe, u16::max)
+        let Inputs { entries, game } = &self.inputs;
+        let game = version::needing(game.iter().any(|input| encoding::is_described(&input.bytes)));
+        entries.iter().map(|entry| input_version(&entry.input)).fold(keyframe.max(game), u16::max)
+    }
+
+    /// About how many bytes of memory it adds to `previous`.
+    pub fn memory_after(&self, previous: Option<&Arc<Self>>) -> usize {
+        let (Inputs { entries, game }, old) = (&self.inputs, previous.and_then(|old| old.whole()));
+        size_of::<Self>()
+            + size_of_val(&entries[..])
+            + size_of_val(&game[..])
+            + game.iter().map(|input| input.bytes.len()).sum::<usize>()
+            + self.whole().map_or(0, |packed| packed.memory_after(old))
     }
 
     /// Appends its bytes. A section that `previous` has too is only named. With `short`, checksums

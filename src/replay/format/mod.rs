@@ -18,7 +18,7 @@ pub(super) mod version;
 pub(super) use bytes::put;
 pub(super) use difference::Difference;
 pub(super) use interval::{Inputs, Interval, Keyframe, Timeline};
-pub(super) use packed::Packed;
+pub(super) use packed::{Packed, estimate_size};
 pub(super) use reader::Reader;
 pub(super) use v1::{
     Checksums, GameInput, GameName, GameState, Key, Origin, RecordedEntities, Row, Table,

@@ -8,10 +8,15 @@ use super::bytes::{self, List, PER_SECTION, read, require};
 use super::part::Part;
 use super::v1::{self, Checksums, GameState, Key, RecordedEntities, Row, Table};
 use super::v2::extension::{self, Codec};
-use super::version::{V1, V2};
-use crate::engine::{BodyId, model as live};
+use super::version;
+use crate::encoding;
+use crate::engine::{BodyId, Shape, model as live};
 use crate::gravity::RunState;
-use crate::replay::{ReplayError, limits};
+use crate::replay::ReplayError;
+use crate::replay::limits::{self, Trust};
+
+/// About what a craft with a short name takes in its three sections.
+const BYTES_PER_BODY: usize = 240;
 
 pub(super) type Section = (Part, Arc<[u8]>);
 
@@ -89,10 +94,31 @@ impl Packer<'_> {
     }
 }
 
+/// Checks the length that a list claims, before any memory is taken for it.
+fn check_length(length: usize, section: &[u8], trust: Trust) -> Result<(), ReplayError> {
+    let most = trust.limit(limits::SMALL_VALUES).min(section.len() as u64);
+    limits::check(length as u64, most, "bodies, entities or values in a section of this size")
+}
+
 /// Checks that a section is a list of `T` that is not too long.
-fn check_list<T: DeserializeOwned>(section: &[u8]) -> Result<(), ReplayError> {
-    limits::check_count(bytes::length(section)?)?;
+fn check_list<T: DeserializeOwned>(section: &[u8], trust: Trust) -> Result<(), ReplayError> {
+    check_length(bytes::length(section)?, section, trust)?;
     read::<Vec<T>>(section).map(drop)
+}
+
+/// Whether a section has a force or a value of the game's in a form that version 1 lacks.
+fn is_described((part, bytes): &Section) -> bool {
+    matches!(part, Part::Properties(_) | Part::Rows(..)) && encoding::holds_described(bytes)
+}
+
+/// About how many bytes the snapshot of a run and a game takes, without the cost of packing it.
+pub(in crate::replay) fn estimate_size(run: &RunState, game: &GameState) -> usize {
+    let blocks = run.engine.swarms.iter().map(|swarm| size_of_val(&swarm.blocks[..]));
+    let given = run.engine.swarms.iter().flat_map(|swarm| &swarm.spec().groups).map(|group| {
+        if let Shape::Given(states) = &group.shape { size_of_val(&states[..]) } else { 0 }
+    });
+    let rows = game.tables.iter().flat_map(|table| &table.rows).map(|row| row.bytes.len());
+    run.engine.bodies.len() * BYTES_PER_BODY + blocks.chain(given).chain(rows).sum::<usize>()
 }
 
 impl Packed {
@@ -135,9 +161,28 @@ impl Packed {
         Checksums { run, game, types }
     }
 
-    /// The lowest format version that can hold it.
-    pub(super) fn version(&self) -> u16 {
-        if self.get(Part::Extensions).is_some() { V2 } else { V1 }
+    /// The sections that it does not share with `previous`.
+    fn sections_after(&self, previous: Option<&Self>) -> impl Iterator<Item = &Section> {
+        self.sections.iter().filter(move |(part, bytes)| {
+            previous.and_then(|old| old.get(*part)).is_none_or(|old| !Arc::ptr_eq(old, bytes))
+        })
+    }
+
+    /// The lowest format version that can hold what it adds to `previous`.
+    pub(super) fn version_after(&self, previous: Option<&Self>) -> u16 {
+        let has_extensions = self.get(Part::Extensions).is_some();
+        version::needing(has_extensions || self.sections_after(previous).any(is_described))
+    }
+
+    /// About how many bytes of memory it adds to `previous`.
+    pub fn memory_after(&self, previous: Option<&Self>) -> usize {
+        let own = self.sections_after(previous).map(|(_, bytes)| bytes.len() + size_of_val(bytes));
+        size_of_val(&self.sections[..]) + own.sum::<usize>()
+    }
+
+    /// Whether the game's state has a value in a form that version 1 lacks.
+    pub(super) fn has_described_game(&self) -> bool {
+        self.halves()[1].iter().any(is_described)
     }
 
     /// The name and version of each of the game's types.
@@ -161,42 +206,42 @@ impl Packed {
     }
 
     /// Checks that one of its sections, which comes from a file, can be read as what it claims.
-    pub(super) fn check(&self, (part, section): &Section) -> Result<(), ReplayError> {
+    pub(super) fn check(&self, (part, section): &Section, trust: Trust) -> Result<(), ReplayError> {
         match *part {
             Part::Head => {
                 let size = section.len() as u64;
-                limits::check(size, limits::HEAD_BYTES, "bytes in a snapshot's head")?;
+                trust.check(size, limits::HEAD_BYTES, "bytes in a snapshot's head")?;
                 read::<v1::Run>(section).map(drop)
             }
             Part::Properties(_) => {
                 limits::check(bytes::length(section)? as u64, PER_SECTION, "bodies in a section")?;
-                check_list::<v1::Properties>(section)
+                check_list::<v1::Properties>(section, trust)
             }
-            Part::Attitudes(_) => check_list::<v1::Attitude>(section),
-            Part::Segments(_) => check_list::<v1::Segment>(section),
+            Part::Attitudes(_) => check_list::<v1::Attitude>(section, trust),
+            Part::Segments(_) => check_list::<v1::Segment>(section, trust),
             Part::RecordedEntities => {
                 let (_next, length): (u64, usize) = bytes::take(&mut &section[..])?;
-                limits::check_count(length)?;
+                check_length(length, section, trust)?;
                 read::<RecordedEntities>(section).map(drop)
             }
-            Part::Types => check_list::<(Arc<str>, u32)>(section),
-            Part::Rows(..) => check_list::<Row>(section),
+            Part::Types => check_list::<(Arc<str>, u32)>(section, trust),
+            Part::Rows(..) => check_list::<Row>(section, trust),
             Part::Swarm(_) => read::<v1::Recipe>(section).map(drop),
             Part::SwarmProgress(_) => read::<v1::SwarmProgress>(section).map(drop),
-            Part::Particles(_) => check_list::<v1::Block>(section),
+            Part::Particles(_) => check_list::<v1::Block>(section, trust),
             Part::Extensions => {
-                limits::check_count(bytes::length(section)?)?;
+                check_length(bytes::length(section)?, section, trust)?;
                 self.extensions().map(drop)
             }
             Part::ExtensionRows(index, _) => self.extension(index)?.check_group(section),
         }
     }
 
-    pub fn unpack(&self) -> Result<(RunState, GameState), ReplayError> {
-        Ok((self.unpack_run()?, self.unpack_game()?))
+    pub fn unpack(&self, trust: Trust) -> Result<(RunState, GameState), ReplayError> {
+        Ok((self.unpack_run(trust)?, self.unpack_game(trust)?))
     }
 
-    fn unpack_run(&self) -> Result<RunState, ReplayError> {
+    fn unpack_run(&self, trust: Trust) -> Result<RunState, ReplayError> {
         let mut run = self.head()?;
         let (mut forces, mut extension_rows) = (0, Vec::new());
         for (part, section) in self.halves()[0] {
@@ -204,7 +249,7 @@ impl Packed {
                 Part::Properties(group) => {
                     let properties: Vec<v1::Properties> = read(section)?;
                     forces += properties.iter().map(|body| body.forces.len() as u64).sum::<u64>();
-                    limits::check(forces, limits::SMALL_VALUES, "forces on all bodies")?;
+                    trust.check(forces, limits::SMALL_VALUES, "forces on all bodies")?;
                     let attitudes: Vec<_> = self.read(Part::Attitudes(group))?;
                     let segments: Vec<_> = self.read(Part::Segments(group))?;
                     let agree = [attitudes.len(), segments.len()] == [properties.len(); 2];
@@ -213,7 +258,7 @@ impl Packed {
                     run.engine.bodies.extend(bodies.map(|((properties, attitude), segment)| {
                         live::Body::from(v1::Body { properties, attitude, segment })
                     }));
-                    limits::check_count(run.engine.bodies.len())?;
+                    trust.check(run.engine.bodies.len() as u64, limits::SMALL_VALUES, "bodies")?;
                 }
                 Part::Swarm(id) => run.engine.swarms.push(live::Swarm::from(v1::Swarm {
                     recipe: read(section)?,
@@ -226,7 +271,7 @@ impl Packed {
                     extension_rows.resize(index as usize + 1, 0);
                     let rows = &mut extension_rows[index as usize];
                     *rows += bytes::length(section)?;
-                    limits::check_count(*rows)?;
+                    trust.check(*rows as u64, limits::SMALL_VALUES, "rows of an extension")?;
                     codec.read_group(&mut run, section)?;
                 }
                 _ => {}
@@ -235,7 +280,7 @@ impl Packed {
         Ok(run)
     }
 
-    fn unpack_game(&self) -> Result<GameState, ReplayError> {
+    fn unpack_game(&self, trust: Trust) -> Result<GameState, ReplayError> {
         let entities = self.read(Part::RecordedEntities)?;
         let table = |(name, version)| Table { name, version, rows: Vec::new() };
         let (mut tables, mut total) = (Vec::from_iter(self.types()?.into_iter().map(table)), 0);
@@ -245,9 +290,8 @@ impl Packed {
             let table = table.ok_or_else(|| ReplayError::damaged("rows belong to no table"))?;
             let rows: Vec<Row> = read(section)?;
             total += rows.len() as u64;
-            limits::check(total, limits::SMALL_VALUES, "recorded values of all types")?;
+            trust.check(total, limits::SMALL_VALUES, "recorded values of all types")?;
             table.rows.extend(rows);
-            limits::check_count(table.rows.len())?;
         }
         Ok(GameState { entities, tables })
     }

@@ -13,22 +13,23 @@ use super::v2::input::Input;
 use super::version;
 use crate::gravity;
 use crate::replay::ReplayError;
-use crate::replay::limits::{self, Allowance};
+use crate::replay::limits::{self, Allowance, Trust};
 
 /// Builds a timeline from the bytes of its intervals, and checks each.
 pub(in crate::replay) struct Reader {
     pub allowance: Allowance,
     /// The format version that the header states.
     version: u16,
+    trust: Trust,
     origin: Option<Origin>,
     intervals: VecDeque<Arc<Interval>>,
 }
 
 impl Reader {
-    pub fn new(file_size: usize, version: u16) -> Result<Self, ReplayError> {
+    pub fn new(file_size: u64, version: u16, trust: Trust) -> Result<Self, ReplayError> {
         version::check(version)?;
-        let allowance = Allowance::for_file(file_size);
-        Ok(Self { allowance, version, origin: None, intervals: VecDeque::new() })
+        let allowance = Allowance::for_file(file_size, trust);
+        Ok(Self { allowance, version, trust, origin: None, intervals: VecDeque::new() })
     }
 
     /// Reads the origin if it is yet to come, and then intervals until the bytes run out.
@@ -51,6 +52,7 @@ impl Reader {
         bytes: &mut &'a [u8],
     ) -> Result<Vec<T>, ReplayError> {
         self.allowance.spend(count.saturating_mul(size_of::<T>() as u64))?;
+        require(count <= bytes.len() as u64, "a list is longer than its bytes")?;
         (0..count).map(|_| take(bytes).map(T::from)).collect()
     }
 
@@ -74,10 +76,18 @@ impl Reader {
             let bare = head.entries == 0 && head.game_inputs == 0;
             require(bare && interval.whole().is_some(), "it does not start with a snapshot")?;
         } else {
-            limits::check(head.ticks, limits::TICKS_BETWEEN_SNAPSHOTS, "ticks between snapshots")?;
+            self.trust.check(
+                head.ticks,
+                limits::TICKS_BETWEEN_SNAPSHOTS,
+                "ticks between snapshots",
+            )?;
             let before = self.intervals.iter().rev().take_while(|other| other.tick == tick).count();
             let at_this_tick = before as u64 + 1;
-            limits::check(at_this_tick, limits::SNAPSHOTS_AT_ONE_TICK, "snapshots at one tick")?;
+            self.trust.check(
+                at_this_tick,
+                limits::SNAPSHOTS_AT_ONE_TICK,
+                "snapshots at one tick",
+            )?;
         }
         Ok(interval)
     }
@@ -94,7 +104,7 @@ impl Reader {
         let packed = Packed { sections: sections.collect::<Result<_, ReplayError>>()? };
         let mut unchecked =
             packed.sections.iter().zip(&stored).filter(|(_, (_, own))| own.is_some());
-        unchecked.try_for_each(|(section, _)| packed.check(section))?;
+        unchecked.try_for_each(|(section, _)| packed.check(section, self.trust))?;
         Ok(packed)
     }
 

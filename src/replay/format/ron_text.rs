@@ -6,7 +6,8 @@ use serde::{Deserialize, Serialize, de::IgnoredAny};
 
 use super::v1::{self, GameName, GameState};
 use super::v2::extension::{self, ExtensionText};
-use super::version::{self, V1, V2};
+use super::version;
+use crate::encoding;
 use crate::gravity::RunState;
 use crate::replay::{ReplayError, limits};
 
@@ -29,15 +30,21 @@ struct Content<'a> {
     game: Cow<'a, GameState>,
 }
 
-fn version_for(extensions: &[ExtensionText]) -> u16 {
-    if extensions.is_empty() { V1 } else { V2 }
+fn version_for(run: &RunState, game: &GameState, extensions: &[ExtensionText]) -> u16 {
+    let mut forces = run.engine.all_properties().flat_map(|properties| &properties.forces);
+    let mut rows = game.tables.iter().flat_map(|table| &table.rows);
+    version::needing(
+        !extensions.is_empty()
+            || forces.any(|force| force.is_described())
+            || rows.any(|row| encoding::holds_described(&row.bytes)),
+    )
 }
 
 pub fn write(game_name: &GameName, run: &RunState, game: &GameState) -> String {
     let (game_name, game) = (Cow::Borrowed(game_name), Cow::Borrowed(game));
     let extensions = extension::to_text(run);
     let text = Text {
-        version: version_for(&extensions),
+        version: version_for(run, &game, &extensions),
         snapshot: Content { game_name, run: v1::Run::with_bodies(run), game },
         swarms: run.engine.swarms.iter().map(v1::Swarm::of).collect(),
         extensions,
@@ -56,10 +63,11 @@ pub fn read(text: &str) -> Result<(GameName, RunState, GameState), ReplayError> 
         bad_version.unwrap_or_else(|| ReplayError::damaged(error))
     })?;
     version::check(version)?;
-    if version < version_for(&extensions) {
-        return Err(version::mismatch(version, version_for(&extensions)));
-    }
     let mut run = RunState::from(snapshot.run);
+    let needed = version_for(&run, &snapshot.game, &extensions);
+    if version < needed {
+        return Err(version::mismatch(version, needed));
+    }
     run.engine.swarms = swarms.into_iter().map(Into::into).collect();
     extension::restore_text(&mut run, &extensions)?;
     Ok((snapshot.game_name.into_owned(), run, snapshot.game.into_owned()))

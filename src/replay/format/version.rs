@@ -7,7 +7,8 @@ use crate::replay::ReplayError;
 
 /// The version of the first release.
 pub const V1: u16 = 1;
-/// Version 1 with extensions, and with the edits and inputs that the first release lacks.
+/// Version 1 with extensions, with described values, and with the edits and inputs that the first
+/// release lacks.
 pub const V2: u16 = 2;
 const LATEST: u16 = V2;
 
@@ -18,6 +19,11 @@ pub fn check(version: u16) -> Result<(), ReplayError> {
         V1..=LATEST => Ok(()),
         _ => Err(ReplayError::TooNew(version)),
     }
+}
+
+/// The version for content that may have something which version 1 lacks.
+pub(super) fn needing(more_than_v1: bool) -> u16 {
+    if more_than_v1 { V2 } else { V1 }
 }
 
 /// The error for a header that does not fit the content after it.

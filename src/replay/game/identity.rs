@@ -57,7 +57,11 @@ impl Key {
     pub fn of(world: &World, entity: Entity) -> Option<Self> {
         match world.get::<BodyId>(entity) {
             Some(&id) => Some(Self::Body(id)),
-            None => world.get::<RecordNumber>(entity)?.0.map(Self::Other),
+            None => world
+                .get::<Recorded>(entity)
+                .and(world.get::<RecordNumber>(entity))?
+                .0
+                .map(Self::Other),
         }
     }
 

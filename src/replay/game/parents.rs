@@ -6,6 +6,7 @@ use std::collections::BTreeMap;
 use bevy::prelude::*;
 
 use super::state_type::{Insertion, StateType};
+use crate::encoding::Encoding;
 use crate::replay::ReplayError;
 use crate::replay::format::{Key, Row};
 
@@ -29,7 +30,12 @@ impl StateType for Parents {
         1
     }
 
-    fn capture(&self, world: &World, owners: &[(Key, Entity)]) -> Result<Vec<Row>, ReplayError> {
+    fn capture(
+        &self,
+        world: &World,
+        owners: &[(Key, Entity)],
+        _: Encoding,
+    ) -> Result<Vec<Row>, ReplayError> {
         let row = |&(key, entity): &(Key, Entity)| {
             let bytes = postcard::to_allocvec(&stored_parent(world, key, entity)?).ok()?;
             Some(Row { key, bytes })

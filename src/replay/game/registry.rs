@@ -10,6 +10,7 @@ use super::identity::{Numbering, Swap};
 use super::parents::{PARENT, Parents};
 use super::state_type::{ComponentType, ResourceType, StateType};
 use crate::clock::{TickInput, TickInputApp};
+use crate::encoding::Encoding;
 use crate::gravity::{Spin, WorldOrientation, WorldPosition, WorldVelocity};
 use crate::plugin::Sealed;
 use crate::replay::ReplayError;
@@ -59,6 +60,9 @@ trait InputType: Send + Sync {
 #[derive(Resource, Clone, Default)]
 pub(in crate::replay) struct Registry {
     pub game: GameName,
+    /// The encoding of the snapshot that was last restored, until the game runs on live. Taking a
+    /// snapshot in it gives back the bytes that were restored.
+    pub restored: Encoding,
     pub(super) state: BTreeMap<Arc<str>, Arc<dyn StateType>>,
     inputs: BTreeMap<Arc<str>, Arc<dyn InputType>>,
 }
@@ -101,7 +105,8 @@ impl<T: Clone + Serialize + DeserializeOwned + Send + Sync + 'static> InputType 
     ) -> Result<(), ReplayError> {
         for value in world.get_resource::<TickInput<T>>().into_iter().flat_map(TickInput::iter) {
             let (name, version) = (self.name.clone(), self.version);
-            out.push(GameInput { tick, name, version, bytes: self.write(value, world)? });
+            let bytes = self.write(value, world, Encoding::Described)?;
+            out.push(GameInput { tick, name, version, bytes });
         }
         Ok(())
     }

@@ -5,14 +5,16 @@ use bevy::{ecs::entity::MapEntities, prelude::*};
 use serde::{Serialize, de::DeserializeOwned};
 
 use super::identity::Swap;
+use crate::encoding::{self, Encoding};
 use crate::replay::ReplayError;
 
 type Migration<T> = Box<dyn Fn(&[u8]) -> Result<T, String> + Send + Sync>;
 
 /// How one of the game's types is stored: its lasting name, its version and its migrations.
 ///
-/// A plain `&str` converts into one at version 1. Values are stored by position, without field
-/// names, so raise the version whenever the type's serialised form changes:
+/// A plain `&str` converts into one at version 1. Values are stored with the names of their fields
+/// and variants, which may therefore change places. After any other change a stored value is
+/// refused, so raise the version and add a migration:
 ///
 /// ```
 /// # use bevy::prelude::*;
@@ -52,12 +54,10 @@ impl<T> From<&str> for Schema<T> {
     }
 }
 
-fn read<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, String> {
-    match postcard::take_from_bytes(bytes) {
-        Ok((value, [])) => Ok(value),
-        Ok(_) => Err("the stored value is longer than the type".into()),
-        Err(error) => Err(error.to_string()),
-    }
+/// Whether a name is that of one of the plugin's own types. Their layout is part of the format, so
+/// they need no description.
+pub(super) fn is_built_in(name: &str) -> bool {
+    name.starts_with("orrery.")
 }
 
 impl<T> Schema<T> {
@@ -71,13 +71,15 @@ impl<T> Schema<T> {
         Self { version, ..self }
     }
 
-    /// Reads values stored at `version` as an `Old`, and converts them.
+    /// Reads values stored at `version` as an `Old`, and converts them. `Old` needs the names of
+    /// the fields and variants that the type had then, and for files of format version 1 their order.
     pub fn migrate_from<Old: DeserializeOwned>(
         mut self,
         version: u32,
         convert: impl Fn(Old) -> T + Send + Sync + 'static,
     ) -> Self {
-        self.migrations.push((version, Box::new(move |bytes| read(bytes).map(&convert))));
+        let migrate = move |bytes: &[u8]| encoding::read_old(bytes).map(&convert);
+        self.migrations.push((version, Box::new(migrate)));
         self
     }
 
@@ -107,10 +109,19 @@ impl<T> Schema<T> {
 }
 
 impl<T: Clone + Serialize + DeserializeOwned> Schema<T> {
-    pub(super) fn write(&self, value: &T, world: &World) -> Result<Vec<u8>, ReplayError> {
+    pub(super) fn write(
+        &self,
+        value: &T,
+        world: &World,
+        encoding: Encoding,
+    ) -> Result<Vec<u8>, ReplayError> {
         let mut value = value.clone();
         self.swapper()(&mut value, &mut Swap::ToKeys(world));
-        postcard::to_allocvec(&value).map_err(|error| self.bad_data(self.version, error))
+        if is_built_in(&self.name) {
+            return postcard::to_allocvec(&value)
+                .map_err(|error| self.bad_data(self.version, error));
+        }
+        encoding.write(&value).map_err(|cause| self.bad_data(self.version, cause))
     }
 
     /// Reads a value whose entities are still stand-ins.
@@ -118,7 +129,7 @@ impl<T: Clone + Serialize + DeserializeOwned> Schema<T> {
         self.check_version(version)?;
         let value = match self.migrations.iter().find(|(from, _)| *from == version) {
             Some((_, migrate)) if version != self.version => migrate(bytes),
-            _ => read(bytes),
+            _ => encoding::read(bytes),
         };
         value.map_err(|cause| self.bad_data(version, cause))
     }

@@ -3,7 +3,9 @@
 use bevy::prelude::*;
 
 use super::identity::{Numbering, RecordNumber};
+use super::schema::is_built_in;
 use super::{Recorded, Registry};
+use crate::encoding::{self, Encoding};
 use crate::gravity::{Body, Disappearing, OrbitalGravity};
 use crate::replay::ReplayError;
 use crate::replay::format::{GameState, Key, RecordedEntities, Table};
@@ -29,8 +31,25 @@ fn name(world: &World, entity: Entity) -> &str {
 }
 
 impl RecordedEntities {
+    /// Gives [`Recorded`] back to the members that have lost it. Any other entity that has lost it
+    /// gives up its number, which the restored run may hand out again.
+    fn reclaim(&self, world: &mut World) {
+        let lapsed: Vec<_> = (world.resource::<Numbering>().entities.iter())
+            .filter(|&(_, &entity)| world.get::<Recorded>(entity).is_none())
+            .map(|(&number, &entity)| (entity, self.name(number) == Some(name(world, entity))))
+            .collect();
+        for (entity, is_member) in lapsed {
+            match world.get_entity_mut(entity) {
+                Ok(mut entity) if is_member => _ = entity.insert(Recorded),
+                Ok(mut entity) => _ = entity.remove::<RecordNumber>(),
+                Err(_) => {}
+            }
+        }
+    }
+
     /// Despawns and spawns entities to match, and returns those spawned.
     fn restore(&self, world: &mut World) -> Vec<Entity> {
+        self.reclaim(world);
         let stale: Vec<_> = others(world)
             .filter(|&(number, entity)| self.name(number) != Some(name(world, entity)))
             .collect();
@@ -53,13 +72,13 @@ impl RecordedEntities {
 }
 
 impl GameState {
-    pub fn capture(world: &World) -> Result<Self, ReplayError> {
+    pub fn capture(world: &World, encoding: Encoding) -> Result<Self, ReplayError> {
         let (owners, mut tables) = (everyone(world), Vec::new());
         for (name, kind) in &world.resource::<Registry>().state {
             tables.push(Table {
                 name: name.clone(),
                 version: kind.version(),
-                rows: kind.capture(world, &owners)?,
+                rows: kind.capture(world, &owners, encoding)?,
             });
         }
         let members = others(world).map(|(number, entity)| (number, name(world, entity).into()));
@@ -68,6 +87,15 @@ impl GameState {
             members: members.collect(),
         };
         Ok(Self { entities, tables })
+    }
+
+    /// The encoding that the game's own types have in it.
+    fn encoding(&self) -> Encoding {
+        let own = self.tables.iter().filter(|table| !is_built_in(&table.name));
+        match own.flat_map(|table| &table.rows).all(|row| encoding::is_described(&row.bytes)) {
+            true => Encoding::Described,
+            false => Encoding::Bare,
+        }
     }
 
     /// Reads every value, so that nothing can fail once the world is touched. The result puts
@@ -85,8 +113,9 @@ impl GameState {
                 insertions.push(kind.decode(table.version, &table.rows)?);
             }
         }
-        let entities = self.entities.clone();
+        let (entities, encoding) = (self.entities.clone(), self.encoding());
         Ok(move |world: &mut World| {
+            world.resource_mut::<Registry>().restored = encoding;
             let appeared = entities.restore(world);
             let everyone = everyone(world);
             for insert in insertions {

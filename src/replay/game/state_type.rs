@@ -6,6 +6,7 @@ use bevy::prelude::*;
 use serde::{Serialize, de::DeserializeOwned};
 
 use super::{Schema, identity::Swap};
+use crate::encoding::Encoding;
 use crate::replay::ReplayError;
 use crate::replay::format::{Key, Row};
 
@@ -15,7 +16,12 @@ pub(super) type Insertion = Box<dyn FnOnce(&mut World, &[(Key, Entity)])>;
 /// A registered type, whose values go into snapshots. `owners` are all bodies and recorded entities.
 pub(super) trait StateType: Send + Sync {
     fn version(&self) -> u32;
-    fn capture(&self, world: &World, owners: &[(Key, Entity)]) -> Result<Vec<Row>, ReplayError>;
+    fn capture(
+        &self,
+        world: &World,
+        owners: &[(Key, Entity)],
+        encoding: Encoding,
+    ) -> Result<Vec<Row>, ReplayError>;
     fn decode(&self, version: u32, rows: &[Row]) -> Result<Insertion, ReplayError>;
 }
 
@@ -36,10 +42,15 @@ impl<T: Component + Clone + Serialize + DeserializeOwned> StateType for Componen
         self.schema.version
     }
 
-    fn capture(&self, world: &World, owners: &[(Key, Entity)]) -> Result<Vec<Row>, ReplayError> {
+    fn capture(
+        &self,
+        world: &World,
+        owners: &[(Key, Entity)],
+        encoding: Encoding,
+    ) -> Result<Vec<Row>, ReplayError> {
         (owners.iter().filter(|&&(key, entity)| (self.applies)(world, key, entity)))
             .filter_map(|&(key, entity)| Some((key, world.get::<T>(entity)?)))
-            .map(|(key, value)| Ok(Row { key, bytes: self.schema.write(value, world)? }))
+            .map(|(key, value)| Ok(Row { key, bytes: self.schema.write(value, world, encoding)? }))
             .collect()
     }
 
@@ -70,8 +81,14 @@ impl<T: Resource + Clone + Serialize + DeserializeOwned> StateType for ResourceT
         self.0.version
     }
 
-    fn capture(&self, world: &World, _: &[(Key, Entity)]) -> Result<Vec<Row>, ReplayError> {
-        let row = |value| Ok(Row { key: Key::Resource, bytes: self.0.write(value, world)? });
+    fn capture(
+        &self,
+        world: &World,
+        _: &[(Key, Entity)],
+        encoding: Encoding,
+    ) -> Result<Vec<Row>, ReplayError> {
+        let row =
+            |value| Ok(Row { key: Key::Resource, bytes: self.0.write(value, world, encoding)? });
         world.get_resource::<T>().map(row).into_iter().collect()
     }
 

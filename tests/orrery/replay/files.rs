@@ -9,7 +9,7 @@ use super::*;
 const FIRST_BLOCK: usize = 13;
 
 /// The offset and the payload of each block, read as `docs/replay-format.md` says.
-fn blocks(file: &[u8]) -> Vec<(usize, &[u8])> {
+pub fn blocks(file: &[u8]) -> Vec<(usize, &[u8])> {
     let (mut blocks, mut at) = (Vec::new(), FIRST_BLOCK);
     loop {
         match u32::from_le_bytes(file[at..at + 4].try_into().unwrap()) as usize {
@@ -264,6 +264,7 @@ fn an_hour_of_the_solar_system_is_small() {
         } else if tick == 36_000 {
             let code = Recording::capture(game.world_mut()).unwrap().to_code(CodeKind::Short);
             assert!(code.len() < 8_000, "{} characters for ten minutes", code.len());
+            assert_eq!(Recording::from_code(&code).unwrap().verify(|_| {}), Ok(None));
         }
         bevy_orrery::clock::run_tick(game.world_mut());
     }

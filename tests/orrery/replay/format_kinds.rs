@@ -11,7 +11,7 @@ use crate::game::{EARTH_GM, assert_at, assert_near};
 #[derive(Resource, Clone, Default, Serialize, Deserialize)]
 struct Minutes(u32);
 
-fn harbour_game() -> Game {
+pub fn harbour_game() -> Game {
     let count = |mut minutes: ResMut<Minutes>| minutes.0 += 1;
     Game::with(Units::Km, |app| {
         app.init_resource::<Minutes>()

@@ -98,6 +98,30 @@ fn recorded_entities_come_and_go_with_their_references() {
 }
 
 #[test]
+fn an_entity_that_lost_its_recorded_mark_is_restored() {
+    let mut game = empty_game();
+    let (kept, dropped) = (game.spawn((Recorded, Fuel(1.0))), game.spawn((Recorded, Fuel(2.0))));
+    game.world_mut().entity_mut(dropped).remove::<Recorded>();
+    let snapshot = game.snapshot();
+    let later = game.spawn((Recorded, Fuel(3.0)));
+    for entity in [kept, later] {
+        game.world_mut().entity_mut(entity).remove::<Recorded>().insert(Fuel(9.0));
+    }
+
+    snapshot.restore(game.world_mut()).unwrap();
+    assert_eq!([kept, dropped, later].map(|entity| game.get::<Fuel>(entity).0), [1.0, 2.0, 9.0]);
+    assert_eq!(game.snapshot().checksum(), snapshot.checksum());
+
+    // The number that `later` had is handed out again, and must not go with it.
+    let next = game.spawn((Recorded, Fuel(4.0)));
+    game.world_mut().despawn(later);
+    let snapshot = game.snapshot();
+    game.world_mut().entity_mut(next).insert(Fuel(9.0));
+    snapshot.restore(game.world_mut()).unwrap();
+    assert_eq!(game.get::<Fuel>(next), Fuel(4.0));
+}
+
+#[test]
 fn an_input_keeps_its_entity_in_another_app() {
     #[derive(Clone, Serialize, Deserialize, MapEntities)]
     struct Refuel(#[entities] Entity);

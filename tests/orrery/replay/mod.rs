@@ -5,9 +5,12 @@ pub mod format;
 mod format_kinds;
 mod game_state;
 mod ghosts;
+mod lost_data;
+mod own_types;
 mod playback;
 mod requests;
 mod saves;
+mod work;
 
 use std::collections::BTreeMap;
 

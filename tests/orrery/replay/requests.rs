@@ -11,7 +11,7 @@ use super::*;
 use crate::game::STEP;
 
 impl Game {
-    fn request(&mut self, command: ReplayCommand) {
+    pub(super) fn request(&mut self, command: ReplayCommand) {
         self.world_mut().resource_mut::<Replay>().request(command);
     }
 

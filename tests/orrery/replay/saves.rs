@@ -57,7 +57,7 @@ fn a_state_in_mid_step_goes_through_ron() {
     let (_, mut game) = mission();
     let snapshot = game.snapshot();
     assert_eq!(Snapshot::from_ron(&snapshot.to_ron()).unwrap().checksum(), snapshot.checksum());
-    let newer = snapshot.to_ron().replacen("version: 1", "version: 9", 1).replace("clock", "watch");
+    let newer = snapshot.to_ron().replacen("version: 2", "version: 9", 1).replace("clock", "watch");
     assert_eq!(Snapshot::from_ron(&newer).unwrap_err(), ReplayError::TooNew(9));
 }
 
@@ -79,18 +79,23 @@ fn an_impossible_state_is_refused_and_the_world_stays() {
     }
 }
 
-#[test]
+/// Linux takes paths of up to 4,095 bytes. This one fits, and that of a draft beside it does not.
+/// Unlike a folder that is read-only, this stops root too.
 #[cfg(target_os = "linux")]
-fn a_save_that_cannot_be_written_leaves_the_old_one() {
-    // Linux takes paths of up to 4,095 bytes. The save's fits, and that of a draft beside it does
-    // not. Unlike a folder that is read-only, this stops root too.
-    let root = tempfile::tempdir().unwrap();
-    let mut folder = root.path().to_owned();
+pub fn path_with_no_room_for_a_draft(root: &std::path::Path) -> std::path::PathBuf {
+    let mut folder = root.to_owned();
     while folder.as_os_str().len() < 4090 {
         folder.push("f".repeat((4090 - folder.as_os_str().len()).min(200)));
     }
     std::fs::create_dir_all(&folder).unwrap();
-    let (path, mut game) = (folder.join("s"), new_game());
+    folder.join("s")
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_save_that_cannot_be_written_leaves_the_old_one() {
+    let root = tempfile::tempdir().unwrap();
+    let (path, mut game) = (path_with_no_room_for_a_draft(root.path()), new_game());
     std::fs::write(&path, game.snapshot().to_bytes()).unwrap();
     game.frames(10);
     assert!(game.snapshot().save(&path).is_err());

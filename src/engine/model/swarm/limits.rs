@@ -4,8 +4,8 @@ use super::{Belt, Particles, Shape, SwarmMotion, SwarmSpec};
 use crate::engine::model::limits::{self, MASS, POSITIVE, SHARE, SIZE, within};
 use crate::engine::model::{EditError, ensure};
 
-/// In all swarms of a world. With no more, a snapshot fits one block of a replay file. Particles
-/// from the game's own data count twice, because the edit that brought them is in that block too.
+/// In all swarms of a world, which keeps a snapshot to about 120 MB. Particles from the game's own
+/// data count twice, because a recording also holds the edit that brought them.
 const MOST_PARTICLES: usize = 2_000_000;
 /// In one swarm. A step of more would pass the work that a file may ask of a tick.
 const MOST_SELF_GRAVITATING: usize = 250_000;

@@ -144,7 +144,7 @@ pub fn to_text(run: &RunState) -> Vec<ExtensionText> {
 pub fn restore_text(run: &mut RunState, texts: &[ExtensionText]) -> Result<(), ReplayError> {
     let codecs = find_all(texts.iter().map(|text| (&*text.name, text.version)))?;
     for (codec, text) in codecs.into_iter().zip(texts) {
-        limits::check_count(text.rows.len())?;
+        limits::check(text.rows.len() as u64, limits::SMALL_VALUES, "rows of an extension")?;
         text.rows.iter().try_for_each(|row| codec.read_ron(run, row))?;
     }
     Ok(())

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use crate::engine::Edit;
 use crate::gravity;
 use crate::replay::format::v1;
-use crate::replay::format::version::V1;
+use crate::replay::format::version::{V1, V2};
 use crate::units::WorldTime;
 
 /// The index of a variant is stored, so a new one goes at the end. Version 1 has the first four.
@@ -55,6 +55,7 @@ pub fn input_version(input: &gravity::Input) -> u16 {
 fn edit_version(edit: &Edit) -> u16 {
     use Edit::*;
     match edit {
+        SetForce(_, force) if force.is_described() => V2,
         Spawn(..) | Despawn(..) | Impulse(..) | Place(..) | SetPosition(..) | SetVelocity(..)
         | SetOrientation(..) | SetSpin(..) | SetMass(..) | SetRadius(..) | SetMotion(..)
         | SetUnits(..) | SetScale(..) | SetEpoch(..) | SetIntegrator(..) | SetSoftening(..)
