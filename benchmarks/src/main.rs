@@ -40,6 +40,7 @@ const BENCHMARKS: &[(&str, Benchmark)] = &[
     ("bodies", bodies::run),
     ("swarms", swarms::run),
     ("replays", replays::run),
+    ("large_save", replays::large_save),
     ("schemes", schemes::run),
 ];
 

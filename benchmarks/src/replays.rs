@@ -1,6 +1,7 @@
 //! What replays cost: bytes, time in a tick, and time to seek.
 
-use std::{env, fs, process, time::Instant};
+use std::time::{Duration, Instant};
+use std::{env, fs, process, thread};
 
 use bevy::{math::DVec3, prelude::*};
 use bevy_orrery::{clock::run_tick, prelude::*, replay::CodeKind};
@@ -24,6 +25,41 @@ pub fn run() -> Result {
     hour(&mut app, 24)?;
     share_of_a_tick(&mut app, 40)?;
     println!();
+    Ok(())
+}
+
+/// How long a requested save of a million integrated particles holds the main thread.
+pub fn large_save() -> Result {
+    const AU_KM: f64 = 149_597_870.7;
+    const MOST: Duration = Duration::from_millis(150);
+
+    let mut app = solar_system()?;
+    let sun = app.world().resource::<OrbitalGravity>().find("Sun").ok_or("no Sun")?.entity();
+    let belt = Belt::new(2.1 * AU_KM, 3.3 * AU_KM).with_eccentricity(0.15).with_inclination(0.15);
+    let belt = Particles::belt(1_000_000, belt);
+    app.world_mut().spawn(Swarm::integrated(86_400.0).around(sun).with(belt));
+    run_tick(app.world_mut());
+    app.update();
+
+    let path = env::temp_dir().join(format!("orrery-benchmark-{}.save", process::id()));
+    app.world_mut().resource_mut::<Replay>().request(ReplayCommand::Save(path.clone()));
+    let (asked, mut longest) = (Instant::now(), Duration::ZERO);
+    while app.world().resource::<Replay>().is_saving() {
+        let started = Instant::now();
+        app.update();
+        longest = longest.max(started.elapsed());
+        thread::sleep(Duration::from_millis(16));
+    }
+    println!("A save of a million integrated particles");
+    println!("{:<44}{:>10.2} ms", "the longest frame", longest.as_secs_f64() * 1e3);
+    println!("{:<44}{:>10.2} s", "until it is on disk", asked.elapsed().as_secs_f64());
+    println!("{:<44}{:>10.2} MB\n", "its size", fs::metadata(&path)?.len() as f64 / 1e6);
+    let loaded = ReplayCommand::Load(path.clone()).run(app.world_mut());
+    fs::remove_file(path)?;
+    loaded?;
+    if longest > MOST {
+        return Err(format!("a frame took over {MOST:?}").into());
+    }
     Ok(())
 }
 
