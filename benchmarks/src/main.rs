@@ -42,6 +42,7 @@ const BENCHMARKS: &[(&str, Benchmark)] = &[
     ("bulk", bulk::run),
     ("swarms", swarms::run),
     ("replays", replays::run),
+    ("large_save", replays::large_save),
     ("schemes", schemes::run),
 ];
 

@@ -8,6 +8,7 @@ use std::sync::Arc;
 use bevy::prelude::*;
 
 use super::state_type::{Insertion, StateType};
+use crate::encoding::Encoding;
 use crate::engine::{BodyId, Event, EventKind};
 use crate::gravity::unread;
 use crate::orbit::StateVector;
@@ -28,7 +29,12 @@ impl StateType for UnreadEvents {
         1
     }
 
-    fn capture(&self, world: &World, _: &[(Key, Entity)]) -> Result<Vec<Row>, ReplayError> {
+    fn capture(
+        &self,
+        world: &World,
+        _: &[(Key, Entity)],
+        _: Encoding,
+    ) -> Result<Vec<Row>, ReplayError> {
         let store = |event: Event| (event.time, event.kind, event.body, event.other, event.state);
         let events: Vec<StoredEvent> = unread::events(world).cloned().map(store).collect();
         if events.is_empty() {

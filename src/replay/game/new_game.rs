@@ -3,6 +3,7 @@
 use bevy::prelude::*;
 
 use super::Registry;
+use crate::encoding::Encoding;
 use crate::replay::format::{GameState, Key};
 
 /// The game's registered resources as they were before the first tick or load, and no entities.
@@ -15,7 +16,9 @@ pub(in crate::replay) fn note_beginning(world: &mut World) {
         return;
     }
     // A value that cannot be stored is reported by the first save or recording.
-    let mut tables = GameState::capture(world).map(|state| state.tables).unwrap_or_default();
+    let mut tables = GameState::capture(world, Encoding::Described)
+        .map(|state| state.tables)
+        .unwrap_or_default();
     tables.retain(|table| {
         !table.name.starts_with("orrery.") && table.rows.iter().any(|row| row.key == Key::Resource)
     });

@@ -1,9 +1,10 @@
-//! The bytes and names of version 1, which every later release must keep.
+//! The bytes and names of each format version, which every later release must keep.
 //!
 //! Nothing here depends on the engine's arithmetic, and a released fixture never changes. If a test
 //! fails, see "Changing the format" in `docs/replay-format.md`.
 
 mod edits;
+mod extensions;
 mod files;
 mod layout;
 mod type_paths;

@@ -184,7 +184,8 @@ fn each_value_has_its_stored_text_and_bytes() {
         .map(|(found, stored)| format!("found  {found}\nstored {stored}"))
         .collect();
     assert!(faults.is_empty(), "{}", faults.join("\n"));
-    assert_eq!(found.len(), stored.lines().count());
+    let unstored = found.get(stored.lines().count()..).expect("values are missing");
+    assert!(unstored.is_empty(), "these have no stored line:\n{}", unstored.join("\n"));
 }
 
 #[test]
