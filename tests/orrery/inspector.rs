@@ -280,8 +280,10 @@ fn scrubbing_goes_to_the_recorded_state_and_editing_waits_for_a_take_over() {
     for (share, tick) in [(0.5, 200), (0.25, 100)] {
         desk.drag(track.right_center(), (share - 1.0) * track.width());
         // A seek takes as many frames as the machine needs.
-        while desk.replay().is_seeking() {
-            desk.settle();
+        for _ in 0..tick {
+            if desk.game().clock().tick() != 1 + tick {
+                desk.settle();
+            }
         }
         assert_eq!(desk.game().clock().tick(), 1 + tick);
         assert_eq!(desk.game().gravity().checksum(), sums[tick as usize]);
