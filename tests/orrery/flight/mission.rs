@@ -157,7 +157,8 @@ fn a_replay_of_the_mission_with_live_input_has_its_bits_and_events() {
     assert!(viewer.world().resource::<Replay>().first_drift().is_none());
     assert_eq!(viewer.story(), live.story());
     assert_eq!(viewer.gravity().checksum(), live.gravity().checksum());
-    assert_eq!(live.troubles(), [""; 0]);
+    let [overridden] = live.troubles() else { panic!("{:?}", live.troubles()) };
+    assert!(overridden.contains("planned for 10000 s is overridden"), "{overridden}");
 
     let stranger = ReplayCommand::Play(Recording::open(&path).unwrap());
     let error = stranger.run(new_game(Units::Km).world_mut()).unwrap_err().to_string();

@@ -98,7 +98,9 @@ fn each_integrator_in_turn() {
 fn the_automatic_integrator_across_its_threshold() {
     let (mut run, star) = star();
     run.edit(Edit::SetCollisions(CollisionRule::Ignore));
-    run.edits(disc(star, 255, 1.0, Motion::Massive, 1e-6, 0.008));
+    // With a twin, no body has most of the mass, and the threshold is 256.
+    run.add("Twin", Motion::Massive, Mass(1.0), 0.0, at([1e4, 0.0, 0.0], [0.0; 3]));
+    run.edits(disc(star, 254, 1.0, Motion::Massive, 1e-6, 0.008));
     run.pass(0.02);
     run.edits(disc(star, 6, 1.3, Motion::Massive, 2e-6, 0.03));
     run.pass(1.0);
@@ -107,7 +109,7 @@ fn the_automatic_integrator_across_its_threshold() {
     while run.game.gravity().bodies().len() > 256 {
         run.pass(0.3);
     }
-    run.check("automatic", "Merge");
+    run.check("automatic", "Merge TurnedToLeapfrog");
 }
 
 #[test]
