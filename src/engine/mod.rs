@@ -189,6 +189,7 @@ impl Engine {
     }
 
     /// Whether the drift can be measured, without the cost of measuring it.
+    #[cfg(feature = "inspector")]
     pub fn check_conservation(&self) -> Result<(), Unmeasured> {
         self.drift.check(&self.world)
     }

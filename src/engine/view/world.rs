@@ -132,6 +132,7 @@ impl<'a> WorldView<'a> {
     }
 
     /// The scale that the game has set or a tick has settled on.
+    #[cfg(feature = "inspector")]
     pub fn settled_scale(self) -> Option<WorldScale> {
         self.world.scale
     }
