@@ -10,6 +10,7 @@ use super::Outlines;
 use super::pair::{Findings, Pair, travel};
 use super::profile::{Path, Profile, is_uneventful};
 use crate::engine::model::{Body, CollisionRule, Drive, EventKind, Segment, Watch};
+use crate::engine::numeric::larger;
 use crate::engine::topology::{Edge, World};
 use crate::orbit::StateVector;
 
@@ -65,18 +66,19 @@ pub fn against_attractors(
     let bound = |slot: usize| bodies[attractors[slot].index].segment.bounds.acceleration;
     let flies =
         matches!(properties.drive, Drive::Forces | Drive::Rails { .. } | Drive::Sgp4 { .. });
-    // How far it starts outside a sphere, and by how much that can change in the step.
-    let clearance = |slot: usize, edge: &Edge| {
-        let (gap, span) = (&gaps[slot], gaps[edge.heavier] - gaps[slot]);
+    // The distance from a slot at the start, and by how much that can change in the step.
+    let range = |slot: usize| {
+        (gaps[slot].position.length(), travel(&gaps[slot], own_bound + bound(slot), seconds))
+    };
+    // The same for the distance outside the edge of that slot's sphere.
+    let clearance = |slot: usize, (distance, change): (f64, f64), edge: Edge| {
+        let span = gaps[edge.heavier] - gaps[slot];
         let growth = edge.share * travel(&span, bound(slot) + bound(edge.heavier), seconds);
-        let radius = (edge.share * span.position.length()).max(edge.least);
-        (gap.position.length() - radius, travel(gap, own_bound + bound(slot), seconds) + growth)
+        (distance - larger(edge.share * span.position.length(), edge.least), change + growth)
     };
 
     for sphere in world.spheres() {
-        let (gap, other) = (&gaps[sphere.slot], attractors[sphere.slot].index);
-        let (distance, change) =
-            (gap.position.length(), travel(gap, own_bound + bound(sphere.slot), seconds));
+        let ((distance, change), other) = (range(sphere.slot), attractors[sphere.slot].index);
         if flies && segment.anchor == Some(bodies[other].properties.id) {
             let reach = properties.radius + bodies[other].properties.radius;
             let is_dull = properties.watches.is_empty()
@@ -93,7 +95,7 @@ pub fn against_attractors(
         }
 
         let Some(edge) = sphere.edge.filter(|_| flies) else { continue };
-        let (outside, change) = clearance(sphere.slot, &edge);
+        let (outside, change) = clearance(sphere.slot, (distance, change), edge);
         if outside.abs() <= change {
             keeps_primary = false;
             let pair = Pair::on(world, index, segment, other);
@@ -107,10 +109,8 @@ pub fn against_attractors(
     // Any sphere that may hold it can become its primary inside the step. On rails that cuts it.
     if properties.drive == Drive::Forces && !keeps_primary {
         for sphere in world.spheres() {
-            let (reach, other) = (
-                sphere.edge.map(|edge| clearance(sphere.slot, &edge)),
-                attractors[sphere.slot].index,
-            );
+            let (slot, other) = (sphere.slot, attractors[sphere.slot].index);
+            let reach = sphere.edge.map(|edge| clearance(slot, range(slot), edge));
             let may_hold = reach.is_none_or(|(outside, change)| outside <= change);
             if may_hold && segment.anchor != Some(bodies[other].properties.id) {
                 let pair = Pair::on(world, index, segment, other);

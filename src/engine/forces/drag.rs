@@ -13,6 +13,9 @@ const THIN_AIR: f64 = 25.0;
 /// step ends this far past the end of the air. So no step ends within rounding of an impact, and
 /// the next step is clearly on the other side.
 const SKIN: f64 = 1e-10;
+/// Drag that brings a fall to its terminal speed at more than this rate, in 1/s, is a runaway. On
+/// Earth that speed is 0.01 mm/s, and a much lower one is lost in the rounding of the wind.
+const MOST_DAMPING: f64 = 1e6;
 /// A step is at most a radian of an orbit, so each of this many parts has at most one apsis.
 const PARTS: u32 = 4;
 
@@ -99,10 +102,12 @@ impl Drag {
     }
 
     /// The longest step that crosses at most two scale heights of air that matters, where gravity
-    /// pulls with `pull`.
-    pub fn cap(&self, state: StateVector, pull: f64) -> f64 {
+    /// pulls with `pull`. There is none if the drag is too violent.
+    pub fn cap(&self, state: StateVector, mass: f64, pull: f64) -> f64 {
         if self.is_buried {
             return f64::INFINITY;
+        } else if (self.factor(state.position, mass) * pull).sqrt() > MOST_DAMPING {
+            return 0.0;
         }
         let (distance, height) = (state.position.length(), self.scale_height);
         let room = (distance - self.radius - THIN_AIR * height).max(2.0 * height);

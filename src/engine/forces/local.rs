@@ -18,6 +18,9 @@ const FIRST_STEP: f64 = 1.0;
 /// Orbital axes are taken to be lost when the speed that defines them could be gained in this
 /// many seconds.
 const AXES_LOST: f64 = 1e-6;
+/// The share of gravity that is taken to act across the radius, as Earth's bulge does. With all of
+/// it, a burn on a nearly vertical path would take steps of milliseconds.
+const SIDEWAYS: f64 = 1e-3;
 /// Any larger acceleration is a runaway.
 const STRONGEST: f64 = 1e30;
 
@@ -137,21 +140,22 @@ impl LocalForces {
         self.forces.iter().fold(sum, |sum, force| sum + force.acceleration(&input))
     }
 
-    /// The seconds in which a burn in orbital axes could lose the speed that defines them.
-    fn axes_time(&self, relative: StateVector, pull: f64) -> Option<f64> {
+    /// The seconds in which a burn in orbital axes could lose the velocity that defines them. The
+    /// normal and the radial need its part across the radius, on which this share of the pull acts.
+    fn axes_time(&self, relative: StateVector, pull: f64, sideways: f64) -> Option<f64> {
         let (force, Aim::Orbital(aim)) = self.thrust? else { return None };
-        let speed = if aim.y == 0.0 && aim.z == 0.0 {
-            relative.velocity.length()
-        } else {
-            relative.position.normalize_or_zero().cross(relative.velocity).length()
-        };
-        Some(speed / (force / self.mass + pull))
+        let prograde = relative.velocity.length() / (force / self.mass + pull);
+        if aim.y == 0.0 && aim.z == 0.0 {
+            return Some(prograde);
+        }
+        let across = relative.position.normalize_or_zero().cross(relative.velocity).length();
+        Some(prograde.min(across / (force / self.mass + sideways * pull)))
     }
 
     /// Fixes the direction of a burn whose orbital axes are lost, as when it starts from rest or
     /// brakes to a stop, and returns it. Following those axes would flip the thrust back and forth.
     pub fn hold_if_lost(&mut self, relative: StateVector, pull: f64) -> Option<DVec3> {
-        let lost = self.axes_time(relative, pull)? < AXES_LOST;
+        let lost = self.axes_time(relative, pull, 1.0)? < AXES_LOST;
         let (_, aim) = self.thrust.as_mut().filter(|_| lost)?;
         let held = aim.in_world(relative, DQuat::IDENTITY);
         *aim = Aim::Inertial(held);
@@ -162,11 +166,12 @@ impl LocalForces {
     pub fn cap(&self, relative: StateVector, pull: f64, fresh: bool) -> f64 {
         let mut cap = if fresh { FIRST_STEP } else { f64::INFINITY };
         cap = cap.min(CAUTION * self.mass / self.flow);
-        cap = cap.min(CAUTION * self.axes_time(relative, pull).unwrap_or(f64::INFINITY));
+        let axes = self.axes_time(relative, pull, SIDEWAYS);
+        cap = cap.min(CAUTION * axes.unwrap_or(f64::INFINITY));
         if self.needs_world() || matches!(self.thrust, Some((_, Aim::Body(_)))) {
             cap = cap.min(2.0 * CAUTION / self.attitude.spin.length());
         }
-        cap = self.drag.map_or(cap, |drag| cap.min(drag.cap(relative, pull)));
+        cap = self.drag.map_or(cap, |drag| cap.min(drag.cap(relative, self.mass, pull)));
         self.forces.iter().fold(cap, |cap, force| cap.min(force.longest_step()))
     }
 }

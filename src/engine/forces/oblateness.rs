@@ -29,7 +29,8 @@ impl Figure {
     pub fn pull<S: Simd>(&self, simd: S, offset: Lanes<S>) -> Lanes<S> {
         let pole = Lanes::splat(simd, self.pole);
         let (square, height) = (offset.dot(offset), offset.dot(pole));
-        let inverse = f64x8::splat(simd, 1.0) / square;
+        let core = f64x8::splat(simd, self.core);
+        let inverse = f64x8::splat(simd, 1.0) / square.simd_lt(core).select(core, square);
         let along = height * height * inverse * -5.0 + 1.0;
         let scale = inverse * inverse * inverse.sqrt() * self.strength;
         (offset.times(along) + pole.times(height * 2.0)).times(scale)

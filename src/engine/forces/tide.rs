@@ -2,7 +2,7 @@
 
 use bevy::math::DVec3;
 
-use crate::engine::model::{BodyId, Drive};
+use crate::engine::model::{BodyId, Drive, Figure};
 use crate::engine::numeric::Compensated;
 use crate::engine::topology::{Attractor, World};
 
@@ -30,15 +30,13 @@ pub fn false_force(world: &World, index: usize, primary: usize) -> Option<f64> {
 
 /// The pull of one attractor, with its bulge, on a point from which it lies at `toward`.
 pub fn pull(world: &World, attractor: &Attractor, toward: DVec3) -> DVec3 {
-    let (properties, square) = (world.properties(attractor.index), toward.length_squared());
-    let bulge = properties.oblateness.map_or(DVec3::ZERO, |figure| {
-        let pole = figure.pole().normalize();
-        let height = toward.dot(pole);
-        (toward * (1.0 - 5.0 * height * height / square) + pole * (2.0 * height))
-            * (1.5 * figure.j2() * properties.radius * properties.radius / square)
+    let bulge = attractor.figure.map_or(DVec3::ZERO, |Figure { strength, pole, core }| {
+        let (square, height) = (toward.length_squared().max(core), toward.dot(pole));
+        let along = toward * (1.0 - 5.0 * height * height / square) + pole * (2.0 * height);
+        along * (strength / square) / (square * square.sqrt())
     });
-    let soft = square + world.softening * world.softening;
-    (toward / (soft * soft.sqrt()) + bulge / (square * square.sqrt())) * attractor.gm
+    let soft = toward.length_squared() + world.softening * world.softening;
+    (toward / (soft * soft.sqrt()) + bulge) * attractor.gm
 }
 
 /// The pull of every attractor that is not at the very point, with its bulge.

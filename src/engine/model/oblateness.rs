@@ -33,4 +33,7 @@ pub struct Figure {
     pub strength: f64,
     /// A unit vector.
     pub pole: DVec3,
+    /// The square of half the radius. Deeper than that the bulge's pull grows no further: its formula
+    /// holds outside the body only, and would fling what falls through the centre.
+    pub core: f64,
 }

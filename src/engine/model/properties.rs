@@ -170,7 +170,11 @@ impl Properties {
     pub fn figure(&self) -> Option<Figure> {
         let bulge = self.oblateness?;
         let strength = 1.5 * bulge.j2() * self.radius * self.radius;
-        Some(Figure { strength, pole: bulge.pole().normalize() })
+        Some(Figure {
+            strength,
+            pole: bulge.pole().normalize(),
+            core: self.radius * self.radius / 4.0,
+        })
     }
 
     /// When the running burn uses up the fuel.

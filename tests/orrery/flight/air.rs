@@ -95,3 +95,16 @@ fn the_drag_of_an_attached_part_acts_on_the_whole() {
     game.run_to(40.0, 100.0);
     falls_at(&game, 2400.0);
 }
+
+#[test]
+fn drag_that_no_step_can_follow_is_taken_away_and_reported() {
+    for (mass, is_runaway) in [(1e-9, false), (1e-15, true), (1e-300, true)] {
+        let text = fall(500.0, 50.0, &format!("mass: {mass:e}, drag_area: 1),"));
+        let mut game = started(&text.replace("atmosphere:", "rotation_period: 86164, atmosphere:"));
+        game.run_to(5.0, 1e3);
+        assert_eq!(game.troubles().len(), usize::from(is_runaway), "{mass:e} kg");
+        assert!(game.gravity().steps() < 2000, "{mass:e} kg: {} steps", game.gravity().steps());
+        let height = game.between("Pod", "World").position.length() - GROUND;
+        assert_near(height, if is_runaway { 127.5 } else { 500.0 }, 0.1);
+    }
+}

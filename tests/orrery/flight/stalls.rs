@@ -119,3 +119,33 @@ fn craft_that_go_one_by_one_and_all_at_once_leave_the_same_world() {
     assert_eq!(run(0).0, 28);
     assert_eq!(run(0), run(1));
 }
+
+#[test]
+fn a_bulge_does_not_fling_what_falls_through_its_centre() {
+    let mut game = started(
+        r#"(units: Km, bodies: [
+            (name: "Earth", gm: 398600.4, radius: 6378),
+            (name: "Moon", gm: 2e4, radius: 200, j2: 0.01, motion: Rails, parent: "Earth", position: (3000, 3000, 4700)),
+        ])"#,
+    );
+    game.run_to(1000.0, 1e6);
+    assert!(game.gravity().steps() < 3000, "{} steps", game.gravity().steps());
+}
+
+#[test]
+fn a_burn_in_orbital_axes_on_a_nearly_vertical_path_takes_long_steps() {
+    let mut game = started(
+        r#"(units: Km, bodies: [
+            (name: "Earth", gm: 398600.4),
+            (name: "Ship", motion: Craft, mass: 7000, position: (7000, 0, 0), velocity: (-2, 1e-4, 0),
+             maneuvers: [Burn(at: 0, duration: 100, thrust: 0.1, isp: 300, direction: Orbital(0, 1, 0))]),
+        ])"#,
+    );
+    let momentum = |game: &Game| {
+        game.named("Ship").state().position.cross(game.named("Ship").state().velocity).length()
+    };
+    game.run_to(100.0, 1e6);
+    // A push along the normal turns the angular momentum, and keeps its size.
+    assert_near(momentum(&game), 0.7, 1e-6);
+    assert!(game.gravity().steps() < 500, "{} steps", game.gravity().steps());
+}

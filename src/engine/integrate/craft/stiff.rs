@@ -24,7 +24,7 @@ const NODES: [f64; 8] = [
 ];
 
 /// One step of Newton's method on the accelerations at the stages, given the sum of the `other`
-/// forces there. Returns the largest drag.
+/// forces there. Returns the largest of those accelerations.
 pub fn improve(
     (local, drag): (&LocalForces, &Drag),
     start: StateVector,
@@ -32,7 +32,7 @@ pub fn improve(
     other: &Stages,
     acceleration: &mut Stages,
 ) -> f64 {
-    let (mut jacobian, mut residual, mut largest) = ([[0.0; 24]; 24], [0.0; 24], 0.0_f64);
+    let (mut jacobian, mut residual) = ([[0.0; 24]; 24], [0.0; 24]);
     for (node, theta) in NODES.into_iter().enumerate() {
         let time = theta * seconds;
         let value = tables::weights(&tables::DENSE_ACCELERATION, theta);
@@ -45,7 +45,6 @@ pub fn improve(
             drag.linearised(state, local.mass_after(time));
         let miss = other.weigh(&value) + own - acceleration.weigh(&value);
         residual[3 * node..][..3].copy_from_slice(&miss.to_array());
-        largest = largest.max(own.length());
         for stage in 0..8 {
             let block = DMat3::IDENTITY * value[stage]
                 - by_velocity * gain[stage]
@@ -61,7 +60,7 @@ pub fn improve(
         acceleration
             .set_stage(stage, acceleration.stage(stage) + DVec3::from_slice(&change[3 * stage..]));
     }
-    largest
+    (0..8).map(|stage| acceleration.stage(stage).length()).fold(0.0, f64::max)
 }
 
 /// The step that keeps the error in speed within `tolerance`, after one of `seconds`. The error is
