@@ -100,7 +100,9 @@ fn a_plummer_sphere_keeps_its_energy_over_ten_crossing_times() {
         near(start, -3.0 * TAU / 128.0, 0.01);
         engine.run_to(end);
         near(softened_energy(&engine) / start, 1.0, 1e-3);
-        assert_eq!(engine.take_troubles(), []);
+        let turned = (integrator == Integrator::Auto)
+            .then_some(Trouble::TurnedToLeapfrog { attractors: 4096 });
+        assert_eq!(engine.take_troubles(), turned.as_slice());
     }
 }
 
@@ -191,7 +193,7 @@ fn in_a_crowd_the_heaviest_bodies_keep_their_spheres_of_influence() {
     let around = |parent, radius| Placement::Orbit(parent, Elements::new(radius, 0.0));
     let earth = engine.add(EARTH_GM, around(sun, AU));
     let rocks: Vec<_> =
-        (0..300).map(|n| engine.add(1.0, around(sun, AU * f64::from(2 + n)))).collect();
+        (0..1100).map(|n| engine.add(1.0, around(sun, AU * f64::from(2 + n)))).collect();
     let moon = engine.add(0.1, around(earth, 384_400.0));
     let probe = engine.add(0.0, around(rocks[299], 10.0));
     assert_eq!([moon, probe].map(|body| engine.view().primary(body)), [Some(earth), Some(sun)]);
