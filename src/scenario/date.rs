@@ -1,7 +1,7 @@
 //! Starting a scenario on another date.
 
 use super::read::Contents;
-use crate::engine::{Edit, Engine, Work};
+use crate::engine::{Edit, Engine, Trouble, Work};
 use crate::text::quoted;
 use crate::units::{Epoch, WorldTime};
 
@@ -33,7 +33,7 @@ pub(super) fn engine_at(contents: &Contents, date: Epoch) -> Result<Engine, Stri
             let (body, other) = (quoted(&body), quoted(&other));
             return Err(format!("{body} meets {other} on the way, on {when:.0}"));
         }
-        if let Some(trouble) = engine.reports.troubles.first() {
+        if let Some(trouble) = engine.reports.troubles.drain(..).find(|it| !is_advice(it)) {
             return Err(format!("on the way, {trouble}"));
         }
         if engine.work.is_spent() {
@@ -43,6 +43,11 @@ pub(super) fn engine_at(contents: &Contents, date: Epoch) -> Result<Engine, Stri
     let mut engine = engine.restarted(back).map_err(|error| error.to_string())?;
     engine.apply(&Edit::SetEpoch(Some(date))).map_err(|error| error.to_string())?;
     Ok(engine)
+}
+
+/// Whether the bodies still move as the scenario asks. The game hears of these when it starts.
+fn is_advice(trouble: &Trouble) -> bool {
+    matches!(trouble, Trouble::FalseForce { .. } | Trouble::TurnedToLeapfrog { .. })
 }
 
 fn check_only_gravity(contents: &Contents) -> Result<(), String> {

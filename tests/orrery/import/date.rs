@@ -110,6 +110,23 @@ fn the_years_1900_to_2100_are_in_reach() {
 }
 
 #[test]
+fn advice_about_a_scenario_does_not_hold_it_to_its_epoch() {
+    let scenario = dated(
+        r#"(name: "Earth", gm: 398600, motion: Fixed),
+        (name: "Moon", parent: "Earth", gm: 4903, orbit: (a: 384400), motion: Rails),
+        (name: "Probe", parent: "Earth", orbit: (a: 100000), motion: Craft)"#,
+    );
+    let mut run = start(&scenario);
+    run.set_warp(1e3);
+    run.frames(2);
+    assert!(matches!(run.messages()[..], [Trouble::FalseForce { .. }]));
+    run.run_to(1e4, 1e3);
+    let mut later = start(&scenario.at_date(after(1e4)).unwrap());
+    let [found, expected] = [&mut later, &mut run].map(|game| relative(game, "Probe", "Earth"));
+    assert_at(found.position, expected.position, 1e-6);
+}
+
+#[test]
 fn what_gravity_alone_cannot_carry_is_refused() {
     let probe = |more| {
         dated(&format!(
