@@ -197,6 +197,11 @@ impl Engine {
         self.solvers.steps
     }
 
+    /// The pairs that were searched closely for events in those steps.
+    pub fn close_looks(&self) -> u64 {
+        self.solvers.close_looks
+    }
+
     /// Keeps the present scale for good, if there is one.
     pub fn settle_scale(&mut self) {
         self.world.scale = self.view().scale();

@@ -15,6 +15,8 @@ const WEIGHT_OF_EXCESS: u64 = 4;
 /// What a step costs beside its pairs, such as the search for events. With few bodies that is most
 /// of it: a step of the solar system takes 7 µs.
 const WORK_OF_A_STEP: u64 = 60;
+/// Following the distance of a pair through a step reads both paths dozens of times.
+const WORK_OF_A_CLOSE_LOOK: u64 = 60;
 const WORK_OF_AN_IDLE_TICK: u64 = 30;
 /// The bodies that a tick passes over, and the bytes that a comparison does, in one unit of work.
 const BODIES_PER_UNIT: u64 = 16;
@@ -33,13 +35,13 @@ pub(super) struct Budget {
     spent: u64,
     limit: u64,
     free_ticks: u32,
-    /// The engine's count of steps after the last tick.
-    steps: u64,
+    /// The work of the engine's steps and close looks after the last tick.
+    stepping: u64,
 }
 
 impl Budget {
     pub fn new(limit: u64) -> Self {
-        Self { spent: 0, limit, free_ticks: 0, steps: 0 }
+        Self { spent: 0, limit, free_ticks: 0, stepping: 0 }
     }
 
     pub fn begin_frame(&mut self) {
@@ -51,10 +53,11 @@ impl Budget {
         let done = engine.work.done();
         limits::check_work(engine.work.renew())?;
         // An engine that was restored counts its steps from zero.
-        let steps = engine.steps().checked_sub(self.steps).unwrap_or(engine.steps());
-        self.steps = engine.steps();
+        let total = WORK_OF_A_STEP * engine.steps() + WORK_OF_A_CLOSE_LOOK * engine.close_looks();
+        let stepping = total.checked_sub(self.stepping).unwrap_or(total);
+        self.stepping = total;
         let bodies = engine.view().bodies().len() as u64;
-        let overhead = WORK_OF_AN_IDLE_TICK + WORK_OF_A_STEP * steps + bodies / BODIES_PER_UNIT;
+        let overhead = WORK_OF_AN_IDLE_TICK + stepping + bodies / BODIES_PER_UNIT;
         let ordinary =
             if self.free_ticks > 0 { 0 } else { overhead + done.min(WORK_OF_A_FULL_TICK) };
         self.free_ticks = self.free_ticks.saturating_sub(1);

@@ -5,8 +5,14 @@ use crate::engine::model::{CollisionRule, EventKind, Finding, Segment, State, Wa
 use crate::orbit::StateVector;
 use crate::units::WorldTime;
 
-/// Events with their times.
-pub type Findings = Vec<(WorldTime, Finding)>;
+/// What a search has found, and what that took.
+#[derive(Clone, Default)]
+pub struct Findings {
+    /// Events with their times.
+    pub events: Vec<(WorldTime, Finding)>,
+    /// The pairs whose distance was followed through a step, other than a body and its primary.
+    pub close_looks: u64,
+}
 
 /// How far the distance of a pair can change in `seconds`, under a bound on its acceleration.
 pub fn travel(gap: &StateVector, acceleration: f64, seconds: f64) -> f64 {
@@ -55,7 +61,7 @@ impl<'a> Pair<'a> {
     }
 
     fn note(&self, kind: EventKind, seconds: f64, found: &mut Findings) {
-        found.push((self.window.time(seconds), self.finding(kind)));
+        found.events.push((self.window.time(seconds), self.finding(kind)));
     }
 
     /// Notes the crossings of a radius as the first of `kinds` outward and the second inward.
@@ -116,6 +122,7 @@ impl<'a> Pair<'a> {
         let (path, seconds) = (self.path(), self.window.seconds());
         let gap = path.at(0.0);
         if gap.position.length() - reach <= travel(&gap, path.strongest(), seconds) {
+            found.close_looks += 1;
             self.impacts(&Profile::new(path, None, seconds), found);
         }
     }
@@ -143,6 +150,7 @@ impl<'a> Pair<'a> {
     }
 
     pub fn approaches(&self, found: &mut Findings) {
+        found.close_looks += 1;
         for (seconds, _) in self.profile().turns().filter(|turn| turn.1 == Turn::Nearest) {
             self.note(EventKind::ClosestApproach, seconds, found);
         }

@@ -98,6 +98,7 @@ pub fn against_attractors(
         let (outside, change) = clearance(sphere.slot, (distance, change), edge);
         if outside.abs() <= change {
             keeps_primary = false;
+            found.close_looks += 1;
             let pair = Pair::on(world, index, segment, other);
             let span = Path::new(world, attractors[edge.heavier].index, other, pair.window.start);
             let profile = Profile::new(pair.path(), Some((span, edge)), seconds);
@@ -113,6 +114,7 @@ pub fn against_attractors(
             let reach = sphere.edge.map(|edge| clearance(slot, range(slot), edge));
             let may_hold = reach.is_none_or(|(outside, change)| outside <= change);
             if may_hold && segment.anchor != Some(bodies[other].properties.id) {
+                found.close_looks += 1;
                 let pair = Pair::on(world, index, segment, other);
                 let profile = pair.profile();
                 pair.apsides(&profile, found);

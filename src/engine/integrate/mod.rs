@@ -25,4 +25,6 @@ pub struct Solvers {
     pub swarms: SwarmSolver,
     /// Steps taken since the engine was made or restored, counting the shared step as one.
     pub steps: u64,
+    /// The pairs that were searched closely for events in those steps.
+    pub close_looks: u64,
 }

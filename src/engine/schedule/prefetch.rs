@@ -55,6 +55,7 @@ struct Prefetched {
     segment: Segment,
     attempts: usize,
     findings: usize,
+    close_looks: u64,
 }
 
 impl Course {
@@ -92,8 +93,10 @@ impl Course {
             let Some(attempts) = solver.coast(world, index, &mut segment) else { return };
             segment.bounds.keeps_primary =
                 search::against_attractors(world, index, &segment, solver.gaps(), found);
-            self.steps.push_back(Prefetched { id, from, segment, attempts, findings: found.len() });
-            self.found.extend(found.drain(..));
+            let (findings, close_looks) =
+                (found.events.len(), core::mem::take(&mut found.close_looks));
+            self.steps.push_back(Prefetched { id, from, segment, attempts, findings, close_looks });
+            self.found.extend(found.events.drain(..));
         }
     }
 }
@@ -144,7 +147,8 @@ impl Prefetch {
             course.clear();
             return None;
         };
-        found.extend(course.found.drain(..next.findings));
+        found.events.extend(course.found.drain(..next.findings));
+        found.close_looks += next.close_looks;
         course.steps.pop_front().map(|next| (next.segment, next.attempts))
     }
 

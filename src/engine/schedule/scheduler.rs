@@ -129,8 +129,9 @@ impl Scheduler {
             editor.dirty.bodies.clear();
             (editor.dirty.all, editor.dirty.events) = (false, false);
             self.begin_own_steps(editor, run);
-            for (time, finding) in self.found.drain(..).filter(|&(time, _)| time > editor.world.now)
-            {
+            editor.solvers.close_looks += core::mem::take(&mut self.found.close_looks);
+            let events = self.found.events.drain(..);
+            for (time, finding) in events.filter(|&(time, _)| time > editor.world.now) {
                 self.queue.push(time, Task::Commit(finding));
             }
         }
