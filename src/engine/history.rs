@@ -1,8 +1,10 @@
 //! The steps just taken, kept so that frames and trails can be drawn between ticks.
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::VecDeque;
 
-use super::model::{Body, BodyId, Segment, State};
+use bevy::platform::collections::HashMap;
+
+use super::model::{BodyId, Segment, State};
 use super::numeric::CompensatedState;
 use crate::units::WorldTime;
 
@@ -11,23 +13,26 @@ const MOST_SEGMENTS: usize = 512;
 /// Many bodies share this many segments, about 4 MB, down to a few each.
 const SHARED_SEGMENTS: usize = 8192;
 
+/// More anchors in a row than any file has.
+const LONGEST_CHAIN: usize = 128;
+
 #[derive(Clone, Default)]
 pub struct History {
     kept: bool,
-    segments: BTreeMap<BodyId, VecDeque<Segment>>,
+    segments: HashMap<BodyId, VecDeque<Segment>>,
 }
 
 impl History {
-    /// Notes a body's segment as it ends or is cut.
+    /// Notes the segment of a body or a barycentre as it ends or is cut.
     #[inline]
-    pub fn push(&mut self, body: &Body) {
-        if self.kept && body.segment.length().is_some() {
+    pub fn push(&mut self, id: BodyId, segment: &Segment) {
+        if self.kept && segment.length().is_some() {
             let most = (SHARED_SEGMENTS / self.segments.len().max(1)).clamp(4, MOST_SEGMENTS);
-            let segments = self.segments.entry(body.properties.id).or_default();
+            let segments = self.segments.entry(id).or_default();
             while segments.len() >= most {
                 segments.pop_front();
             }
-            segments.push_back(body.segment);
+            segments.push_back(*segment);
         }
     }
 
@@ -38,8 +43,8 @@ impl History {
     /// Keeps only the steps that led to `state`, from a run that went on past it.
     pub fn rewind_to(&mut self, state: &State) {
         self.segments.retain(|&id, segments| {
-            let Some(body) = state.body(id) else { return false };
-            segments.truncate(segments.partition_point(|past| past.start < body.segment.start));
+            let Some(present) = state.segment(id) else { return false };
+            segments.truncate(segments.partition_point(|past| past.start < present.start));
             true
         });
     }
@@ -61,22 +66,23 @@ impl History {
         id: BodyId,
         time: WorldTime,
     ) -> Option<&'a Segment> {
-        let current = &state.body(id)?.segment;
-        if time >= current.start {
-            return Some(current);
+        // A system that has been dissolved has only a past.
+        let current = state.segment(id);
+        if current.is_some_and(|current| time >= current.start) {
+            return current;
         }
         let past = self.segments.get(&id).and_then(|segments| {
             segments
                 .get(segments.partition_point(|segment| segment.start <= time).saturating_sub(1))
         });
-        Some(past.unwrap_or(current))
+        past.or(current)
     }
 
     /// A body's state in world space at a recent `time`, or as near to it as is remembered.
     pub fn recall(&self, state: &State, id: BodyId, time: WorldTime) -> Option<CompensatedState> {
         let (mut sum, mut next) = (None, Some(id));
-        // A rider, its craft and their planet.
-        for _ in 0..3 {
+        // Segments from different times could lead in a circle.
+        for _ in 0..LONGEST_CHAIN {
             let Some(segment) = next.and_then(|id| self.segment_at(state, id, time)) else { break };
             let own = segment.at(time);
             (sum, next) = (Some(sum.map_or(own, |sum| own + sum)), segment.anchor);

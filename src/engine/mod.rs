@@ -29,7 +29,8 @@ pub use edit::Edit;
 pub use model::swarm::{Belt, Particles, SwarmSpec};
 pub use model::{
     Atmosphere, BodyId, BodyMass, BodySpec, CollisionRule, EditError, EventKind, Force, ForceInput,
-    Integrator, LocalState, Motion, NamedForce, Oblateness, Obstacle, Placement, Watch,
+    Integrator, LocalState, Motion, NamedForce, Oblateness, Obstacle, Placement, RailsPace,
+    SystemKind, Watch,
 };
 pub use reports::Trouble;
 

@@ -24,7 +24,7 @@ use bevy::{ecs::schedule::SingleThreadedExecutor, prelude::*, transform::Transfo
 pub use crate::engine::{
     Atmosphere, Belt, BodyId, BodyMass, BodySpec, CollisionRule, Edit, EditError, EventKind, Force,
     ForceInput, Integrator, Motion, NamedForce, Oblateness, Obstacle, Particles, Placement,
-    SwarmSpec, Trouble, Watch,
+    RailsPace, SwarmSpec, SystemKind, Trouble, Watch,
 };
 pub use binding::{Appeared, BodyRef, Disappearing};
 pub use body::{Body, Radius, Spin, WorldOrientation, WorldPosition, WorldVelocity};

@@ -37,7 +37,7 @@ impl Survey {
         for body in gravity.engine.view().bodies() {
             let gm = body.properties.pull(gravity.units());
             self.attractors += usize::from(gm > 0.0);
-            let step = Some(body.step()).filter(|step| !step.is_empty());
+            let step = Some(body.step()).filter(|step| !step.is_empty() && !body.is_closed());
             self.step_rate += step.map_or(0.0, |step| (step.end - step.start).as_secs().recip());
             total += gm;
             if gm > most {

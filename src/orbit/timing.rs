@@ -18,6 +18,11 @@ impl Conic {
         self.time_to(self.elements().with_universal_anomaly(0.0))
     }
 
+    /// The seconds since the nearest periapsis, which are negative before it.
+    pub(crate) fn time_since_periapsis(&self) -> f64 {
+        self.elements().time_from_periapsis() / self.gm().sqrt()
+    }
+
     /// The seconds to the next apoapsis, or `None` if the orbit is open.
     pub fn time_to_apoapsis(&self) -> Option<f64> {
         self.period()?;

@@ -3,9 +3,9 @@ use bevy::math::DVec3;
 use super::totals::{self, Mass, Totals};
 use crate::engine::forces::relativity;
 use crate::engine::integrate::Plan;
-use crate::engine::model::{BodyId, Drive, Moment};
+use crate::engine::model::{BodyId, Drive};
 use crate::engine::numeric::tables;
-use crate::engine::topology::World;
+use crate::engine::topology::{Attractor, World};
 use crate::units::WorldTime;
 
 /// The sums go over all pairs, twice at each cut. For this many they take some milliseconds.
@@ -146,7 +146,9 @@ impl DriftMeter {
         // The step's polynomials are about to go.
         if let Stretch::Open(baseline) = &self.stretch
             && baseline.has_bulges
-            && world.shared_segment().is_some_and(|segment| segment.end() == until)
+            && (0..=world.systems.len())
+                .filter_map(|group| world.step_of(group))
+                .any(|step| step.end() == until)
         {
             let mut totals = baseline.totals;
             totals.momentum += twist(world, baseline.since, until);
@@ -199,25 +201,20 @@ fn totals(world: &World) -> Totals {
     totals::totals(&masses, origin.velocity.value(), world.softening, inverse_c_squared)
 }
 
-/// The angular momentum that bulges give between two times of the shared step, by the
+/// The angular momentum that bulges give between two times inside the shared steps, by the
 /// integrator's own rule of quadrature.
 fn twist(world: &World, from: WorldTime, to: WorldTime) -> DVec3 {
-    let Some((shared, length)) =
-        world.shared_segment().and_then(|segment| Some((segment, segment.length()?)))
-    else {
-        return DVec3::ZERO;
-    };
-    let (start, span) = ((from - shared.start).span_secs(), (to - from).span_secs());
+    let (span, attractors) = ((to - from).span_secs(), &world.roster().attractors);
     let (mut masses, mut sum) = (Vec::new(), DVec3::ZERO);
     for (node, weight) in tables::NODES.into_iter().zip(tables::END_VELOCITY) {
-        let seconds = start + node * span;
-        let moment = Moment::new(seconds, length.span_secs());
+        let time = from + WorldTime::from_span_secs(node * span);
+        let place = |it: &Attractor| world.place(it.segment(world), None, time);
+        let origin = attractors.first().map(place).unwrap_or_default();
         masses.clear();
-        masses.extend(world.roster().attractors.iter().filter(|it| it.gm > 0.0).map(|it| {
-            let segment = &world.bodies[it.index].segment;
-            let mut state = segment.state.relative_to(&shared.state);
-            state.position += state.velocity * seconds + moment.bend(&segment.acceleration).0;
-            Mass { gm: it.gm, state, figure: it.figure }
+        masses.extend(attractors.iter().filter(|it| it.gm > 0.0).map(|it| Mass {
+            gm: it.gm,
+            state: place(it).relative_to(&origin),
+            figure: it.figure,
         }));
         sum += totals::torque(&masses) * weight;
     }

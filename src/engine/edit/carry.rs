@@ -8,6 +8,9 @@ use crate::orbit::{ElementSet, StateVector};
 /// the holder is a rider itself, its carrier carries them until the holder leaves.
 pub fn attach(editor: &mut Editor, index: usize, holder: usize) {
     let (carrier, id) = (editor.world.root(holder), editor.world.properties(index).id);
+    if editor.world.properties(index).attracts {
+        editor.cut_with(&[index, carrier]);
+    }
     editor.cut(index);
     editor.cut_load(carrier);
     release_rails(editor, index);
@@ -64,7 +67,7 @@ pub fn detach(editor: &mut Editor, index: usize) {
     leave_sgp4(editor, index);
     if editor.world.properties(index).is_rider() {
         if editor.world.properties(index).attracts {
-            editor.cut_all();
+            editor.cut_with(&[index]);
         }
         editor.cut_load(editor.world.root(index));
         let (stack, id) =
@@ -87,7 +90,7 @@ pub fn follow_sgp4(
     set: ElementSet,
 ) -> Result<(), EditError> {
     let (now, properties) = (editor.world.now, editor.world.properties(index));
-    let earth = editor.world.body(parent).ok_or(EditError::UnknownBody(parent))?;
+    let earth = &editor.world.bodies[editor.world.find(parent)?];
     ensure(!properties.attracts, Obstacle::Sgp4NeedsCraft)?;
     ensure(properties.controls.burn.is_none(), Obstacle::Sgp4DuringBurn)?;
     ensure(earth.properties.is_attractor(), Obstacle::Sgp4NeedsEarth)?;

@@ -1,12 +1,14 @@
+use std::collections::BTreeSet;
+
 use super::Alarms;
 use crate::engine::conservation::DriftMeter;
 use crate::engine::forces::{ForceLibrary, lift_off};
 use crate::engine::history::History;
 use crate::engine::integrate::Solvers;
-use crate::engine::model::{BodyId, Drive, EventKind, Segment, Step};
+use crate::engine::model::{BodyId, Drive, EventKind, Segment, Step, System, SystemKind};
 use crate::engine::numeric::Work;
 use crate::engine::reports::{Event, Reports};
-use crate::engine::topology::World;
+use crate::engine::topology::{World, primaries};
 use crate::units::WorldTime;
 
 /// The world, borrowed for a change together with all that the change must keep up to date.
@@ -27,8 +29,12 @@ pub struct Editor<'a> {
 pub enum Change {
     /// This body's own step has been cut short.
     Cut(BodyId),
-    /// The shared step has ended or been cut, and with it every other.
-    SharedStep,
+    /// The steps of the attractors have been cut, and with them those of the craft.
+    SharedSteps,
+    /// The step of this group, which began at this time, has ended.
+    StepEnded(usize, WorldTime),
+    /// Systems have been formed or dissolved.
+    Systems,
     /// Which bodies attract, or the pull, the size, the rails or the riding of one that does.
     Attractors,
     /// Whether and how this body rides on another, or its mass or drag area while it does.
@@ -47,8 +53,16 @@ pub enum Change {
 /// What the scheduler must compute before time can move again.
 #[derive(Clone, Default)]
 pub struct Dirty {
-    /// The shared step, and with it every other.
+    /// Every step that does not run, and every search.
     pub all: bool,
+    /// Whether nothing has begun since all outside the isolated systems was cut.
+    pub is_flat: bool,
+    /// Which systems to form.
+    pub systems: bool,
+    /// The steps of these groups, whose last steps began at these times.
+    pub ended: Vec<(usize, WorldTime)>,
+    /// A dormant system is needed after all, so this copy of the engine can go no further.
+    pub has_woken: bool,
     /// The steps of these bodies.
     pub bodies: Vec<BodyId>,
     /// The bodies whose steps were cut while they had tasks in the queue.
@@ -65,7 +79,7 @@ impl Dirty {
     /// Whether any step must be begun or searched.
     #[inline]
     pub fn has_steps(&self) -> bool {
-        self.all || self.events || !self.bodies.is_empty()
+        self.all || self.events || !self.bodies.is_empty() || !self.ended.is_empty()
     }
 }
 
@@ -78,9 +92,20 @@ impl Editor<'_> {
                 self.dirty.bodies.push(id);
                 self.dirty.cut.push(id);
             }
-            Change::SharedStep => {
-                self.dirty.all = true;
-                self.world.invalidate_spheres();
+            Change::SharedSteps => {
+                let dirty = &mut *self.dirty;
+                (dirty.all, dirty.systems, dirty.forces_ahead, dirty.lift_offs) =
+                    (true, true, true, true);
+                dirty.ended.clear();
+                self.world.invalidate_groups();
+            }
+            Change::StepEnded(group, start) => {
+                self.dirty.ended.push((group, start));
+                self.world.invalidate_step(group);
+            }
+            Change::Systems => {
+                self.world.invalidate_groups();
+                self.world.invalidate_followers();
             }
             Change::Attractors => self.world.invalidate_roster(),
             Change::Seat(id) => {
@@ -108,11 +133,11 @@ impl Editor<'_> {
     }
 
     /// Ends a body's step now, and those of its riders, so that its state can be changed. Cutting
-    /// an attractor cuts all.
+    /// an attractor cuts all but the other isolated systems.
     pub fn cut(&mut self, index: usize) {
         let body = &self.world.bodies[index];
         if body.properties.is_attractor() {
-            return self.cut_all();
+            return self.cut_with(&[index]);
         }
         // A step that has been cut had those of its riders cut with it.
         if body.segment.step == Step::Fresh {
@@ -126,31 +151,95 @@ impl Editor<'_> {
         }
     }
 
-    /// Ends every step now, so that the attractors can be changed. Craft are left in world space,
-    /// where a change to their primary does not take them along.
+    /// Ends every step now and dissolves every system, so that the laws of motion can be changed.
     pub fn cut_all(&mut self) {
+        let heads = self.world.systems.iter().filter_map(|system| self.world.index(system.head));
+        self.cut_with(&Vec::from_iter(heads));
+    }
+
+    /// Cuts all but the isolated systems, so that the attractors outside them can be changed.
+    pub fn cut_outside(&mut self) {
+        self.cut_with(&[]);
+    }
+
+    /// Ends the steps now, and dissolves the systems, of all but the isolated systems that hold none
+    /// of these bodies. Attractors and craft are left in world space, where a change to one does
+    /// not take another along.
+    pub fn cut_with(&mut self, bodies: &[usize]) {
         self.drift.close_stretch(self.world);
-        let done = self.dirty.all
-            && self.world.shared_segment().is_some_and(|segment| segment.step == Step::Fresh);
-        if !done {
+        let world = &*self.world;
+        let opened =
+            bodies.iter().flat_map(|&index| world.systems_around(&world.bodies[index].segment));
+        let opened = BTreeSet::from_iter(opened.map(|system| system.head));
+        if !self.dirty.is_flat || !opened.is_empty() {
             self.work.add(self.world.bodies.len() / 4);
-            for index in 0..self.world.bodies.len() {
-                self.restart(index);
+            self.dirty.has_woken |= !self.world.dormant.is_empty();
+            self.flatten(|system| {
+                system.kind == SystemKind::Isolated && !opened.contains(&system.head)
+            });
+        }
+        self.dirty.is_flat = true;
+        self.invalidate(Change::SharedSteps);
+    }
+
+    /// Cuts all that is not in a system which `stays`.
+    fn flatten(&mut self, stays: impl Fn(&System) -> bool) {
+        let (world, now) = (&*self.world, self.world.now);
+        let is_spared = |index: usize| {
+            let root = &world.bodies[world.root(index)];
+            let steps = !root.properties.attracts && !root.segment.is_closed();
+            let mut shelters = world.systems_around(&root.segment).filter(|it| stays(it));
+            shelters
+                .any(|system| !steps || world.is_among(system, world.root(index), &root.segment))
+        };
+        let cut = Vec::from_iter((0..world.bodies.len()).filter(|&index| !is_spared(index)));
+        let in_world = |segment: &Segment| Segment::new(now, None, world.place(segment, None, now));
+        let is_anchored = |&&index: &&usize| {
+            world.properties(index).is_attractor() && world.bodies[index].segment.anchor.is_some()
+        };
+        let freed = Vec::from_iter(
+            cut.iter()
+                .filter(is_anchored)
+                .map(|&index| (index, in_world(&world.bodies[index].segment))),
+        );
+        let mut systems = Vec::new();
+        for system in &world.systems {
+            if world.systems_around(&system.segment).any(&stays) {
+                systems.push(system.clone());
+                continue;
             }
-            for index in 0..self.world.bodies.len() {
-                if self.world.properties(index).drive == Drive::Forces {
-                    self.world.set_anchor(index, None);
-                }
+            self.history.push(system.centre(), &system.segment);
+            systems.extend(
+                stays(system).then(|| System { segment: in_world(&system.segment), ..*system }),
+            );
+        }
+        cut.iter().for_each(|&index| self.restart(index));
+        freed.into_iter().for_each(|(index, segment)| self.world.bodies[index].segment = segment);
+        if !core::mem::replace(&mut self.world.systems, systems).is_empty() {
+            self.invalidate(Change::Systems);
+        }
+        for index in cut {
+            if self.world.properties(index).drive == Drive::Forces {
+                self.world.set_anchor(index, None);
             }
         }
-        (self.dirty.forces_ahead, self.dirty.lift_offs) = (true, true);
-        self.invalidate(Change::SharedStep);
     }
 
     fn restart(&mut self, index: usize) {
         let (now, body) = (self.world.now, &mut self.world.bodies[index]);
-        self.history.push(body);
+        self.history.push(body.properties.id, &body.segment);
         body.segment = Segment::new(now, body.segment.anchor, body.segment.at(now));
+    }
+
+    /// Wakes the dormant systems that hold a body.
+    #[inline]
+    pub fn wake_around(&mut self, index: usize) {
+        if !self.world.dormant.is_empty() {
+            let around = self.world.systems_around(&self.world.bodies[index].segment);
+            for head in Vec::from_iter(around.map(|system| system.head)) {
+                self.dirty.has_woken |= self.world.dormant.remove(&head);
+            }
+        }
     }
 
     /// Cuts a carrier's step if what it carries bears on its path.
@@ -198,11 +287,7 @@ impl Editor<'_> {
     /// Reports something that a craft did, relative to its primary.
     pub fn report_flight(&mut self, index: usize, kind: EventKind) {
         if !self.world.properties(index).attracts {
-            let primary = self
-                .world
-                .primary(self.world.properties(index).id)
-                .and_then(|id| self.world.index(id));
-            self.report(kind, index, primary);
+            self.report(kind, index, primaries::primary(self.world, index));
         }
     }
 

@@ -1,5 +1,6 @@
 use super::{Editor, collide::collide, rails::follow_primary};
 use crate::engine::model::{EventKind, Finding};
+use crate::engine::topology::primaries;
 
 /// Lets a found event happen, now that its time has come.
 pub fn commit(editor: &mut Editor, finding: Finding) {
@@ -12,7 +13,7 @@ pub fn commit(editor: &mut Editor, finding: Finding) {
     match kind {
         // A step across the edge of a sphere is searched around the bodies on both sides.
         EventKind::Periapsis | EventKind::Apoapsis | EventKind::Ascent | EventKind::Descent
-            if editor.world.primary(body) != Some(other) => {}
+            if primaries::primary(editor.world, index) != Some(other_index) => {}
         EventKind::Impact => collide(editor, index, other_index),
         _ => editor.report(kind, index, Some(other_index)),
     }

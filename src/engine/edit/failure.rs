@@ -28,7 +28,7 @@ pub fn decay(editor: &mut Editor, index: usize, error: ElementSetError) {
 /// Attaches a body to one whose centre it has fallen onto, and says so.
 fn collapse(editor: &mut Editor, index: usize, onto: usize) {
     if editor.world.properties(index).attracts {
-        editor.cut_all();
+        editor.cut_with(&[index, onto]);
         dock(editor, index, onto);
     } else {
         attach(editor, index, onto);
@@ -41,7 +41,7 @@ fn collapse(editor: &mut Editor, index: usize, onto: usize) {
 /// Takes from a body the forces that no step could follow, and says so.
 fn drop_local_forces(editor: &mut Editor, index: usize) {
     if editor.world.properties(index).is_attractor() {
-        editor.cut_all();
+        editor.cut(index);
     }
     let (time, units) = (editor.world.now, editor.world.units);
     let properties = &mut editor.world.bodies[index].properties;

@@ -18,6 +18,7 @@ mod rails;
 mod request;
 mod spawn;
 pub mod swarm;
+pub mod systems;
 
 pub use alarms::Alarms;
 pub use apply::{apply, is_repeat, refusal};
@@ -25,5 +26,5 @@ pub use controls::run_controls;
 pub use editor::{Change, Dirty, Editor};
 pub use event::commit;
 pub use failure::{decay, recover};
-pub use rails::{place_rails, renew_conic, settle_rails};
+pub use rails::{follow_primary, renew_conic, settle_rails};
 pub use request::Edit;

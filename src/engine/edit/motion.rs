@@ -10,7 +10,7 @@ use crate::engine::model::{
     limits,
 };
 use crate::engine::numeric::CompensatedState;
-use crate::engine::topology::World;
+use crate::engine::topology::{World, primaries};
 use crate::orbit::{Aim, StateVector};
 use crate::units::WorldTime;
 
@@ -54,7 +54,7 @@ pub fn kick(editor: &mut Editor, index: usize, dv: Aim) -> Result<(), EditError>
     let dv = match dv {
         Aim::Inertial(dv) => dv,
         _ => dv.in_world(
-            editor.world.state_around(index, editor.world.primary(body.properties.id)),
+            editor.world.state_around(index, primaries::primary_id(editor.world, index)),
             body.attitude.at(editor.world.now),
         ),
     };

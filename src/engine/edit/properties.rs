@@ -1,12 +1,12 @@
 //! Edits of what a body is, and which steps each must cut.
 
 use super::carry::detach;
-use super::rails::{can_be_parent, follow_primary, place_rails, rails_from, renew_conic};
+use super::rails::{can_be_parent, follow_primary, paced, place_rails, rails_from, renew_conic};
 use super::spawn::release_dependants;
 use super::{Change, Edit, Editor};
 use crate::engine::forces::LocalForces;
 use crate::engine::model::{Drive, EditError, Motion, Obstacle, Properties, Watch, ensure, limits};
-use crate::engine::topology::World;
+use crate::engine::topology::{World, primaries};
 use crate::orbit::Maneuver;
 use crate::units::WorldTime;
 
@@ -79,6 +79,14 @@ pub fn edit_properties(editor: &mut Editor, index: usize, edit: &Edit) -> Result
             }
         }
         Edit::RemoveForce(_, ref name) => properties.forces.retain(|force| force.name() != name),
+        Edit::SetSystem(_, kind) => {
+            ensure(kind.is_none() || properties.attracts, Obstacle::SystemOfCraft)?;
+            if core::mem::replace(&mut properties.system, kind) != kind {
+                editor.reports.unformed.remove(&properties.id);
+            }
+        }
+        Edit::SetRailsPace(_, pace) => properties.drive = paced(editor.world, index, pace)?,
+        Edit::MuteApsides(_, muted) => properties.muted = muted,
         _ => {}
     }
     let adds_burn = matches!(
@@ -113,7 +121,7 @@ fn set_motion(
         Motion::Fixed => properties.drive = Drive::Fixed,
         Motion::Kinematic => properties.drive = Drive::Kinematic { goal: None },
         Motion::Rails => {
-            let parent = world.primary(properties.id).ok_or(Obstacle::NoPrimary)?;
+            let parent = primaries::primary_id(world, index).ok_or(Obstacle::NoPrimary)?;
             can_be_parent(world, index, parent)?;
             let state = world.state_around(index, Some(parent));
             properties.drive = rails_from(world, state, parent, properties.pull(world.units))?;
@@ -136,10 +144,16 @@ pub fn replace_properties(editor: &mut Editor, index: usize, new: Properties) {
     let air_changed = new.atmosphere != old.atmosphere || (resized && new.atmosphere.is_some());
     let drag_changed = new.drag_area != old.drag_area && !editor.world.properties(root).attracts;
     let (own_path, attracts) = (redriven || new.forces != old.forces, old.attracts || new.attracts);
-    let events_changed = resized || new.watches != old.watches;
+    let events_changed = resized || new.watches != old.watches || new.muted != old.muted;
 
-    if pull_changed || (new.attracts && reshaped) {
-        editor.cut_all();
+    // A system's size includes the radii of its members.
+    let is_member =
+        editor.world.systems_around(&editor.world.bodies[index].segment).next().is_some();
+    let regroups = attracts && (redriven || new.system != old.system || (resized && is_member));
+    if pull_changed || (new.attracts && reshaped) || regroups {
+        let parent =
+            new.rails_parent().filter(|_| new.attracts).and_then(|id| editor.world.index(id));
+        editor.cut_with(&[index, parent.unwrap_or(index)]);
     } else if drag_changed {
         editor.cut(root);
     } else if own_path {
@@ -161,6 +175,15 @@ pub fn replace_properties(editor: &mut Editor, index: usize, new: Properties) {
             release_dependants(editor, index);
         }
         editor.world.set_anchor(index, new.rails_parent().filter(|_| !new.attracts));
+        if let Drive::Rails { conic, .. } = new.drive
+            && new.own_gm().or(editor.world.properties(index).own_gm()).is_some()
+        {
+            // A new pace is a new speed.
+            let parent =
+                new.rails_parent().filter(|_| new.attracts).and_then(|id| editor.world.body(id));
+            let origin = parent.map(|parent| editor.world.absolute(parent)).unwrap_or_default();
+            editor.world.bodies[index].segment.state = origin + conic.state().into();
+        }
         if new.drive == Drive::Fixed {
             editor.world.bodies[index].segment.state.velocity = Default::default();
         }

@@ -1,8 +1,9 @@
 //! Putting bodies on rails, and keeping their conics in line with their states.
 
 use super::{Change, Editor};
-use crate::engine::model::{BodyId, Burn, Drive, EditError, Obstacle, ensure};
-use crate::engine::topology::{Barycentre, Centre, World};
+use crate::engine::model::{BodyId, Burn, Drive, EditError, Obstacle, RailsPace, ensure, limits};
+use crate::engine::topology::primaries::{self, Centre};
+use crate::engine::topology::{Barycentre, ROOT, World, group_of};
 use crate::orbit::{Aim, Conic, StateVector};
 
 /// Refuses a parent that would put a body on rails around itself.
@@ -15,7 +16,7 @@ pub fn can_be_parent(world: &World, index: usize, parent: BodyId) -> Result<(), 
 }
 
 fn rails_centre(world: &World, parent: BodyId) -> Result<f64, EditError> {
-    let centre = &world.body(parent).ok_or(EditError::UnknownBody(parent))?.properties;
+    let centre = world.properties(world.find(parent)?);
     let gm = centre.is_attractor().then(|| centre.pull(world.units));
     gm.ok_or(Obstacle::RailsAroundNonAttractor.into())
 }
@@ -28,7 +29,36 @@ pub fn rails_from(
     own_gm: f64,
 ) -> Result<Drive, EditError> {
     let conic = Conic::new(state, rails_centre(world, parent)? + own_gm)?;
-    Ok(Drive::Rails { parent, conic, since: world.now, barycentric: false })
+    Ok(Drive::Rails { parent, conic, since: world.now, barycentric: false, own_gm: false })
+}
+
+/// A body's rails with the same shape and the same place on them, at another pace.
+pub fn paced(world: &World, index: usize, pace: RailsPace) -> Result<Drive, EditError> {
+    let properties = world.properties(index);
+    let Drive::Rails { parent, conic, barycentric: false, .. } = properties.drive else {
+        return Err(Obstacle::NotOnRails.into());
+    };
+    let present = Conic::new(world.state_around(index, Some(parent)), conic.gm())?;
+    let gm = match pace {
+        RailsPace::Natural => rails_centre(world, parent)? + properties.pull(world.units),
+        RailsPace::Gm(gm) => gm,
+        RailsPace::Period(period) => {
+            limits::within("period", period.as_secs(), limits::POSITIVE)?;
+            let quicker = present.period().ok_or(Obstacle::NoPeriod)? / period.as_secs();
+            present.gm() * quicker * quicker
+        }
+    };
+    limits::within("GM", gm, (1e-100, limits::MASS.1, "a positive number up to 1e60"))?;
+    let StateVector { position, velocity } = present.state();
+    let conic = Conic::new(StateVector::new(position, velocity * (gm / present.gm()).sqrt()), gm)?;
+    limits::state(conic.state())?;
+    Ok(Drive::Rails {
+        parent,
+        conic,
+        since: world.now,
+        barycentric: false,
+        own_gm: pace != RailsPace::Natural,
+    })
 }
 
 /// If a body whose step is cut is on rails, gives it the conic of its present state.
@@ -45,8 +75,20 @@ pub fn lay_rails(editor: &mut Editor, index: usize, parent: BodyId) {
         editor.world.properties(index).attracts,
         editor.world.properties(index).pull(editor.world.units),
     );
-    let rails =
-        rails_from(editor.world, editor.world.state_around(index, Some(parent)), parent, own_gm);
+    if attracts {
+        editor.cut_with(editor.world.index(parent).as_slice());
+    }
+    let (properties, state) =
+        (editor.world.properties(index), editor.world.state_around(index, Some(parent)));
+    let rails = match properties.own_gm().filter(|_| properties.rails_parent() == Some(parent)) {
+        Some(gm) => {
+            let since = editor.world.now;
+            let rails =
+                |conic| Drive::Rails { parent, conic, since, barycentric: false, own_gm: true };
+            Conic::new(state, gm).map(rails).map_err(EditError::from)
+        }
+        None => rails_from(editor.world, state, parent, own_gm),
+    };
     editor.world.set_anchor(index, Some(parent).filter(|_| rails.is_ok() && !attracts));
     editor.world.bodies[index].properties.drive = rails.unwrap_or(Drive::Forces);
     if attracts {
@@ -62,13 +104,13 @@ fn is_around(world: &World, index: usize, centre: Centre) -> bool {
     let is_same = |it: Barycentre| (world.properties(it.star).id, it.gm) == (parent, conic.gm());
     match centre {
         Centre::Body(id) => !barycentric && id == parent,
-        Centre::Barycentre => barycentric && world.barycentre().is_some_and(is_same),
+        Centre::Barycentre => barycentric && primaries::barycentre(world).is_some_and(is_same),
     }
 }
 
-/// Gives a craft on rails that is about to begin a step the conic that the slot of its primary asks for.
+/// Gives a craft on rails that is about to begin a step the conic that its primary asks for.
 pub fn settle_rails(editor: &mut Editor, index: usize, primary: Option<usize>) {
-    let centre = editor.world.rails_centre(index, primary);
+    let centre = primaries::rails_centre(editor.world, index, primary);
     if is_around(editor.world, index, centre) {
         return;
     }
@@ -76,12 +118,12 @@ pub fn settle_rails(editor: &mut Editor, index: usize, primary: Option<usize>) {
         Centre::Body(parent) => lay_rails(editor, index, parent),
         Centre::Barycentre => {
             let world = &mut *editor.world;
-            let Some(Barycentre { star, gm, offset }) = world.barycentre() else { return };
-            let (parent, since) = (world.properties(star).id, world.now);
-            let state = world.state_around(index, Some(parent)) - offset.at(since).value();
+            let Some(centre) = primaries::barycentre(world) else { return };
+            let (parent, gm, since) = (world.properties(centre.star).id, centre.gm, world.now);
+            let state = world.state_around(index, Some(parent)) - centre.offset(since);
             if let Ok(conic) = Conic::new(state, gm) {
                 world.set_anchor(index, Some(parent));
-                let drive = Drive::Rails { parent, conic, since, barycentric: true };
+                let drive = Drive::Rails { parent, conic, since, barycentric: true, own_gm: false };
                 world.bodies[index].properties.drive = drive;
             }
         }
@@ -89,20 +131,24 @@ pub fn settle_rails(editor: &mut Editor, index: usize, primary: Option<usize>) {
 }
 
 /// Asks who a craft's primary is now, and cuts its step if that was computed for another one: on
-/// rails, in air, under thrust in orbital axes, or under a force of the game's.
+/// rails, in air, under thrust in orbital axes, under a force of the game's, or in another system.
 pub fn follow_primary(editor: &mut Editor, index: usize) {
     let (world, body) = (&*editor.world, &editor.world.bodies[index]);
-    let (properties, primary) = (&body.properties, || world.primary_slot(world.absolute(body)));
+    let (properties, primary) = (&body.properties, || primaries::primary_on(world, &body.segment));
     let is_orbital =
         |burn: Burn| burn.held.is_none() && matches!(burn.thrust.direction(), Aim::Orbital(_));
     let is_stale = match properties.drive {
         _ if properties.attracts || body.segment.length().is_none() => false,
-        Drive::Rails { .. } => !is_around(world, index, world.rails_centre(index, primary())),
+        Drive::Rails { .. } => {
+            !is_around(world, index, primaries::rails_centre(world, index, primary()))
+        }
         Drive::Forces => {
-            (properties.controls.burn.is_some_and(is_orbital)
+            let minds = properties.controls.burn.is_some_and(is_orbital)
                 || !properties.forces.is_empty()
-                || world.laden_drag_area(index) > 0.0)
-                && primary().map(|slot| world.attractor(slot).properties.id) != body.segment.anchor
+                || world.laden_drag_area(index) > 0.0;
+            let group = |primary: usize| group_of(world, &world.bodies[primary].segment);
+            (minds && primary().map(|it| world.properties(it).id) != body.segment.anchor)
+                || (!world.systems.is_empty() && primary().map_or(ROOT, group) != group(index))
         }
         _ => false,
     };
@@ -127,15 +173,13 @@ pub fn release_rails(editor: &mut Editor, index: usize) {
     }
 }
 
-/// Moves the attractors on rails to their conics, parents first. `except` stays where it is.
+/// Moves the attractors on rails that have been cut to their conics, parents first. `except` stays where it is.
 pub fn place_rails(editor: &mut Editor, except: Option<usize>) {
-    let (state, roster) = editor.world.state_and_roster();
+    let (state, roster) = editor.world.state_and_members(ROOT);
     for slots in &roster.rails {
         let [index, parent] = slots.map(|slot| roster.attractors[slot].index);
-        if let Drive::Rails { conic, since, .. } = state.properties(index).drive
-            && except != Some(index)
-        {
-            let own = conic.state_after((state.now - since).as_secs());
+        if let Some(kepler) = state.bodies[index].kepler().filter(|_| except != Some(index)) {
+            let own = kepler.at(state.now);
             state.bodies[index].segment.state = state.bodies[parent].segment.state + own.into();
         }
     }

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::engine::model::{
     Atmosphere, BodyId, BodyMass, BodySpec, CollisionRule, Integrator, LocalState, Motion,
-    NamedForce, Oblateness, Placement, SwarmSpec, Watch,
+    NamedForce, Oblateness, Placement, RailsPace, SwarmSpec, SystemKind, Watch,
 };
 use crate::orbit::{Aim, ElementSet, Maneuver, Thrust};
 use crate::units::{Epoch, Units, WorldScale, WorldTime};
@@ -110,6 +110,14 @@ pub enum Edit<B = BodyId> {
     /// Has a craft [follow SGP4](Motion::Sgp4) around a second body, which stands for Earth. The
     /// world needs an epoch and real units, and its axes are taken for the ecliptic's of J2000.
     FollowSgp4(B, B, Box<ElementSet>),
+    /// Asks for an attracting body and its satellites to form a [system](SystemKind). `None` takes
+    /// that back.
+    SetSystem(B, Option<SystemKind>),
+    /// Sets how quickly a body on rails goes round. Its orbit keeps its shape, and the body its place.
+    /// The pace holds until the body gets another parent or leaves the rails.
+    SetRailsPace(B, RailsPace),
+    /// Sets whether a craft's apsides go unreported. A muted craft on rails can cost nothing at any warp.
+    MuteApsides(B, bool),
 }
 
 impl<B> Edit<B> {
@@ -136,6 +144,9 @@ impl<B> Edit<B> {
             Self::SetCollisions(rule) => Edit::SetCollisions(rule),
             Self::PutOnRails(body, parent) => Edit::PutOnRails(map(body), map(parent)),
             Self::FollowSgp4(body, earth, set) => Edit::FollowSgp4(map(body), map(earth), set),
+            Self::SetSystem(body, kind) => Edit::SetSystem(map(body), kind),
+            Self::SetRailsPace(body, pace) => Edit::SetRailsPace(map(body), pace),
+            Self::MuteApsides(body, muted) => Edit::MuteApsides(map(body), muted),
             Self::Glide(body, position, span) => Edit::Glide(map(body), position, span),
             Self::Attach(body, carrier) => Edit::Attach(map(body), map(carrier)),
             Self::Detach(body) => Edit::Detach(map(body)),
@@ -176,6 +187,9 @@ impl<B> Edit<B> {
             | Self::SetMotion(body, _)
             | Self::PutOnRails(body, _)
             | Self::FollowSgp4(body, _, _)
+            | Self::SetSystem(body, _)
+            | Self::SetRailsPace(body, _)
+            | Self::MuteApsides(body, _)
             | Self::Glide(body, _, _)
             | Self::Attach(body, _)
             | Self::Detach(body)

@@ -11,6 +11,7 @@ use crate::engine::model::{
     Attitude, Body, BodyId, BodyMass, BodySpec, Drive, EditError, Motion, Obstacle, Properties,
     Segment, limits,
 };
+use crate::engine::topology::primaries;
 
 pub fn spawn(editor: &mut Editor, spec: &BodySpec) -> Result<(), EditError> {
     let (id, now, units) = (BodyId(editor.world.next_id), editor.world.now, editor.world.units);
@@ -37,8 +38,10 @@ pub fn spawn(editor: &mut Editor, spec: &BodySpec) -> Result<(), EditError> {
         Motion::Fixed => (properties.drive, state.velocity) = (Drive::Fixed, DVec3::ZERO.into()),
         Motion::Kinematic => properties.drive = Drive::Kinematic { goal: None },
         Motion::Rails => {
-            let parent =
-                parent.or_else(|| editor.world.primary_at(state)).ok_or(Obstacle::NoPrimary)?;
+            let around = || primaries::primary_on(editor.world, &Segment::new(now, None, state));
+            let parent = parent
+                .or_else(|| Some(editor.world.properties(around()?).id))
+                .ok_or(Obstacle::NoPrimary)?;
             let centre = editor.world.absolute(&editor.world.bodies[editor.world.find(parent)?]);
             properties.drive =
                 rails_from(editor.world, (state - centre).value(), parent, properties.pull(units))?;
@@ -51,7 +54,8 @@ pub fn spawn(editor: &mut Editor, spec: &BodySpec) -> Result<(), EditError> {
     }
 
     if properties.attracts {
-        editor.cut_all();
+        let parent = properties.rails_parent().and_then(|id| editor.world.index(id));
+        editor.cut_with(parent.as_slice());
     }
     editor.world.next_id += 1;
     editor.world.bodies.push(Body {

@@ -56,9 +56,7 @@ fn recipe(world: &World, spec: &SwarmSpec) -> Result<Recipe, EditError> {
     limits::room(world.swarms.iter().map(|swarm| &swarm.recipe.spec).chain([spec]))?;
     let mut gm = 0.0;
     if let Some(id) = spec.parent {
-        let index = world.index(id).ok_or(EditError::UnknownBody(id))?;
-        let slot = world.roster().slot(index);
-        let slot = slot.ok_or(Obstacle::SwarmAroundNonAttractor)?;
+        let slot = world.roster().slot(world.find(id)?).ok_or(Obstacle::SwarmAroundNonAttractor)?;
         gm = world.roster().attractors[slot].gm;
     }
     for group in &spec.groups {

@@ -1,44 +1,65 @@
-//! The broad phase of collisions: which of many spheres overlap.
+//! The broad phase of collisions among attractors: which of many spheres overlap.
 
 use bevy::math::DVec3;
 
 use crate::engine::model::{CollisionRule, Segment};
-use crate::engine::numeric::Work;
-use crate::engine::topology::World;
+use crate::engine::numeric::{CompensatedState, Work};
+use crate::engine::topology::{Attractor, ROOT, World};
 
 /// The most spheres in a leaf.
 const LEAF: usize = 8;
 
-/// The attractors that may touch in a leapfrog's step, where there are too many to try each pair.
+/// The attractors that may touch in a step that does not go over their pairs anyway.
 #[derive(Clone, Default)]
 pub struct BroadPhase {
     tree: Tree,
     near: Vec<(usize, usize)>,
+    starts: Vec<CompensatedState>,
+    /// Around each slot's path.
+    balls: Vec<(DVec3, f64)>,
 }
 
 impl BroadPhase {
-    /// The pairs of slots whose bodies may touch in the shared step.
+    /// The pairs of slots outside all systems whose bodies may touch in the shared step.
     pub fn near_attractors(&mut self, world: &World, work: &mut Work) -> &[(usize, usize)] {
-        let bodies = || world.roster().attractors.iter().map(|a| &world.bodies[a.index]);
-        let seconds = world.shared_segment().map_or(0.0, Segment::seconds);
-        self.near.clear();
-        let collide = world.collisions != CollisionRule::Ignore;
-        if collide && bodies().any(|body| body.properties.radius > 0.0) {
-            // A motion that all share brings none closer.
-            let sum: DVec3 = bodies().map(|body| body.segment.state.velocity.value()).sum();
-            let common = sum / bodies().len() as f64;
-            let spheres = bodies().map(|body| {
-                let drift = (body.segment.state.velocity.value() - common) * (seconds / 2.0);
-                let bend = body.segment.bounds.acceleration * seconds * seconds / 2.0;
-                (
-                    body.segment.state.position.value() + drift,
-                    drift.length() + bend + body.properties.radius,
-                )
-            });
-            self.tree.overlaps(spheres, work.left(), &mut self.near);
+        let (roster, Self { tree, near, starts, balls }) = (world.members(ROOT), self);
+        let seconds = roster.step(world).map_or(0.0, Segment::seconds);
+        near.clear();
+        if world.collisions == CollisionRule::Ignore
+            || roster.attractors.iter().all(|it| it.radius(world) == 0.0)
+        {
+            return near;
         }
-        work.add(self.near.len());
-        &self.near
+        roster.starts(world, starts);
+        // A motion that all share brings none closer.
+        let mut common =
+            starts.iter().map(|start| start.velocity.value()).sum::<DVec3>() / starts.len() as f64;
+        if roster.is_still {
+            common = DVec3::ZERO;
+        }
+        let ball = |start: &CompensatedState, strongest: f64| {
+            let drift = (start.velocity.value() - common) * (seconds / 2.0);
+            (start.position.value() + drift, drift.length() + strongest * seconds * seconds / 2.0)
+        };
+        let strongest = |it: &Attractor| {
+            world.chain(it.segment(world)).map(|link| link.bounds.acceleration).sum()
+        };
+        balls.clear();
+        balls.extend(
+            starts.iter().zip(&roster.attractors).map(|(start, it)| ball(start, strongest(it))),
+        );
+        for &[slot, parent] in &roster.rails {
+            let swing = balls[parent].1 + roster.attractors[slot].segment(world).bounds.radius;
+            if swing < balls[slot].1 {
+                balls[slot] = (balls[parent].0, swing);
+            }
+        }
+        let whole = |(ball, it): (&(DVec3, f64), &Attractor)| {
+            (ball.0, (ball.1 + it.radius(world)).min(f64::MAX))
+        };
+        tree.overlaps(balls.iter().zip(&roster.attractors).map(whole), work.left(), near);
+        work.add(near.len());
+        near
     }
 }
 

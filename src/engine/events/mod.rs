@@ -1,11 +1,14 @@
-//! The search for events along the steps' polynomials, at their exact times. It changes nothing.
+//! The search for events along the segments, at their exact times. It changes nothing.
 
 mod broad;
+mod contacts;
 mod outline;
 mod pair;
+mod path;
 mod profile;
 pub mod search;
+mod slice;
 
 pub use broad::BroadPhase;
-pub use outline::Outlines;
-pub use pair::Findings;
+pub use contacts::{Contacts, Frame};
+pub use pair::{Findings, Quest};

@@ -1,71 +1,273 @@
-//! The events of one pair of bodies, over the time in which both their steps run.
+//! The events of one pair of bodies.
+//!
+//! A pair is searched over the whole time in which all the segments between them run. A closed form
+//! has no end, so it is searched in pieces that are fixed in world time, a few at once. Either way
+//! the times found do not depend on when a search is made, on the ticks or on a restore.
 
-use super::profile::{Path, Profile, Turn, Window};
-use crate::engine::model::{CollisionRule, EventKind, Finding, Segment, State, Watch};
-use crate::orbit::StateVector;
+use core::ops::Range;
+
+use super::path::{Path, travel};
+use super::profile::{Profile, Turn};
+use crate::engine::model::{
+    BodyId, CollisionRule, Curve, EventKind, Finding, Segment, State, Watch, piece,
+};
+use crate::engine::topology::Edge;
 use crate::units::WorldTime;
+
+/// The pieces and leaps of one search along closed forms, after which the rest is put off.
+const MOST_PIECES: usize = 8;
+/// A distance that stays this share away from a radius cannot be taken for a crossing by rounding.
+const MARGIN: f64 = 1e-8;
+
+/// What to look for.
+#[derive(Clone, Copy)]
+pub enum Goal {
+    Impacts,
+    /// Crossings of the edge of the other's sphere of influence, which this body sizes.
+    Edge(Edge, BodyId),
+    Apsides,
+    Altitudes,
+    Approaches,
+}
+
+/// A search of a pair that is to go on later.
+#[derive(Clone, Copy)]
+pub struct Quest {
+    pub goal: Goal,
+    pub body: BodyId,
+    /// A body, or for an edge the barycentre of a system.
+    pub other: BodyId,
+    /// When another search takes over.
+    pub until: WorldTime,
+}
 
 /// What a search has found, and what that took.
 #[derive(Clone, Default)]
 pub struct Findings {
     /// Events with their times.
     pub events: Vec<(WorldTime, Finding)>,
-    /// The pairs whose distance was followed through a step, other than a body and its primary.
+    /// Unfinished searches, with the times that they have reached.
+    pub quests: Vec<(WorldTime, Quest)>,
+    /// The times that a distance was followed through a step or a piece, other than that of a craft
+    /// from its primary.
     pub close_looks: u64,
-}
-
-/// How far the distance of a pair can change in `seconds`, under a bound on its acceleration.
-pub fn travel(gap: &StateVector, acceleration: f64, seconds: f64) -> f64 {
-    (gap.velocity.abs().element_sum() + acceleration * seconds / 2.0) * seconds
 }
 
 /// Two bodies being searched.
 pub struct Pair<'a> {
     state: &'a State,
     body: usize,
-    segment: &'a Segment,
+    /// The head, if the other is a barycentre.
     other: usize,
-    pub window: Window,
+    other_id: BodyId,
+    path: Path<'a>,
+    /// The time in which the segments of both, and those between them, run.
+    window: Range<WorldTime>,
 }
 
 impl<'a> Pair<'a> {
-    pub fn new(state: &'a State, body: usize, other: usize) -> Self {
-        Self::on(state, body, &state.bodies[body].segment, other)
+    pub fn new(state: &'a State, body: usize, other: usize) -> Option<Self> {
+        Self::on(state, body, &state.bodies[body].segment, state.properties(other).id)
     }
 
     /// With the body on its present segment, or on a later one that has the same anchor.
-    pub fn on(state: &'a State, body: usize, segment: &'a Segment, other: usize) -> Self {
-        Self {
-            state,
-            body,
-            segment,
-            other,
-            window: Window::of(segment, &state.bodies[other].segment),
-        }
+    pub fn on(
+        state: &'a State,
+        body: usize,
+        segment: &'a Segment,
+        other_id: BodyId,
+    ) -> Option<Self> {
+        let theirs = (other_id, state.segment(other_id)?);
+        let path = Path::new(state, (state.properties(body).id, segment), theirs);
+        let window = path.window(WorldTime::ZERO..WorldTime::MAX);
+        Some(Self { state, body, other: state.index(other_id.head())?, other_id, path, window })
     }
 
-    pub fn path(&self) -> Path<'a> {
-        Path::on(self.state, self.body, self.segment, self.other, self.window.start)
-    }
-
+    /// The profile of the whole window, which must be a step.
     pub fn profile(&self) -> Profile<'a> {
-        Profile::new(self.path(), None, self.window.seconds())
+        Profile::new(&self.path, None, &self.window)
     }
 
     fn finding(&self, kind: EventKind) -> Finding {
-        Finding {
-            kind,
-            body: self.state.properties(self.body).id,
-            other: self.state.properties(self.other).id,
+        Finding { kind, body: self.state.properties(self.body).id, other: self.other_id.head() }
+    }
+
+    fn note(&self, kind: EventKind, time: WorldTime, found: &mut Findings) {
+        found.events.push((time, self.finding(kind)));
+    }
+
+    /// Searches from now up to `until`, or leaves a quest for what it does not get to. Returns
+    /// whether it has shown that the two stay far from any such event throughout.
+    pub fn search(&self, goal: Goal, until: WorldTime, found: &mut Findings) -> bool {
+        let sphere = match goal {
+            Goal::Edge(edge, heavier) => {
+                let end = |id| Some((id, self.state.segment(id)?));
+                let Some((to, from)) = end(heavier).zip(end(self.other_id)) else { return false };
+                Some((Path::new(self.state, to, from), edge))
+            }
+            Goal::Impacts if self.reach().is_none() => return true,
+            _ => None,
+        };
+        let window =
+            sphere.as_ref().map_or(self.window.clone(), |it| it.0.window(self.window.clone()));
+        let (from, end) = (window.start.max(self.state.now), window.end.min(until));
+        if from >= end {
+            return false;
+        }
+        let (known, sphere) =
+            (found.events.len(), sphere.as_ref().map(|(span, edge)| (span, *edge)));
+        let (mut reached, mut is_clear) = (end, false);
+        if matches!(goal, Goal::Impacts) && from > window.start && self.merge_at_once() {
+            self.note(EventKind::Impact, from + WorldTime::from_attos(1), found);
+        } else if self.path.goes_round() || sphere.is_some_and(|it| it.0.goes_round()) {
+            (reached, is_clear) = self.search_pieces(goal, sphere, &window, from..end, found);
+        } else if !matches!(goal, Goal::Impacts) || self.may_meet() {
+            self.look(goal, &Profile::new(&self.path, sphere, &window), found);
+        }
+        let is_due = |event: &mut (WorldTime, Finding)| from < event.0 && event.0 <= reached;
+        found.events.extract_if(known.., |event| !is_due(event)).for_each(drop);
+        if reached < until {
+            let body = self.state.properties(self.body).id;
+            found.quests.push((reached, Quest { goal, body, other: self.other_id, until }));
+        }
+        is_clear && reached == until
+    }
+
+    /// Searches the first pieces of a span. Returns the time reached, and whether all of it is clear.
+    fn search_pieces(
+        &self,
+        goal: Goal,
+        sphere: Option<(&Path<'a>, Edge)>,
+        window: &Range<WorldTime>,
+        span: Range<WorldTime>,
+        found: &mut Findings,
+    ) -> (WorldTime, bool) {
+        let mut time = span.start;
+        if let (Goal::Apsides, Some(Curve::Conic(kepler))) =
+            (goal, self.path.sole_segment().map(|it| &it.curve))
+        {
+            for _ in 0..MOST_PIECES {
+                let next = kepler.next_apsis(time).filter(|next| next.0 <= span.end);
+                let Some((next, is_periapsis)) = next else { return (span.end, false) };
+                self.note(
+                    if is_periapsis { EventKind::Periapsis } else { EventKind::Apoapsis },
+                    next,
+                    found,
+                );
+                time = next;
+            }
+            return (time, false);
+        }
+        let band = self.band(goal, sphere, &span);
+        let (nearest, farthest) = self.path.range(&span);
+        if nearest > band.1 || farthest < band.0 {
+            return (span.end, true);
+        }
+        let time_scale = |span: &Range<WorldTime>| {
+            self.path.time_scale(span).min(sphere.map_or(f64::INFINITY, |it| it.0.time_scale(span)))
+        };
+        let mut is_clear = true;
+        for _ in 0..MOST_PIECES {
+            found.close_looks += 1;
+            let clear = time + WorldTime::from_span_secs(self.path.clear_for(time, band));
+            if clear >= span.end {
+                return (span.end, is_clear);
+            }
+            // Any leap is safe. One that is short beside a piece would only put off the look.
+            if (clear - time).span_secs() > time_scale(&(time..time)) / 8.0 {
+                time = clear;
+                continue;
+            }
+            let piece = piece(window.clone(), time, time_scale);
+            self.look(goal, &Profile::new(&self.path, sphere, &piece), found);
+            (time, is_clear) = (piece.end.min(span.end), false);
+            if time == span.end {
+                break;
+            }
+        }
+        (time, false)
+    }
+
+    /// The distances between which alone there can be an event in a span.
+    fn band(
+        &self,
+        goal: Goal,
+        sphere: Option<(&Path, Edge)>,
+        span: &Range<WorldTime>,
+    ) -> (f64, f64) {
+        let (low, high) = match (goal, sphere) {
+            (Goal::Impacts, _) => (0.0, self.reach().unwrap_or(0.0)),
+            (_, Some((heavier, Edge { share, least, .. }))) => {
+                let (own, (nearest, farthest)) =
+                    (self.state.properties(self.body).radius, heavier.range(span));
+                // With its radius, so that a craft which is clear cannot touch one across the edge.
+                ((share * nearest).max(least) - own, (share * farthest).max(least) + own)
+            }
+            (Goal::Altitudes, _) => self
+                .watched_radii()
+                .fold((f64::INFINITY, 0.0), |band, it| (it.min(band.0), it.max(band.1))),
+            _ => (0.0, f64::INFINITY),
+        };
+        (low * (1.0 - MARGIN), high * (1.0 + MARGIN))
+    }
+
+    /// Notes the events in a profile.
+    fn look(&self, goal: Goal, profile: &Profile, found: &mut Findings) {
+        found.close_looks += 1;
+        self.read(goal, profile, found);
+    }
+
+    /// As [`Self::look`], without counting it.
+    pub fn read(&self, goal: Goal, profile: &Profile, found: &mut Findings) {
+        match goal {
+            Goal::Impacts => self.impacts(profile, found),
+            Goal::Edge(..) => {
+                self.crossings(
+                    profile,
+                    0.0,
+                    [Some(EventKind::SoiExit), Some(EventKind::SoiEnter)],
+                    found,
+                );
+            }
+            Goal::Apsides => {
+                for (time, turn) in profile.turns() {
+                    let nearest = turn == Turn::Nearest;
+                    self.note(
+                        if nearest { EventKind::Periapsis } else { EventKind::Apoapsis },
+                        time,
+                        found,
+                    );
+                }
+            }
+            Goal::Altitudes => {
+                for radius in self.watched_radii() {
+                    self.crossings(
+                        profile,
+                        radius,
+                        [Some(EventKind::Ascent), Some(EventKind::Descent)],
+                        found,
+                    );
+                }
+            }
+            Goal::Approaches => {
+                for (time, _) in profile.turns().filter(|turn| turn.1 == Turn::Nearest) {
+                    self.note(EventKind::ClosestApproach, time, found);
+                }
+            }
         }
     }
 
-    fn note(&self, kind: EventKind, seconds: f64, found: &mut Findings) {
-        found.events.push((self.window.time(seconds), self.finding(kind)));
+    fn watched_radii(&self) -> impl Iterator<Item = f64> {
+        self.state.properties(self.body).watches.iter().filter_map(|watch| match watch {
+            Watch::Altitude(height) => {
+                Some((self.state.properties(self.other).radius + height).max(0.0))
+            }
+            Watch::Approach(_) => None,
+        })
     }
 
     /// Notes the crossings of a radius as the first of `kinds` outward and the second inward.
-    pub fn crossings(
+    fn crossings(
         &self,
         profile: &Profile,
         radius: f64,
@@ -80,12 +282,12 @@ impl<'a> Pair<'a> {
             let has_fired = |finding| state.fired.binary_search(finding).is_ok();
             has_fired(&finding) || (kind == EventKind::Impact && has_fired(&swapped))
         };
-        let just_crossed = (self.window.start == state.now)
+        let just_crossed = (profile.start() == state.now)
             .then(|| kinds.iter().position(|kind| kind.is_some_and(fired)))
             .flatten();
-        for (seconds, inward) in profile.crossings(radius, just_crossed.map(|at| at == 1)) {
+        for (time, inward) in profile.crossings(radius, just_crossed.map(|at| at == 1)) {
             if let Some(kind) = kinds[usize::from(inward)] {
-                self.note(kind, seconds, found);
+                self.note(kind, time, found);
             }
         }
     }
@@ -98,61 +300,49 @@ impl<'a> Pair<'a> {
         (state.collisions != CollisionRule::Ignore && reach > 0.0 && apart()).then_some(reach)
     }
 
-    pub fn impacts(&self, profile: &Profile, found: &mut Findings) {
+    /// Whether an edit has left the two inside each other, or has just asked that such bodies merge.
+    fn merge_at_once(&self) -> bool {
+        let is_inside = |reach: f64| {
+            self.path.from(self.state.now).at(0.0).position.length() < reach * (1.0 - 1e-9)
+        };
+        self.state.collisions == CollisionRule::Merge && self.reach().is_some_and(is_inside)
+    }
+
+    /// Whether the two are near enough at the start of the window to touch in it.
+    fn may_meet(&self) -> bool {
+        let (gap, seconds) = (
+            self.path.from(self.window.start).at(0.0),
+            (self.window.end - self.window.start).span_secs(),
+        );
+        gap.position.length() - self.reach().unwrap_or(0.0)
+            <= travel(&gap, self.path.strongest(), seconds)
+    }
+
+    fn impacts(&self, profile: &Profile, found: &mut Findings) {
         let (state, Some(reach)) = (self.state, self.reach()) else { return };
         match state.collisions {
-            CollisionRule::Merge if profile.starts_inside(reach) => {
-                self.note(EventKind::Impact, 0.0, found)
+            CollisionRule::Merge
+                if profile.start() >= state.now && profile.starts_inside(reach) =>
+            {
+                self.note(EventKind::Impact, profile.start() + WorldTime::from_attos(1), found);
             }
             CollisionRule::Bounce(_) if !state.can_rebound(self.body, self.other) => {
                 self.crossings(profile, reach, [None, Some(EventKind::Impact)], found);
             }
             CollisionRule::Merge | CollisionRule::Bounce(_) => {
-                profile
-                    .contacts(reach)
-                    .for_each(|seconds| self.note(EventKind::Impact, seconds, found));
+                profile.contacts(reach).for_each(|time| self.note(EventKind::Impact, time, found));
             }
             _ => self.crossings(profile, reach, [None, Some(EventKind::Impact)], found),
         }
     }
+}
 
-    /// Searches for impacts, unless the two are too far apart at the start to meet.
-    pub fn impacts_if_near(&self, found: &mut Findings) {
-        let Some(reach) = self.reach() else { return };
-        let (path, seconds) = (self.path(), self.window.seconds());
-        let gap = path.at(0.0);
-        if gap.position.length() - reach <= travel(&gap, path.strongest(), seconds) {
-            found.close_looks += 1;
-            self.impacts(&Profile::new(path, None, seconds), found);
-        }
-    }
-
-    pub fn apsides(&self, profile: &Profile, found: &mut Findings) {
-        for (seconds, turn) in profile.turns() {
-            let nearest = turn == Turn::Nearest;
-            let kind = if nearest { EventKind::Periapsis } else { EventKind::Apoapsis };
-            self.note(kind, seconds, found);
-        }
-    }
-
-    pub fn altitudes(&self, profile: &Profile, found: &mut Findings) {
-        for watch in &self.state.properties(self.body).watches {
-            if let Watch::Altitude(height) = watch {
-                let radius = (self.state.properties(self.other).radius + height).max(0.0);
-                self.crossings(
-                    profile,
-                    radius,
-                    [Some(EventKind::Ascent), Some(EventKind::Descent)],
-                    found,
-                );
-            }
-        }
-    }
-
-    pub fn approaches(&self, found: &mut Findings) {
-        found.close_looks += 1;
-        for (seconds, _) in self.profile().turns().filter(|turn| turn.1 == Turn::Nearest) {
-            self.note(EventKind::ClosestApproach, seconds, found);
-        }
+impl Quest {
+    /// Goes on with the search from now.
+    pub fn resume(self, state: &State, found: &mut Findings) {
+        let pair = state
+            .index(self.body)
+            .and_then(|body| Pair::on(state, body, &state.bodies[body].segment, self.other));
+        pair.map(|pair| pair.search(self.goal, self.until, found));
     }
 }

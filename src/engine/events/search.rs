@@ -1,190 +1,203 @@
 //! Which pairs to search for events when a step begins.
-//!
-//! A pair is searched over the whole time in which both its steps run, when the later one begins.
-//! The times found are thus the same wherever the ticks fall, and after a restore.
 
-use bevy::math::DVec3;
 use fearless_simd::dispatch;
 
-use super::Outlines;
-use super::pair::{Findings, Pair, travel};
-use super::profile::{Path, Profile, is_uneventful};
-use crate::engine::model::{Body, CollisionRule, Drive, EventKind, Segment, Watch};
+use super::pair::{Findings, Goal, Pair, Quest};
+use super::path::travel;
+use super::profile::is_uneventful;
+use crate::engine::model::{CollisionRule, Drive, Properties, Segment, Watch};
 use crate::engine::numeric::larger;
-use crate::engine::topology::{Edge, World};
+use crate::engine::topology::{Edge, Sky, World, primaries};
 use crate::orbit::StateVector;
+use crate::units::WorldTime;
 
-/// Searches the attractors over the shared step. Only the pairs of slots in `near` may touch.
-pub fn among_attractors(world: &World, near: &[(usize, usize)], found: &mut Findings) {
-    let roster = world.roster();
+/// Searches the attractors of a group over their step. Only the pairs of slots in `near` may touch.
+pub fn among_attractors(
+    world: &World,
+    group: usize,
+    near: &[(usize, usize)],
+    found: &mut Findings,
+) {
+    let (attractors, Some(step)) = (&world.members(group).attractors, world.step_of(group)) else {
+        return;
+    };
     if world.collisions != CollisionRule::Ignore {
         for &(first, second) in near {
-            let [first, second] = [first, second].map(|slot| roster.attractors[slot].index);
-            Pair::new(world, second, first).impacts_if_near(found);
+            let [first, second] = [first, second].map(|slot| attractors[slot]);
+            if let Some(pair) = Pair::new(world, second.index, first.index)
+                .filter(|_| first.system.or(second.system).is_none())
+            {
+                pair.search(Goal::Impacts, step.end(), found);
+            }
         }
     }
-    let indices = roster.attractors.iter().map(|attractor| attractor.index);
-    for watcher in indices.filter(|&index| !world.properties(index).watches.is_empty()) {
-        for target in
-            targets(world, watcher).filter(|&target| world.properties(target).is_attractor())
+    for &watcher in world.followers().watching_attractors(group) {
+        if let Some(pair) = primaries::primary(world, watcher)
+            .and_then(|primary| Pair::new(world, watcher, primary))
         {
-            Pair::new(world, watcher, target).approaches(found);
-        }
-        if let Some(primary) =
-            world.primary(world.properties(watcher).id).and_then(|id| world.index(id))
-        {
-            let pair = Pair::new(world, watcher, primary);
-            pair.altitudes(&pair.profile(), found);
+            pair.search(Goal::Altitudes, step.end(), found);
         }
     }
 }
 
-fn targets(world: &World, index: usize) -> impl Iterator<Item = usize> {
-    world.properties(index).watches.iter().filter_map(|watch| match watch {
-        Watch::Approach(target) => world.index(*target),
+/// The searches for the closest approaches that a body watches for. They go on until one of the two is cut.
+pub fn watches(world: &World, index: usize) -> impl Iterator<Item = Quest> {
+    let Properties { id, watches, .. } = world.properties(index);
+    watches.iter().filter_map(|watch| match *watch {
+        Watch::Approach(other) => {
+            Some(Quest { goal: Goal::Approaches, body: *id, other, until: WorldTime::MAX })
+        }
         Watch::Altitude(_) => None,
     })
 }
 
-/// Searches a body's own step against the attractors, which are at `gaps` from it at its start.
-/// Returns whether it stays clear of the edges of all spheres.
-pub fn against_attractors(
-    world: &World,
-    index: usize,
-    segment: &Segment,
-    gaps: &[StateVector],
-    found: &mut Findings,
-) -> bool {
-    let (attractors, bodies) = (&world.roster().attractors, &world.bodies);
-    let properties = &bodies[index].properties;
-    let mut keeps_primary = properties.drive == Drive::Forces;
-    let seconds = segment.seconds();
-    let anchors = core::iter::successors(Some(segment), |segment| {
-        Some(&world.body(segment.anchor?)?.segment)
-    });
-    let own_bound: f64 = anchors.map(|segment| segment.bounds.acceleration).sum();
-    let bound = |slot: usize| bodies[attractors[slot].index].segment.bounds.acceleration;
+/// A body that does not attract, on a present or future segment, and what it sees from there.
+pub struct Lookout<'a> {
+    pub index: usize,
+    pub segment: &'a Segment,
+    pub sky: &'a Sky,
+    /// Each attractor of the sky from the body, and a bound on its acceleration. The states are
+    /// those at the start of a step, or the present ones for a closed form.
+    pub located: (&'a [StateVector], &'a [f64]),
+    /// When the body is searched again.
+    pub until: WorldTime,
+}
+
+/// Searches a body's segment against the attractors. Returns whether the whole body stays clear of
+/// the edges of all spheres, in that of the attractor that it moves around.
+pub fn against_attractors(world: &World, lookout: &Lookout, found: &mut Findings) -> bool {
+    let &Lookout { index, segment, sky, located: (gaps, bounds), until } = lookout;
+    let properties = world.properties(index);
     let flies =
         matches!(properties.drive, Drive::Forces | Drive::Rails { .. } | Drive::Sgp4 { .. });
-    // The distance from a slot at the start, and by how much that can change in the step.
+    let has_apsides = flies && !properties.muted && !world.mutes_apsides;
+    let has_altitudes = flies && properties.watches_altitudes();
+    let seconds = match segment.is_closed() {
+        true => (until - world.now).span_secs(),
+        false => segment.seconds(),
+    };
+    let carrier = &world.bodies[world.root(index)];
+    let rides_craft = world.root(index) != index && !carrier.properties.attracts;
+    let frame = if rides_craft { carrier.segment.anchor } else { segment.anchor };
+    let frame = frame.and_then(|id| sky.slot(world.index(id)?));
+    let frame_bound = frame.map_or(0.0, |slot| bounds[slot]);
+    let carried = if rides_craft { carrier.segment.bounds.acceleration } else { 0.0 };
+    let own_bound = segment.bounds.acceleration + carried + frame_bound;
+    let swing = segment.shell().filter(|_| !rides_craft).zip(frame);
+
+    // The distance from a slot at the start, and by how much that can change.
     let range = |slot: usize| {
-        (gaps[slot].position.length(), travel(&gaps[slot], own_bound + bound(slot), seconds))
+        let mut change = travel(&gaps[slot], own_bound + bounds[slot], seconds);
+        if let Some(((_, farthest), frame)) = swing {
+            let apart = if slot == frame { 0.0 } else { frame_bound + bounds[slot] };
+            change =
+                change.min(2.0 * farthest + travel(&(gaps[slot] - gaps[frame]), apart, seconds));
+        }
+        (gaps[slot].position.length(), change)
     };
     // The same for the distance outside the edge of that slot's sphere.
-    let clearance = |slot: usize, (distance, change): (f64, f64), edge: Edge| {
-        let span = gaps[edge.heavier] - gaps[slot];
-        let growth = edge.share * travel(&span, bound(slot) + bound(edge.heavier), seconds);
+    let clearance = |slot: usize, (distance, change): (f64, f64), heavier: usize, edge: Edge| {
+        let span = gaps[heavier] - gaps[slot];
+        let growth = edge.share * travel(&span, bounds[slot] + bounds[heavier], seconds);
         (distance - larger(edge.share * span.position.length(), edge.least), change + growth)
     };
-
-    for sphere in world.spheres() {
-        let ((distance, change), other) = (range(sphere.slot), attractors[sphere.slot].index);
-        if flies && segment.anchor == Some(bodies[other].properties.id) {
-            let reach = properties.radius + bodies[other].properties.radius;
-            let is_dull = properties.watches.is_empty()
-                && dispatch!(world.simd, simd => is_uneventful(simd, segment, seconds, reach));
-            if !is_dull {
-                let pair = Pair::on(world, index, segment, other);
-                let profile = pair.profile();
-                pair.apsides(&profile, found);
-                pair.altitudes(&profile, found);
-                pair.impacts(&profile, found);
-            }
-        } else if distance - change <= properties.radius + bodies[other].properties.radius {
-            Pair::on(world, index, segment, other).impacts_if_near(found);
+    let search = |slot: usize, goal: Goal, found: &mut Findings| {
+        let pair = Pair::on(world, index, segment, sky.attractors[slot].id(world));
+        pair.is_some_and(|pair| pair.search(goal, until, found))
+    };
+    let around = |slot: usize, found: &mut Findings| {
+        for (goal, is_wanted) in [(Goal::Apsides, has_apsides), (Goal::Altitudes, has_altitudes)] {
+            is_wanted.then(|| search(slot, goal, found));
         }
+    };
 
-        let Some(edge) = sphere.edge.filter(|_| flies) else { continue };
-        let (outside, change) = clearance(sphere.slot, (distance, change), edge);
-        if outside.abs() <= change {
-            keeps_primary = false;
-            found.close_looks += 1;
-            let pair = Pair::on(world, index, segment, other);
-            let span = Path::new(world, attractors[edge.heavier].index, other, pair.window.start);
-            let profile = Profile::new(pair.path(), Some((span, edge)), seconds);
-            let kinds = [Some(EventKind::SoiExit), Some(EventKind::SoiEnter)];
-            pair.crossings(&profile, 0.0, kinds, found);
+    let mut is_clear = true;
+    for level in &sky.levels {
+        for sphere in world.spheres(level.group) {
+            let (slot, attractor) =
+                (level.first + sphere.slot, &sky.attractors[level.first + sphere.slot]);
+            let ((distance, change), reach) =
+                (range(slot), properties.radius + attractor.radius(world));
+            if flies && frame == Some(slot) && !segment.is_closed() {
+                let wanted = (has_apsides, has_altitudes);
+                step_around_anchor(world, lookout, wanted, reach, found);
+            } else if let Some(system) = attractor.system {
+                // What flies has its step cut where it enters the system, and then sees the members.
+                let reach = reach + world.systems[system].size.least_sphere();
+                if sky.is_closed(slot) && !flies && distance - change <= reach {
+                    let members = world.bodies_in(system + 1).into_iter();
+                    for pair in members.filter_map(|member| Pair::new(world, index, member)) {
+                        pair.search(Goal::Impacts, until, found);
+                    }
+                }
+            } else {
+                if flies && frame == Some(slot) {
+                    around(slot, found);
+                }
+                if reach > 0.0 && distance - change <= reach {
+                    search(slot, Goal::Impacts, found);
+                }
+            }
+
+            let Some(edge) = sphere.edge else { continue };
+            let heavier = level.first + edge.heavier;
+            let (outside, change) = clearance(slot, (distance, change), heavier, edge);
+            if outside.abs() <= change + properties.radius {
+                let (goal, known) = (
+                    Goal::Edge(edge, sky.attractors[heavier].id(world)),
+                    (found.events.len(), found.quests.len()),
+                );
+                is_clear &= (flies || segment.shell().is_some()) && search(slot, goal, found);
+                if !flies {
+                    found.events.truncate(known.0);
+                    found.quests.truncate(known.1);
+                }
+            }
         }
     }
 
     // Any sphere that may hold it can become its primary inside the step. On rails that cuts it.
-    if properties.drive == Drive::Forces && !keeps_primary {
-        for sphere in world.spheres() {
-            let (slot, other) = (sphere.slot, attractors[sphere.slot].index);
-            let reach = sphere.edge.map(|edge| clearance(slot, range(slot), edge));
-            let may_hold = reach.is_none_or(|(outside, change)| outside <= change);
-            if may_hold && segment.anchor != Some(bodies[other].properties.id) {
-                found.close_looks += 1;
-                let pair = Pair::on(world, index, segment, other);
-                let profile = pair.profile();
-                pair.apsides(&profile, found);
-                pair.altitudes(&profile, found);
+    if properties.drive == Drive::Forces && !is_clear {
+        for level in &sky.levels {
+            for sphere in world.spheres(level.group) {
+                let slot = level.first + sphere.slot;
+                let reach = sphere
+                    .edge
+                    .map(|edge| clearance(slot, range(slot), level.first + edge.heavier, edge));
+                let may_hold = reach.is_none_or(|(outside, change)| outside <= change);
+                if may_hold && frame != Some(slot) && sky.attractors[slot].system.is_none() {
+                    around(slot, found);
+                }
             }
         }
     }
-    keeps_primary
-}
-
-/// The centre and the radius of a sphere in world space that holds a running segment.
-fn bounds_in_world(world: &World, segment: &Segment) -> (DVec3, f64) {
-    let segments = core::iter::successors(Some(segment), |segment| {
-        Some(&world.body(segment.anchor?)?.segment)
-    });
-    let (centre, radius) = segments.fold((DVec3::ZERO, 0.0), |(centre, radius), segment| {
-        (centre + segment.bounds.centre, radius + segment.bounds.radius)
-    });
-    // The centres are rounded.
-    (centre, radius + 1e-15 * centre.length())
-}
-
-/// Searches a body's own step against the steps that began before it. Returns how many bodies
-/// it looked at.
-pub fn against_followers(
-    world: &World,
-    outlines: &Outlines,
-    index: usize,
-    found: &mut Findings,
-) -> usize {
-    let (followers, bodies) = (world.followers(), &world.bodies);
-    let segment = &bodies[index].segment;
-    let earlier = |other: usize| {
-        let Body { properties, segment: theirs, .. } = &bodies[other];
-        !properties.despawned
-            && (properties.is_attractor() || (theirs.start, other) < (segment.start, index))
+    let is_at_home = || {
+        primaries::primary_in_sky(world, sky, gaps)
+            == Ok(frame.map(|slot| sky.attractors[slot].index))
     };
-    for target in targets(world, index).filter(|&target| earlier(target)) {
-        Pair::new(world, index, target).approaches(found);
-    }
-    let mut watchers = 0;
-    for watcher in followers.watchers_of(index).filter(|&watcher| earlier(watcher)) {
-        Pair::new(world, watcher, index).approaches(found);
-        watchers += 1;
-    }
+    is_clear && (properties.drive == Drive::Forces || is_at_home())
+}
 
-    let radius = bodies[index].properties.radius;
-    let others = if radius > 0.0 { &followers.all } else { &followers.solids };
-    if world.collisions == CollisionRule::Ignore {
-        return watchers;
-    }
-    let in_world =
-        if others.is_empty() { Default::default() } else { bounds_in_world(world, segment) };
-    for &other in others {
-        let theirs = &bodies[other].segment;
-        let (own, other_own) = match theirs.anchor == segment.anchor {
-            true => (
-                (segment.bounds.centre, segment.bounds.radius),
-                (theirs.bounds.centre, theirs.bounds.radius),
-            ),
-            false => (in_world, bounds_in_world(world, theirs)),
-        };
-        let reach = radius + bodies[other].properties.radius + own.1 + other_own.1;
-        let apart = own.0.distance_squared(other_own.0) > reach * reach;
-        if !apart
-            && earlier(other)
-            && (theirs.anchor != segment.anchor || outlines.may_touch(world, index, other))
+/// Searches a step around its own anchor for apsides, watched altitudes and impacts, all at once.
+#[inline]
+fn step_around_anchor(
+    world: &World,
+    &Lookout { index, segment, .. }: &Lookout,
+    (has_apsides, has_altitudes): (bool, bool),
+    reach: f64,
+    found: &mut Findings,
+) {
+    let seconds = segment.seconds();
+    let is_dull = !has_altitudes
+        && dispatch!(world.simd, simd => is_uneventful(simd, segment, seconds, reach));
+    if !is_dull
+        && let Some(pair) = segment.anchor.and_then(|id| Pair::on(world, index, segment, id))
+    {
+        let profile = pair.profile();
+        for (goal, is_wanted) in
+            [(Goal::Apsides, has_apsides), (Goal::Altitudes, has_altitudes), (Goal::Impacts, true)]
         {
-            Pair::new(world, index, other).impacts_if_near(found);
+            is_wanted.then(|| pair.read(goal, &profile, found));
         }
     }
-    watchers + others.len()
 }

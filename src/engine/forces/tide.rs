@@ -4,7 +4,7 @@ use bevy::math::DVec3;
 
 use crate::engine::model::{BodyId, Drive, Figure};
 use crate::engine::numeric::Compensated;
-use crate::engine::topology::{Attractor, World};
+use crate::engine::topology::{Attractor, World, primaries};
 
 /// Gravity at an offset from a body, less that body's own acceleration, in world axes.
 pub fn tide(world: &World, anchor: BodyId, offset: DVec3) -> Option<DVec3> {
@@ -80,7 +80,7 @@ fn frame_acceleration(world: &World, index: usize) -> DVec3 {
 fn thrust_acceleration(world: &World, index: usize) -> DVec3 {
     let (body, now) = (&world.bodies[index], world.now);
     let Some(burn) = body.properties.controls.burn else { return DVec3::ZERO };
-    let state = world.state_around(index, world.primary(body.properties.id));
+    let state = world.state_around(index, primaries::primary_id(world, index));
     let aim = || burn.thrust.direction().in_world(state, body.attitude.at(now));
     burn.held.unwrap_or_else(aim).normalize_or_zero()
         * (burn.thrust.force() / world.laden_mass(index, now))

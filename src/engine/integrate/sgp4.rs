@@ -122,18 +122,23 @@ impl Stretch {
     }
 }
 
-/// The step that starts now, or why the model has no further path. `None` for a body that does not
-/// follow SGP4.
+/// A present or future segment set running, or why the model has no further path. `None` for a body
+/// that does not follow SGP4.
 pub fn begin(
     world: &World,
     index: usize,
+    segment: Segment,
     work: &mut Work,
 ) -> Option<Result<Segment, ElementSetError>> {
-    let (set, (date, km)) = (world.properties(index).element_set()?, world.calendar(world.now)?);
+    let (set, (date, km)) =
+        (world.properties(index).element_set()?, world.calendar(segment.start)?);
     work.add(step_cost(&set, date));
     Some(Stretch::find(&set, date).map(|stretch| {
-        let length = room(world, index).min(WorldTime::from_span_secs(stretch.seconds));
-        stretch.run(world.bodies[index].segment, length, km)
+        let length = WorldTime::from_span_secs(stretch.seconds);
+        // Its sky depends on where it starts, which the model says.
+        let whole = stretch.run(segment, length, km);
+        let room = room(world, index, &whole);
+        if room < length { stretch.run(segment, room, km) } else { whole }
     }))
 }
 

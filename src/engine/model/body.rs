@@ -1,10 +1,9 @@
 //! A body as the engine keeps it.
 
-use bevy::math::{DQuat, DVec3};
+use bevy::math::DVec3;
 use serde::Serialize;
 
-use super::{Drive, FrameAxes, Properties, Segment};
-use crate::{orbit, units::WorldTime};
+use super::{Attitude, Curve, Drive, Kepler, Properties, Segment};
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Body {
@@ -14,6 +13,16 @@ pub struct Body {
 }
 
 impl Body {
+    /// Its path around its parent, if it is on rails.
+    #[inline]
+    pub fn kepler(&self) -> Option<Kepler> {
+        match (self.segment.curve, self.properties.drive) {
+            (Curve::Conic(kepler), _) => Some(kepler),
+            (_, Drive::Rails { conic, since, .. }) => Some(Kepler::new(conic, since)),
+            _ => None,
+        }
+    }
+
     /// Whether it stays exactly as it is until an edit or a collision.
     pub fn is_idle(&self) -> bool {
         let controls = &self.properties.controls;
@@ -21,31 +30,5 @@ impl Body {
             && self.segment.state.velocity.value() == DVec3::ZERO
             && self.attitude.spin == DVec3::ZERO
             && (controls.plan.is_empty() && controls.burn.is_none())
-    }
-}
-
-/// A steady spin. The orientation is a function of time, so ticks cannot change its bits.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
-pub struct Attitude {
-    pub since: WorldTime,
-    pub orientation: DQuat,
-    pub spin: DVec3,
-}
-
-impl Attitude {
-    pub fn at(&self, time: WorldTime) -> DQuat {
-        if self.spin == DVec3::ZERO || time == self.since {
-            return self.orientation;
-        }
-        orbit::rotation(self.spin * (time - self.since).span_secs()) * self.orientation
-    }
-
-    pub fn axes_at(&self, time: WorldTime) -> FrameAxes {
-        FrameAxes { orientation: self.at(time), spin: self.spin }
-    }
-
-    /// The attitude that goes on from this one at `now` with another spin.
-    pub fn spun(&self, now: WorldTime, spin: DVec3) -> Self {
-        Self { since: now, orientation: self.at(now).normalize(), spin }
     }
 }

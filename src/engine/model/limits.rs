@@ -2,7 +2,7 @@
 
 use bevy::math::{DQuat, DVec3};
 
-use super::{Body, BodyMass, Drive, EditError, Obstacle, Properties, Watch, ensure};
+use super::{Body, BodyMass, Drive, EditError, Obstacle, Properties, Segment, Watch, ensure};
 use crate::orbit::{Conic, Maneuver, StateVector, Thrust};
 use crate::units::{Units, WorldScale, WorldTime};
 
@@ -176,9 +176,12 @@ pub fn body(body: &Body, units: Units) -> Result<(), EditError> {
         Drive::Sgp4 { set, .. } => set.check()?,
         Drive::Forces | Drive::Fixed | Drive::Kinematic { goal: None } => {}
     }
-    for (what, part) in
-        [("position", body.segment.state.position), ("velocity", body.segment.state.velocity)]
-    {
+    segment(&body.segment)
+}
+
+/// Checks the start of a stored segment.
+pub fn segment(Segment { state, .. }: &Segment) -> Result<(), EditError> {
+    for (what, part) in [("position", state.position), ("velocity", state.velocity)] {
         bounded(what, part.value(), FARTHEST)?;
         bounded(what, part.low(), FARTHEST)?;
     }

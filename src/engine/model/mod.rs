@@ -4,6 +4,7 @@
 //! so a private type can gain a field. The checksums of a run cover each field that is serialised.
 
 mod atmosphere;
+mod attitude;
 mod body;
 mod check;
 mod controls;
@@ -11,6 +12,7 @@ mod error;
 mod event;
 mod force;
 mod integrator;
+mod kepler;
 pub mod limits;
 mod local_state;
 mod oblateness;
@@ -20,20 +22,24 @@ mod segment;
 mod spec;
 mod state;
 pub mod swarm;
+mod system;
 
 pub use atmosphere::Atmosphere;
-pub use body::{Attitude, Body};
+pub use attitude::Attitude;
+pub use body::Body;
 pub use check::{StateError, check};
 pub use controls::{Burn, Controls};
 pub use error::{EditError, ensure};
 pub use event::{CollisionRule, EventKind, Finding, Watch};
 pub use force::{Evaluate, Force, ForceInput, NamedForce};
 pub use integrator::{Census, Integrator, LEAST_THETA};
+pub use kepler::Kepler;
 pub use local_state::{FrameAxes, LocalState};
 pub use oblateness::{Figure, Oblateness};
 pub use obstacle::Obstacle;
-pub use properties::{Drive, Properties};
-pub use segment::{Moment, Segment, Step};
+pub use properties::{Drive, Properties, RailsPace};
+pub use segment::{Curve, Moment, Segment, Step, piece};
 pub use spec::{BodyId, BodyMass, BodySpec, Motion, Placement};
 pub use state::State;
 pub use swarm::{Block, Recipe, Swarm, SwarmProgress, SwarmSpec};
+pub use system::{DEEPEST_SYSTEM, Size, System, SystemKind};

@@ -27,7 +27,7 @@ impl Oblateness {
 }
 
 /// An [`Oblateness`] in the form that the force kernels use.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug, Serialize)]
 pub struct Figure {
     /// `1.5·J2·R²`.
     pub strength: f64,

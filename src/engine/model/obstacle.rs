@@ -76,6 +76,12 @@ obstacles! {
     MiscountedParticles: "its count is not that of its states",
     StatesSpent: "a restored swarm no longer has the states that it was given",
     DamagedSwarm: "its particles do not fit its recipe or its world",
+    NotOnRails: "only a body on rails around one parent has a pace to set",
+    NoPeriod: "an open orbit has no period; give it a GM",
+    SystemOfCraft: "only a body that attracts can head a system",
+    SystemNotFree: "its head must move freely, and its members freely or on rails around each other, with no force of the game's",
+    SystemCrowded: "another attracting body is too close for the system to pass for a point",
+    SystemTooLarge: "a system holds at most 1,024 bodies, or 256 if none has most of the mass, and nests at most 4 deep",
     TooMuchWork: "it is more work than a file may ask of one tick",
 }
 

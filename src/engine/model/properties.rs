@@ -3,10 +3,12 @@
 use std::sync::Arc;
 
 use bevy::math::DVec3;
-use serde::Serialize;
+use bevy::reflect::Reflect;
+use serde::{Deserialize, Serialize};
 
 use super::{
-    Atmosphere, BodyId, BodyMass, Controls, Figure, Motion, NamedForce, Oblateness, Watch,
+    Atmosphere, BodyId, BodyMass, Controls, Figure, Motion, NamedForce, Oblateness, SystemKind,
+    Watch,
 };
 use crate::orbit::{Conic, ElementSet, Maneuver};
 use crate::text::quoted;
@@ -32,17 +34,37 @@ pub struct Properties {
     pub controls: Controls,
     /// The anchor of the local frame that it was handed to, which may be gone.
     pub local_frame: Option<BodyId>,
+    /// The system that it is asked to head.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub system: Option<SystemKind>,
+    /// Whether its apsides go unreported.
+    #[serde(skip_serializing_if = "core::ops::Not::not")]
+    pub muted: bool,
     /// It is gone, and only keeps the indices of the bodies after it until [`State::compact`](super::State::compact).
     #[serde(skip)]
     pub despawned: bool,
 }
 
-/// What decides a body's path. Every kind leaves the same polynomials, so that forces, events and
-/// drawing need not know of them.
+/// How quickly a body on rails goes round, for [`Edit::SetRailsPace`](crate::gravity::Edit::SetRailsPace).
+#[derive(Clone, Copy, Debug, Default, PartialEq, Reflect, Serialize, Deserialize)]
+#[type_path = "bevy_orrery::gravity"]
+#[non_exhaustive]
+pub enum RailsPace {
+    /// As the `GM` of its parent and its own say.
+    #[default]
+    Natural,
+    /// As if those two added up to this.
+    Gm(f64),
+    /// Once in this time.
+    Period(WorldTime),
+}
+
+/// What decides a body's path. Every kind leaves a segment, so that events and drawing need not
+/// know of them.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 pub enum Drive {
     Forces,
-    /// Each step starts from the exact conic, so that no error builds up.
+    /// The conic has its own state at `since`.
     Rails {
         parent: BodyId,
         conic: Conic,
@@ -50,6 +72,9 @@ pub enum Drive {
         /// The conic is around the barycentre of a multiple star, of which `parent` is the heaviest.
         #[serde(skip_serializing_if = "core::ops::Not::not")]
         barycentric: bool,
+        /// The game has chosen the conic's `GM`, which then holds whatever the masses become.
+        #[serde(skip_serializing_if = "core::ops::Not::not")]
+        own_gm: bool,
     },
     Fixed,
     /// It keeps its velocity, until it stops at the time and place of its goal.
@@ -89,6 +114,8 @@ impl Properties {
             watches: Vec::new(),
             controls: Controls::new(mass.mass(units)),
             local_frame: None,
+            system: None,
+            muted: false,
             despawned: false,
         }
     }
@@ -134,6 +161,15 @@ impl Properties {
         if let Drive::Sgp4 { parent, .. } = self.drive { Some(parent) } else { self.rails_parent() }
     }
 
+    /// The `GM` that the game has given its conic.
+    pub fn own_gm(&self) -> Option<f64> {
+        if let Drive::Rails { conic, own_gm: true, .. } = self.drive {
+            Some(conic.gm())
+        } else {
+            None
+        }
+    }
+
     pub fn is_barycentric(&self) -> bool {
         matches!(self.drive, Drive::Rails { barycentric: true, .. })
     }
@@ -150,6 +186,10 @@ impl Properties {
 
     pub fn element_set(&self) -> Option<ElementSet> {
         if let Drive::Sgp4 { set, .. } = self.drive { Some(set) } else { None }
+    }
+
+    pub fn watches_altitudes(&self) -> bool {
+        self.watches.iter().any(|watch| matches!(watch, Watch::Altitude(_)))
     }
 
     /// Where a kinematic body is heading.

@@ -24,7 +24,24 @@ impl BodyId {
     pub fn number(self) -> u64 {
         self.0
     }
+
+    /// The id of the barycentre of the system that this body heads. Games never see one.
+    pub(crate) fn as_centre(self) -> Self {
+        Self(self.0 | CENTRE)
+    }
+
+    pub(crate) fn is_centre(self) -> bool {
+        self.0 & CENTRE != 0
+    }
+
+    /// The head of the system whose barycentre this is, or else this body itself.
+    pub(crate) fn head(self) -> Self {
+        Self(self.0 & !CENTRE)
+    }
 }
+
+/// No body's number has this bit.
+const CENTRE: u64 = 1 << 63;
 
 impl fmt::Display for BodyId {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

@@ -5,7 +5,7 @@ use serde::Serialize;
 
 use super::{
     Attitude, Body, BodyId, CollisionRule, Drive, EditError, Finding, Integrator, Motion,
-    Properties, Segment, Swarm,
+    Properties, Segment, Swarm, System,
 };
 use crate::engine::numeric::{Compensated, CompensatedState, hash};
 use crate::orbit::StateVector;
@@ -28,6 +28,9 @@ pub struct State {
     pub next_id: u64,
     /// In the order of their ids.
     pub bodies: Vec<Body>,
+    /// In the order of their heads.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub systems: Vec<System>,
     /// In the order of their ids, which come from the same count. [`Self::hash_swarms`] hashes them.
     #[serde(skip)]
     pub swarms: Vec<Swarm>,
@@ -50,6 +53,35 @@ impl State {
 
     pub fn body(&self, id: BodyId) -> Option<&Body> {
         self.index(id).map(|index| &self.bodies[index])
+    }
+
+    /// The place in `systems` of the one with this barycentre or this head.
+    pub fn system_index(&self, id: BodyId) -> Option<usize> {
+        self.systems.binary_search_by_key(&id.head(), |system| system.head).ok()
+    }
+
+    /// The segment of a body or a barycentre.
+    #[inline]
+    pub fn segment(&self, id: BodyId) -> Option<&Segment> {
+        match id.is_centre() {
+            true => Some(&self.systems[self.system_index(id)?].segment),
+            false => Some(&self.body(id)?.segment),
+        }
+    }
+
+    /// A segment, and then the segment of each anchor in turn.
+    #[inline]
+    pub fn chain<'a>(&'a self, segment: &'a Segment) -> impl Iterator<Item = &'a Segment> + Clone {
+        core::iter::successors(Some(segment), |segment| self.segment(segment.anchor?))
+    }
+
+    /// The systems that hold a segment, innermost first.
+    pub fn systems_around<'a>(&'a self, segment: &'a Segment) -> impl Iterator<Item = &'a System> {
+        let links = if self.systems.is_empty() { 0 } else { usize::MAX };
+        let centres = self.chain(segment).take(links).filter_map(|link| link.anchor);
+        centres
+            .filter(|id| id.is_centre())
+            .filter_map(|id| Some(&self.systems[self.system_index(id)?]))
     }
 
     /// Drops the bodies that have been despawned, which moves the indices of those after them.
@@ -91,9 +123,10 @@ impl State {
         Some(depths)
     }
 
-    /// The state without its bodies and its swarms.
+    /// The state without its bodies, its systems and its swarms.
     pub fn without_bodies(&self) -> Self {
-        Self { bodies: Vec::new(), swarms: Vec::new(), fired: self.fired.clone(), ..*self }
+        let (bodies, systems, swarms) = Default::default();
+        Self { bodies, systems, swarms, fired: self.fired.clone(), ..*self }
     }
 
     pub fn find(&self, id: BodyId) -> Result<usize, EditError> {
@@ -123,19 +156,49 @@ impl State {
     /// It is for committing events only. Time has just moved then, so every segment has its polynomial,
     /// which a segment that was stored at the very end of its step lacks until the next begins.
     pub fn acceleration(&self, index: usize) -> DVec3 {
-        let segment = &self.bodies[index].segment;
-        let anchor = segment.anchor.and_then(|id| self.index(id));
-        segment.acceleration_at(self.now)
-            + anchor.map_or(DVec3::ZERO, |anchor| self.acceleration(anchor))
+        self.chain(&self.bodies[index].segment).map(|link| link.acceleration_at(self.now)).sum()
     }
 
     /// A body's present state in world space.
     pub fn absolute(&self, body: &Body) -> CompensatedState {
-        let own = body.segment.at(self.now);
-        match body.segment.anchor.and_then(|anchor| self.body(anchor)) {
-            Some(anchor) => self.absolute(anchor) + own,
+        self.place(&body.segment, None, self.now)
+    }
+
+    /// The state on a segment at a time, relative to one of its anchors or else in world space.
+    pub fn place(
+        &self,
+        segment: &Segment,
+        frame: Option<BodyId>,
+        time: WorldTime,
+    ) -> CompensatedState {
+        let own = segment.at(time);
+        match segment.anchor.filter(|&id| Some(id) != frame).and_then(|id| self.segment(id)) {
+            Some(anchor) => self.place(anchor, frame, time) + own,
             None => own,
         }
+    }
+
+    /// The state on a segment relative to a system's barycentre, or else in world space.
+    pub fn place_in(
+        &self,
+        segment: &Segment,
+        system: Option<&System>,
+        time: WorldTime,
+    ) -> CompensatedState {
+        match system {
+            Some(system) if self.systems_around(segment).all(|other| other.head != system.head) => {
+                self.between(segment, &system.segment, time)
+            }
+            _ => self.place(segment, system.map(System::centre), time),
+        }
+    }
+
+    /// The state on one segment from that on another. The motion of a system that holds both never
+    /// enters it, so it is as precise at another star as at home.
+    pub fn between(&self, to: &Segment, from: &Segment, time: WorldTime) -> CompensatedState {
+        let holds_both = |&id: &BodyId| self.systems_around(from).any(|other| other.centre() == id);
+        let frame = self.systems_around(to).map(System::centre).find(holds_both);
+        self.place(to, frame, time) - self.place(from, frame, time)
     }
 
     pub fn relative(&self, id: BodyId, origin: BodyId) -> Option<StateVector> {
@@ -143,7 +206,7 @@ impl State {
         if body.segment.anchor == Some(origin) {
             return Some(body.segment.at(self.now).value());
         }
-        Some((self.absolute(body) - self.absolute(self.body(origin)?)).value())
+        Some(self.between(&body.segment, &self.body(origin)?.segment, self.now).value())
     }
 
     /// A body's state relative to another, or in world space if there is none.
@@ -178,12 +241,11 @@ impl State {
     /// Makes a segment that has not begun relative to another body.
     pub fn reanchor(&self, segment: &mut Segment, anchor: Option<BodyId>) {
         if segment.anchor != anchor {
-            let own = segment.at(self.now);
-            let old = segment.anchor.and_then(|id| self.body(id));
-            let state = old.map_or(own, |old| self.absolute(old) + own);
-            let new = anchor.and_then(|id| self.body(id));
-            (segment.anchor, segment.state) =
-                (anchor, new.map_or(state, |new| state - self.absolute(new)));
+            let state = match anchor.and_then(|id| self.segment(id)) {
+                Some(new) => self.between(segment, new, self.now),
+                None => self.place(segment, None, self.now),
+            };
+            (segment.anchor, segment.state) = (anchor, state);
         }
     }
 
@@ -209,14 +271,16 @@ impl State {
     /// velocity and spin is negated.
     pub fn restarted(&self, reversed: bool) -> Self {
         let (mut state, now) = (self.clone(), self.now);
-        (state.now, state.fired) = (WorldTime::ZERO, Vec::new());
+        (state.now, state.fired, state.systems) = Default::default();
         for body in &mut state.bodies {
-            let (mut start, mut spin) = (body.segment.at(now), body.attitude.spin);
+            let anchor = body.segment.anchor.filter(|_| !body.properties.is_attractor());
+            let (mut start, mut spin) =
+                (self.place(&body.segment, anchor, now), body.attitude.spin);
             if reversed {
                 (start.velocity, spin) = (Compensated::default() - start.velocity, -spin);
             }
             let orientation = body.attitude.at(now).normalize();
-            body.segment = Segment::new(WorldTime::ZERO, body.segment.anchor, start);
+            body.segment = Segment::new(WorldTime::ZERO, anchor, start);
             body.attitude = Attitude { since: WorldTime::ZERO, orientation, spin };
         }
         state

@@ -77,8 +77,9 @@ impl Stages {
     }
 }
 
+/// Eight weighted sums of one row, as [`Stages::weigh_lanes`] makes them.
 #[inline(always)]
-fn combine<S: Simd>(w: &[f64x8<S>; 8], a: &Row) -> f64x8<S> {
+pub fn combine<S: Simd>(w: &[f64x8<S>; 8], a: &Row) -> f64x8<S> {
     ((w[0] * a[0] + w[1] * a[1]) + (w[2] * a[2] + w[3] * a[3]))
         + ((w[4] * a[4] + w[5] * a[5]) + (w[6] * a[6] + w[7] * a[7]))
 }

@@ -20,6 +20,10 @@ pub struct Reports {
     pub false_forces: BTreeSet<BodyId>,
     /// For each craft, the start of the last planned burn that was reported as overridden.
     pub overridden: BTreeMap<BodyId, WorldTime>,
+    /// The bodies that a [`Trouble::NoSystem`] has named since they were last asked to head one.
+    pub unformed: BTreeSet<BodyId>,
+    /// Whether a [`Trouble::QuickMoon`] has been reported.
+    pub quick_moon: bool,
     /// Whether it has been said that the automatic integrator uses a leapfrog at present.
     pub leaps: bool,
 }

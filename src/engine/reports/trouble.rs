@@ -1,6 +1,6 @@
 use core::fmt;
 
-use crate::engine::model::{BodyId, EditError};
+use crate::engine::model::{BodyId, EditError, Obstacle};
 use crate::orbit::ElementSetError;
 use crate::units::WorldTime;
 
@@ -115,6 +115,30 @@ pub enum Trouble {
         /// When the planned burn starts.
         at: WorldTime,
     },
+    /// The [system](crate::gravity::SystemKind) that was asked for cannot be formed at present. Its
+    /// bodies take the step of the others, which is slower and no less exact.
+    #[non_exhaustive]
+    NoSystem {
+        /// The body that was to head it.
+        body: BodyId,
+        /// How messages name it.
+        label: String,
+        /// The cause.
+        obstacle: Obstacle,
+    },
+    /// A moon makes the shared step at least eight times shorter than the planets need. A
+    /// [system](crate::gravity::SystemKind) around its planet would be quicker. It is reported once.
+    #[non_exhaustive]
+    QuickMoon {
+        /// The moon.
+        body: BodyId,
+        /// The body that should head a system.
+        planet: BodyId,
+        /// How messages name the two.
+        labels: [String; 2],
+        /// How many times shorter the step is.
+        factor: f64,
+    },
 }
 
 impl fmt::Display for Trouble {
@@ -142,6 +166,14 @@ impl fmt::Display for Trouble {
                 "the burn of {label} planned for {} s is overridden by the thrust that is set; set \
                  None, not a throttle of 0, to hand back to the plan",
                 at.as_secs()
+            ),
+            Self::NoSystem { label, obstacle, .. } => {
+                write!(f, "{label} and its satellites form no system for now: {obstacle}")
+            }
+            Self::QuickMoon { labels: [body, planet], factor, .. } => write!(
+                f,
+                "{body} makes the step of all attracting bodies {factor:.0} times shorter than the \
+                 planets need; for speed, give {planet} `system: Nested`, or send Edit::SetSystem"
             ),
             Self::ForcesLeftOut {} => f.write_str(
                 "leapfrog leaves out relativity, oblateness and a game's own forces between \

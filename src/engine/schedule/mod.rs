@@ -5,5 +5,6 @@ mod prefetch;
 mod queue;
 mod scheduler;
 mod shared_step;
+mod siblings;
 
 pub use scheduler::{Advance, Progress, Scheduler};

@@ -3,22 +3,24 @@
 use crate::engine::edit::{self, Editor};
 use crate::engine::forces::false_force;
 use crate::engine::integrate::craft::{self, Flight};
-use crate::engine::integrate::{scripted, sgp4};
+use crate::engine::integrate::{closed, sgp4};
 use crate::engine::model::{Body, Drive, Step};
 use crate::engine::reports::Trouble;
+use crate::engine::topology::primaries;
 
 /// A false force of this share of the primary's pull changes the eccentricity by about 0.1% in each
 /// orbit, and so can bring a low one down.
 const HARMFUL_SHARE: f64 = 1e-4;
 
-/// Computes the step that a body starts now, unless it runs already. Either way the craft solver is
-/// left with the gaps from the body to the attractors at the start of that step. It gives up if
-/// taking away the cause of a failure has cut the shared step.
-pub fn begin(editor: &mut Editor, index: usize) {
+/// Sets a body's segment running, unless it runs already. Returns whether the craft solver is left
+/// with the gaps from the body to the attractors. It gives up if taking away the cause of a failure
+/// has cut the shared step.
+pub fn begin(editor: &mut Editor, index: usize) -> bool {
     let mut segment = editor.world.bodies[index].segment;
     let is_fresh = segment.step == Step::Fresh;
     if segment.length().is_some() {
-        editor.work.add(craft::step_cost(editor.world));
+        editor.work.add(craft::step_cost(editor.world, index));
+        return false;
     } else if craft::coasts(editor.world, index)
         && let Some(attempts) = editor.solvers.craft.coast(editor.world, index, &mut segment)
     {
@@ -26,45 +28,42 @@ pub fn begin(editor: &mut Editor, index: usize) {
         if is_fresh {
             warn_of_false_force(editor, index);
         }
-        return count(editor, attempts);
-    } else {
-        count(editor, 1);
-        if !follow_sgp4(editor, index) {
-            while editor.world.properties(index).is_movable() {
-                if fly(editor, index) || editor.dirty.all {
-                    return;
-                }
-            }
-            editor.world.bodies[index].segment = scripted::begin(editor.world, index);
-        }
+        count(editor, attempts * (8 + editor.solvers.craft.located().0.len()));
+        return true;
     }
-    editor.solvers.craft.locate(editor.world, index);
-}
-
-/// Counts a step that took this many attempts.
-pub fn count(editor: &mut Editor, attempts: usize) {
-    editor.solvers.steps += 1;
-    editor.work.add(attempts * craft::step_cost(editor.world));
-}
-
-/// Begins the step of a body that follows SGP4, and returns whether it still does.
-fn follow_sgp4(editor: &mut Editor, index: usize) -> bool {
-    match sgp4::begin(editor.world, index, editor.work) {
-        Some(Ok(segment)) => editor.world.bodies[index].segment = segment,
+    count(editor, craft::step_cost(editor.world, index));
+    match sgp4::begin(editor.world, index, segment, editor.work) {
+        Some(Ok(segment)) => {
+            editor.world.bodies[index].segment = segment;
+            return false;
+        }
         Some(Err(error)) => edit::decay(editor, index, error),
         None => {}
     }
-    editor.world.bodies[index].segment.length().is_some()
+    if editor.world.properties(index).rails_parent().is_some() {
+        let primary = primaries::primary_on(editor.world, &editor.world.bodies[index].segment);
+        edit::settle_rails(editor, index, primary);
+    }
+    loop {
+        if let Some(segment) = closed::segment(editor.world, index) {
+            editor.world.bodies[index].segment = segment;
+            return false;
+        } else if fly(editor, index) || editor.dirty.all {
+            return true;
+        }
+    }
+}
+
+/// Counts a step that took this much work.
+pub fn count(editor: &mut Editor, work: usize) {
+    editor.solvers.steps += 1;
+    editor.work.add(work);
 }
 
 /// Begins a step under forces. If there is none, it takes away the cause and returns false.
 fn fly(editor: &mut Editor, index: usize) -> bool {
-    if editor.world.properties(index).rails_parent().is_some() {
-        editor.solvers.craft.locate(editor.world, index);
-        edit::settle_rails(editor, index, editor.solvers.craft.primary(editor.world));
-    }
     let Flight { segment, held, attempts, failure } = editor.solvers.craft.fly(editor.world, index);
-    editor.work.add(attempts.saturating_sub(1) * craft::step_cost(editor.world));
+    editor.work.add(attempts.saturating_sub(1) * craft::step_cost(editor.world, index));
     let body = &mut editor.world.bodies[index];
     let is_new = body.segment.step == Step::Fresh || body.segment.anchor != segment.anchor;
     body.segment = segment;
@@ -92,13 +91,12 @@ fn warn_of_false_force(editor: &mut Editor, index: usize) {
     }
 }
 
-/// Computes the polynomial of a body's step in progress again. Returns whether it converged.
+/// Computes the curve of a body's running segment again. Returns whether it converged.
 pub fn redo(editor: &mut Editor, index: usize) -> bool {
     let (world, segment) = (&*editor.world, editor.world.bodies[index].segment);
     let redone = match world.properties(index).element_set() {
         Some(set) => sgp4::redo(world, &set, segment),
-        None if world.properties(index).is_movable() => editor.solvers.craft.redo(world, index),
-        None => Some(scripted::with_polynomial(world, index, segment)),
+        None => closed::segment(world, index).or_else(|| editor.solvers.craft.redo(world, index)),
     };
     redone.map(|segment| editor.world.bodies[index].segment = segment).is_some()
 }

@@ -1,13 +1,18 @@
 use std::cmp::{Ordering, Reverse};
 use std::collections::{BTreeMap, BinaryHeap};
 
+use crate::engine::events::{Frame, Quest};
 use crate::engine::model::{BodyId, Finding};
 use crate::units::WorldTime;
 
-/// The ends of the steps in progress, and the events found in them.
+/// The ends of the steps in progress, the events found in them, and the searches that are put off.
 #[derive(Clone, Default)]
 pub struct Queue {
     heap: BinaryHeap<Reverse<Due>>,
+    /// The quests that tasks name by their places, and the places that are free. They are kept apart
+    /// so that the heap's entries stay small.
+    quests: Vec<Quest>,
+    free: Vec<usize>,
     /// For bodies whose steps have been cut, the last `round` in which a task of theirs is stale.
     /// Such tasks are passed over, since finding them at each cut would go over all others.
     cuts: BTreeMap<BodyId, u64>,
@@ -50,16 +55,23 @@ impl PartialOrd for Due {
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Task {
     FinishOwnStep(BodyId),
-    FinishSharedStep,
+    /// That of the group with this number.
+    FinishSharedStep(usize),
+    /// A step that a closed form was searched in has ended.
+    SearchAgain(BodyId),
     Commit(Finding),
+    EndSlice(Frame),
+    /// The place of a quest, to pass to [`Queue::take_quest`].
+    Resume(usize),
 }
 
 impl Due {
-    fn is_stale(&self, cuts: &BTreeMap<BodyId, u64>) -> bool {
+    fn is_stale(&self, cuts: &BTreeMap<BodyId, u64>, quests: &[Quest]) -> bool {
         let is_cut = |id| cuts.get(&id).is_some_and(|&round| self.round <= round);
         match self.task {
-            Task::FinishOwnStep(id) => is_cut(id),
-            Task::FinishSharedStep => false,
+            Task::FinishOwnStep(id) | Task::SearchAgain(id) => is_cut(id),
+            Task::FinishSharedStep(_) | Task::EndSlice(_) => false,
+            Task::Resume(place) => is_cut(quests[place].body) || is_cut(quests[place].other),
             Task::Commit(finding) => is_cut(finding.body) || is_cut(finding.other),
         }
     }
@@ -71,10 +83,24 @@ impl Queue {
         self.heap.push(Reverse(Due { time, task, round: self.round }));
     }
 
+    pub fn put_off(&mut self, time: WorldTime, quest: Quest) {
+        let place = self.free.pop().unwrap_or(self.quests.len());
+        self.quests.resize(self.quests.len().max(place + 1), quest);
+        self.quests[place] = quest;
+        self.push(time, Task::Resume(place));
+    }
+
+    pub fn take_quest(&mut self, place: usize) -> Quest {
+        self.free.push(place);
+        self.quests[place]
+    }
+
     #[inline]
     pub fn next_time(&mut self) -> Option<WorldTime> {
-        while !self.cuts.is_empty() && self.heap.peek()?.0.is_stale(&self.cuts) {
-            self.heap.pop();
+        while !self.cuts.is_empty() && self.heap.peek()?.0.is_stale(&self.cuts, &self.quests) {
+            if let Task::Resume(place) = self.heap.pop()?.0.task {
+                self.free.push(place);
+            }
         }
         self.heap.peek().map(|due| due.0.time)
     }
@@ -88,6 +114,8 @@ impl Queue {
 
     pub fn clear(&mut self) {
         self.heap.clear();
+        self.quests.clear();
+        self.free.clear();
         self.cuts.clear();
     }
 
@@ -99,7 +127,13 @@ impl Queue {
         // One sweep for every so many cuts keeps the stale tasks few, at a constant cost for each.
         if self.unswept > self.heap.len() / 8 {
             self.unswept = 0;
-            self.heap.retain(|due| !due.0.is_stale(&self.cuts));
+            self.heap.retain(|Reverse(due)| {
+                let is_stale = due.is_stale(&self.cuts, &self.quests);
+                if is_stale && let Task::Resume(place) = due.task {
+                    self.free.push(place);
+                }
+                !is_stale
+            });
             self.cuts.clear();
         }
     }

@@ -1,20 +1,28 @@
 use core::mem::take;
+use std::collections::BTreeMap;
 
 use bevy::tasks::{ComputeTaskPool, TaskPool};
 use fearless_simd::dispatch;
 
 use super::prefetch::Prefetch;
 use super::queue::{Queue, Task};
-use super::{own_step, shared_step};
+use super::shared_step::{self, Method};
+use super::{
+    own_step,
+    siblings::{SharedStep, Siblings},
+};
 use crate::engine::edit::{self, Change, Editor};
-use crate::engine::events::{BroadPhase, Findings, Outlines, search};
-use crate::engine::integrate::{Plan, swarm_step_cost};
-use crate::engine::model::{Moment, Segment, StateError};
+use crate::engine::events::{BroadPhase, Contacts, Findings, Quest, search};
+use crate::engine::integrate::{SharedStart, swarm_step_cost};
+use crate::engine::model::{BodyId, Drive, Moment, StateError, Step};
 use crate::engine::reports::Event;
+use crate::engine::topology::{ROOT, World};
 use crate::units::WorldTime;
 
 /// How often a swarm's step is checked for being too long.
 const SWARM_STEPS_BETWEEN_CHECKS: i128 = 64;
+/// The work of searching a pair until it is put off.
+const WORK_PER_QUEST: usize = 32;
 
 /// How far to run, and with what help.
 #[derive(Clone, Copy)]
@@ -23,7 +31,7 @@ pub struct Advance<'a> {
     /// If true, the run ends early when the next step's forces are not ready, instead of waiting
     /// for the background to find them.
     pub hurried: bool,
-    /// Threads on which to compute the steps of craft ahead.
+    /// Threads on which to compute the steps of craft and systems ahead.
     pub pool: Option<&'a TaskPool>,
 }
 
@@ -46,12 +54,19 @@ pub struct Progress<'a> {
 pub struct Scheduler {
     queue: Queue,
     pub prefetch: Prefetch,
-    outlines: Outlines,
+    pub siblings: Siblings,
+    contacts: Contacts,
     broad: BroadPhase,
-    /// The bodies whose steps are being begun, and the events found in those steps. Both are kept
-    /// so that a step allocates nothing.
+    /// The groups and the bodies whose segments are to be begun or searched again, the searches
+    /// that are to go on, and what is found. All are kept so that a step allocates nothing.
+    groups: Vec<usize>,
     indices: Vec<usize>,
+    quests: Vec<Quest>,
     found: Findings,
+    /// The closed forms that are to be searched again.
+    renewed: Vec<BodyId>,
+    /// For each of `indices`, until when it has been searched, and whether it roams.
+    searched: Vec<(WorldTime, bool)>,
     /// The world time at which the last hurried run ended to wait for the background.
     stalled: Option<WorldTime>,
 }
@@ -74,6 +89,8 @@ impl Scheduler {
             if editor.work.is_spent() {
                 // Some steps may not have begun, so begin from scratch if time is to move again.
                 return editor.cut_all();
+            } else if editor.dirty.has_woken {
+                return;
             }
             let due = self.queue.next_time().map_or(run.until, |due| due.min(run.until));
             let due = swarms_stop.map_or(due, |stop| stop.min(due));
@@ -83,8 +100,9 @@ impl Scheduler {
             editor.world.fired.clear();
             let known_events = editor.reports.events.len();
             while let Some(task) = self.queue.pop_at(now) {
-                perform(editor, task);
+                self.perform(editor, task);
             }
+            edit::systems::review(editor);
             while let Some((_, id)) = editor.alarms.first().filter(|alarm| alarm.0 <= now) {
                 match editor.world.index(id) {
                     Some(index) => edit::run_controls(editor, index),
@@ -112,99 +130,253 @@ impl Scheduler {
     /// Computes the steps that are dirty, and queues their ends and their events. Taking away the
     /// cause of a failure can cut steps that have just begun, so it goes on until none is dirty.
     fn begin_steps(&mut self, editor: &mut Editor, run: Advance) {
-        while editor.dirty.has_steps() && !editor.work.is_spent() {
+        while self.has_work(editor) && !editor.work.is_spent() && !editor.dirty.has_woken {
             if editor.dirty.all || editor.dirty.events {
-                self.restart_queue(editor, run.hurried);
-                let is_there = |&&index: &&usize| !editor.world.properties(index).despawned;
-                self.indices.extend(editor.world.followers().all.iter().filter(is_there));
-                editor.dirty.cut.clear();
+                self.restart(editor);
             } else {
-                if !editor.dirty.cut.is_empty() {
-                    self.queue.drop_cut(editor.dirty.cut.drain(..));
-                }
-                let indices = editor.dirty.bodies.iter().filter_map(|&id| editor.world.index(id));
-                let waits = |&index: &usize| editor.world.bodies[index].segment.length().is_none();
-                self.indices.extend(indices.filter(waits));
+                self.gather(editor);
             }
-            editor.dirty.bodies.clear();
-            (editor.dirty.all, editor.dirty.events) = (false, false);
-            self.begin_own_steps(editor, run);
-            editor.solvers.close_looks += core::mem::take(&mut self.found.close_looks);
-            let events = self.found.events.drain(..);
-            for (time, finding) in events.filter(|&(time, _)| time > editor.world.now) {
+            let dirty = &mut *editor.dirty;
+            (dirty.all, dirty.events, dirty.is_flat) = (false, false, false);
+            dirty.bodies.clear();
+            dirty.ended.clear();
+            self.renewed.clear();
+            let is_whole = |editor: &Editor| {
+                !editor.dirty.all && !editor.work.is_spent() && !editor.dirty.has_woken
+            };
+            self.begin_shared_steps(editor, run);
+            if is_whole(editor) {
+                self.begin_own_steps(editor, run);
+            }
+            if is_whole(editor) {
+                self.search_pairs(editor);
+            }
+            self.indices.clear();
+            self.quests.clear();
+            editor.solvers.close_looks += take(&mut self.found.close_looks);
+            let now = editor.world.now;
+            for (time, finding) in self.found.events.drain(..).filter(|event| event.0 > now) {
                 self.queue.push(time, Task::Commit(finding));
             }
+            for (time, quest) in self.found.quests.drain(..) {
+                editor.work.add(WORK_PER_QUEST);
+                self.queue.put_off(time, quest);
+            }
         }
     }
 
-    /// Empties the queue, begins the shared step unless it runs, and searches that for events.
-    fn restart_queue(&mut self, editor: &mut Editor, hurried: bool) {
-        let (is_new, leaps) = (editor.dirty.all, Plan::of(editor.world).is_some());
-        if is_new {
-            shared_step::begin(editor, hurried);
-        } else if !leaps {
-            editor.solvers.shared.resurvey(editor.world, editor.work);
-        }
-        let near = match leaps && !editor.work.is_spent() {
-            true => self.broad.near_attractors(editor.world, editor.work),
-            false => editor.solvers.shared.near(),
-        };
+    #[inline]
+    fn has_work(&self, editor: &Editor) -> bool {
+        editor.dirty.has_steps()
+            || !self.renewed.is_empty()
+            || !self.quests.is_empty()
+            || self.contacts.is_due()
+    }
+
+    /// Empties the queue, and lists every group, body and watch to be begun or searched.
+    fn restart(&mut self, editor: &mut Editor) {
+        edit::systems::form(editor);
+        editor.dirty.cut.clear();
         self.queue.clear();
         self.prefetch.clear();
-        if let Some(shared) = editor.world.shared_segment().filter(|_| !editor.work.is_spent()) {
-            self.queue.push(shared.end(), Task::FinishSharedStep);
-            search::among_attractors(editor.world, near, &mut self.found);
+        self.siblings.clear();
+        self.contacts.clear();
+        let world = &*editor.world;
+        self.groups.extend(ROOT..=world.systems.len());
+        let is_there = |&&index: &&usize| !world.properties(index).despawned;
+        self.indices.extend(world.followers().all.iter().filter(is_there));
+        self.quests.clear();
+        self.quests
+            .extend(world.followers().watchers().flat_map(|index| search::watches(world, index)));
+    }
+
+    /// Lists the groups whose steps have ended, and the bodies that need a new step or search.
+    fn gather(&mut self, editor: &mut Editor) {
+        let (world, dirty) = (&*editor.world, &mut *editor.dirty);
+        if !dirty.cut.is_empty() {
+            dirty.cut.sort_unstable();
+            self.quests.retain(|it| {
+                [it.body, it.other].iter().all(|id| dirty.cut.binary_search(id).is_err())
+            });
+            self.queue.drop_cut(dirty.cut.iter().copied());
+            // A watch goes on from step to step by itself, but not past a cut.
+            let cut = dirty.cut.drain(..).filter_map(|id| world.index(id));
+            let watches = cut.flat_map(|index| {
+                let id = world.properties(index).id;
+                let theirs =
+                    world.followers().watchers_of(index).flat_map(|it| search::watches(world, it));
+                search::watches(world, index).chain(theirs.filter(move |quest| quest.other == id))
+            });
+            let watches =
+                BTreeMap::from_iter(watches.map(|quest| ((quest.body, quest.other), quest)));
+            self.quests.extend(watches.into_values());
+        }
+        self.groups.extend(dirty.ended.iter().map(|ended| ended.0));
+        let waits = |&index: &usize| world.bodies[index].segment.length().is_none();
+        self.indices.extend(dirty.bodies.iter().filter_map(|&id| world.index(id)).filter(waits));
+        self.indices.extend(self.renewed.iter().filter_map(|&id| world.index(id)));
+    }
+
+    /// Begins the steps of the groups that are listed, outermost first, and searches them for events.
+    fn begin_shared_steps(&mut self, editor: &mut Editor, run: Advance) {
+        let Self { queue, prefetch, siblings, broad, groups, found, .. } = self;
+        outermost_first(editor.world, groups);
+        for group in groups.drain(..) {
+            let Some(start) = SharedStart::of(editor.world, group) else { continue };
+            if editor.dirty.all || editor.work.is_spent() || editor.world.is_dormant(group) {
+                continue;
+            }
+            if group == ROOT {
+                shared_step::warn_of_leapfrog(editor);
+            }
+            let (method, runs) =
+                (Method::of(editor.world, group), matches!(start.step, Step::Running { .. }));
+            let pool = run.pool.filter(|_| group != ROOT && !runs);
+            let ahead =
+                pool.and_then(|pool| siblings.take(editor.world, pool, group - 1, run.until));
+            match (ahead, method) {
+                (Some(ahead @ &SharedStep { step: Some(step), .. }), _) => {
+                    own_step::count(editor, ahead.work as usize);
+                    shared_step::run(editor.world, group, step, |slot, _| ahead.stages[slot]);
+                }
+                _ if !runs => shared_step::begin(editor, group, run.hurried),
+                (_, Method::Gauss) => {
+                    editor.solvers.shared.resurvey(editor.world, start, editor.work)
+                }
+                _ => {}
+            }
+            if editor.dirty.all || editor.work.is_spent() {
+                continue;
+            }
+            let near = match (ahead, method) {
+                (Some(ahead), _) => &ahead.near,
+                (_, Method::Gauss) => editor.solvers.shared.near(),
+                _ => broad.near_attractors(editor.world, editor.work),
+            };
+            if let Some(step) = editor.world.step_of(group).filter(|_| !editor.work.is_spent()) {
+                queue.push(step.end(), Task::FinishSharedStep(group));
+                search::among_attractors(editor.world, group, near, found);
+            }
+            prefetch.wake(group);
         }
     }
 
-    /// Begins the steps of the bodies in `indices`, and searches them for events.
+    /// Begins the segments of the bodies that are listed, and searches them against the attractors.
     fn begin_own_steps(&mut self, editor: &mut Editor, run: Advance) {
-        let Self { queue, prefetch, outlines, indices, found, .. } = self;
-        // A rider's step is nested in its carrier's.
+        let Self { queue, prefetch, indices, found, searched, .. } = self;
+        // A rider is searched for as long as its carrier's segment runs.
         indices.sort_unstable_by_key(|&index| (editor.world.properties(index).is_rider(), index));
         indices.dedup();
+        searched.clear();
         for &index in &*indices {
-            if editor.work.is_spent() {
-                break;
+            editor.wake_around(index);
+            if editor.work.is_spent() || editor.dirty.has_woken {
+                return;
             }
-            if let Some(pool) = run.pool
-                && let Some((segment, attempts)) =
-                    prefetch.take(editor.world, pool, index, run.until, found)
-            {
+            let ahead = run
+                .pool
+                .and_then(|pool| prefetch.take(editor.world, pool, index, run.until, found));
+            let (until, is_settled) = if let Some((segment, work, is_settled)) = ahead {
                 editor.world.bodies[index].segment = segment;
-                own_step::count(editor, attempts);
+                own_step::count(editor, work);
+                (segment.end(), is_settled)
             } else {
-                own_step::begin(editor, index);
-                if editor.dirty.all {
-                    break;
+                let is_located = own_step::begin(editor, index);
+                editor.wake_around(index);
+                if editor.dirty.all || editor.dirty.has_woken {
+                    return;
                 }
-                let (segment, gaps) =
-                    (&editor.world.bodies[index].segment, editor.solvers.craft.gaps());
-                let keeps = search::against_attractors(editor.world, index, segment, gaps, found);
-                editor.world.bodies[index].segment.bounds.keeps_primary = keeps;
-            }
-            outlines.draw(editor.world, index);
-            let body = &editor.world.bodies[index];
-            queue.push(body.segment.end(), Task::FinishOwnStep(body.properties.id));
+                let (world, solver) = (&*editor.world, &mut editor.solvers.craft);
+                let (segment, root) = (&world.bodies[index].segment, world.root(index));
+                let (leader, own) = if world.properties(root).attracts {
+                    (index, segment)
+                } else {
+                    (root, &world.bodies[root].segment)
+                };
+                let sky = world.sky(leader, own);
+                let until = if segment.is_closed() {
+                    world.sky_end(sky).min(own.end())
+                } else {
+                    WorldTime::MAX
+                };
+                if !is_located {
+                    solver.locate(world, sky, index, segment);
+                }
+                let lookout = search::Lookout {
+                    index,
+                    segment,
+                    sky,
+                    located: solver.located(),
+                    until: until.min(segment.end()),
+                };
+                (lookout.until, search::against_attractors(world, &lookout, found))
+            };
+            let body = &mut editor.world.bodies[index];
+            body.segment.bounds.keeps_primary =
+                is_settled && body.properties.drive == Drive::Forces;
+            let task =
+                if until < body.segment.end() { Task::SearchAgain } else { Task::FinishOwnStep };
+            queue.push(until, task(body.properties.id));
+            searched.push((until, !is_settled));
         }
-        for index in indices.drain(..) {
-            if !editor.work.is_spent() && !editor.dirty.all {
-                editor
-                    .work
-                    .add(search::against_followers(editor.world, outlines, index, found) / 4);
+    }
+
+    /// Searches the bodies that are listed against the other craft, and goes on with the quests.
+    fn search_pairs(&mut self, editor: &mut Editor) {
+        let Self { queue, contacts, indices, quests, found, searched, .. } = self;
+        let world = &*editor.world;
+        if Contacts::are_possible(world) || contacts.is_due() {
+            contacts.expire(world, indices);
+            for (&index, &searched) in indices.iter().zip(&*searched) {
+                if !editor.work.is_spent() {
+                    contacts.enter(world, index, searched, found, editor.work);
+                }
             }
+            contacts.begin_slices(world, found, editor.work, |frame, end| {
+                queue.push(end, Task::EndSlice(frame))
+            });
+        }
+        quests.iter().for_each(|quest| quest.resume(world, found));
+    }
+
+    fn perform(&mut self, editor: &mut Editor, task: Task) {
+        match task {
+            Task::FinishOwnStep(id) => {
+                let Some(index) = editor.world.index(id) else { return };
+                let (level, segment) = (editor.world.simd, &mut editor.world.bodies[index].segment);
+                editor.history.push(id, segment);
+                let end = Moment::end(segment.seconds());
+                dispatch!(level, _ => segment.finish(&end));
+                editor.dirty.bodies.push(id);
+            }
+            Task::FinishSharedStep(group) => shared_step::finish(editor, group),
+            Task::SearchAgain(id) => {
+                // The spheres are found anew for each shared step.
+                editor.world.index(id).inspect(|&index| edit::follow_primary(editor, index));
+                self.renewed.push(id);
+            }
+            // A pair in a crowd can be searched in several slices.
+            Task::Commit(finding)
+                if finding.kind.is_collision() && editor.world.fired.last() == Some(&finding) => {}
+            Task::Commit(finding) => edit::commit(editor, finding),
+            Task::EndSlice(frame) => self.contacts.end_slice(frame, editor.world.now),
+            Task::Resume(place) => self.quests.push(self.queue.take_quest(place)),
         }
     }
 
     /// Computes again the steps that were in progress when a state was stored.
     pub fn resume(editor: &mut Editor) -> Result<(), StateError> {
-        let mut converged = true;
-        if let Some(&shared) = editor.world.shared_segment() {
-            match shared.length() {
-                Some(_) => converged &= shared_step::redo(editor, shared.step, shared.seconds()),
-                None => editor.dirty.all = true,
+        let (mut converged, mut groups) = (true, Vec::from_iter(ROOT..=editor.world.systems.len()));
+        outermost_first(editor.world, &mut groups);
+        for group in groups {
+            // A conic runs on while its group is between two steps.
+            if editor.world.step_of(group).is_some_and(|step| step.step != Step::Fresh) {
+                shared_step::close_rails(editor.world, group);
             }
+            converged &= editor.world.is_dormant(group) || shared_step::redo(editor, group);
         }
+        editor.dirty.systems =
+            editor.world.step_of(ROOT).is_some_and(|step| step.step == Step::Fresh);
         for index in 0..editor.world.bodies.len() {
             let body = &editor.world.bodies[index];
             if !body.properties.is_attractor() && body.segment.length().is_some() {
@@ -217,35 +389,10 @@ impl Scheduler {
     }
 }
 
-fn perform(editor: &mut Editor, task: Task) {
-    let (leaps, level) =
-        (task == Task::FinishSharedStep && Plan::of(editor.world).is_some(), editor.world.simd);
-    match task {
-        Task::FinishOwnStep(id) => {
-            let Some(index) = editor.world.index(id) else { return };
-            let body = &mut editor.world.bodies[index];
-            editor.history.push(body);
-            let end = Moment::end(body.segment.seconds());
-            dispatch!(level, _ => body.segment.finish(&end));
-            editor.dirty.bodies.push(id);
-        }
-        Task::FinishSharedStep => {
-            let Some(seconds) = editor.world.shared_segment().map(Segment::seconds) else { return };
-            let (end, (state, roster)) = (Moment::end(seconds), editor.world.state_and_roster());
-            for (slot, attractor) in roster.attractors.iter().enumerate() {
-                let body = &mut state.bodies[attractor.index];
-                editor.history.push(body);
-                dispatch!(level, _ => body.segment.finish(&end));
-                // The next leap reuses the forces that were found for exactly these states.
-                if let Some(&exact) = editor.solvers.leapfrog.ends().get(slot).filter(|_| leaps) {
-                    body.segment.state = exact;
-                }
-            }
-            edit::place_rails(editor, None);
-            editor.invalidate(Change::SharedStep);
-        }
-        Task::Commit(finding) => edit::commit(editor, finding),
-    }
+/// Puts groups in an order in which each comes after the one around it.
+#[inline]
+fn outermost_first(world: &World, groups: &mut [usize]) {
+    groups.sort_unstable_by_key(|&group| (world.groups_around(group).count(), group));
 }
 
 /// Takes the steps of swarms that end now.

@@ -126,7 +126,10 @@ impl Engine {
 fn stored(state: &State) -> State {
     let mut state = state.clone();
     for body in &mut state.bodies {
-        (body.segment.acceleration, body.segment.bounds) = Default::default();
+        (body.segment.curve, body.segment.bounds) = Default::default();
+    }
+    for system in &mut state.systems {
+        (system.segment.curve, system.segment.bounds) = Default::default();
     }
     state.swarms.iter_mut().for_each(|swarm| swarm.ellipses = Default::default());
     state

@@ -1,3 +1,4 @@
+use super::group_of;
 use crate::engine::model::{State, Watch};
 
 /// The bodies that take their own steps, as indices in the order of their ids. A body that has been
@@ -9,6 +10,8 @@ pub struct Followers {
     pub solids: Vec<usize>,
     /// Each target of a watch with each body that watches it, attractors included.
     watched: Vec<(usize, usize)>,
+    /// For each group, its attractors that watch an altitude.
+    high_watchers: Vec<Vec<usize>>,
 }
 
 impl Followers {
@@ -20,6 +23,10 @@ impl Followers {
                 if let Watch::Approach(target) = *watch {
                     followers.watched.extend(state.index(target).map(|target| (target, index)));
                 }
+            }
+            if properties.is_attractor() && properties.watches_altitudes() {
+                followers.high_watchers.resize(state.systems.len() + 1, Vec::new());
+                followers.high_watchers[group_of(state, &state.bodies[index].segment)].push(index);
             }
         }
         followers.watched.sort_unstable();
@@ -34,6 +41,16 @@ impl Followers {
             self.all.push(index);
             self.solids.extend((properties.radius > 0.0).then_some(index));
         }
+    }
+
+    /// The attractors in a group that watch an altitude.
+    pub fn watching_attractors(&self, group: usize) -> &[usize] {
+        self.high_watchers.get(group).map_or(&[], Vec::as_slice)
+    }
+
+    /// The bodies that watch for an approach to any other.
+    pub fn watchers(&self) -> impl Iterator<Item = usize> {
+        std::collections::BTreeSet::from_iter(self.watched.iter().map(|pair| pair.1)).into_iter()
     }
 
     /// The bodies that watch for their approaches to this one.

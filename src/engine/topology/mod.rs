@@ -1,15 +1,25 @@
-//! Which bodies attract, which body each one orbits, and who carries whom.
+//! Which bodies attract, which body each one orbits, and who carries whom, and
+//! the tree of systems.
 
 mod barycentre;
 mod followers;
+mod group;
+mod grouping;
+mod outside;
+pub mod primaries;
 mod riders;
 mod roster;
+mod sky;
 mod spheres;
 mod world;
 
 pub use barycentre::Barycentre;
 pub use followers::Followers;
+pub use group::{ROOT, group_of};
+pub use grouping::{Proposal, propose};
+pub use outside::Tide;
 pub use riders::Riders;
 pub use roster::{Attractor, Roster};
-pub use spheres::{Edge, innermost};
-pub use world::{Centre, World};
+pub use sky::Sky;
+pub use spheres::Edge;
+pub use world::World;

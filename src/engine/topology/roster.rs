@@ -1,15 +1,54 @@
-use crate::engine::model::{Census, Figure, Properties, State};
+use crate::engine::model::{BodyId, Census, Drive, Figure, Properties, Segment, State};
+use crate::engine::numeric::CompensatedState;
+use crate::units::WorldTime;
 
-/// A body that takes the shared step.
+/// Going over the pairs of this many bodies on rails around one star takes a fraction of a second.
+const LARGEST_STILL_FAMILY: usize = 1024;
+
+/// A body that attracts and rides on nothing, or a whole system as one point.
 #[derive(Clone, Copy)]
 pub struct Attractor {
+    /// The body, or the head of the system.
     pub index: usize,
-    /// Its own `GM` and that of all that rides on it.
+    /// Its own `GM` and that of all that rides on it or is in it.
     pub gm: f64,
     pub figure: Option<Figure>,
+    /// The place in `State::systems` of the system that it stands for.
+    pub system: Option<usize>,
 }
 
-/// The bodies that share one step.
+impl Attractor {
+    #[inline(always)]
+    pub fn segment<'a>(&self, state: &'a State) -> &'a Segment {
+        match self.system {
+            None => &state.bodies[self.index].segment,
+            Some(system) => &state.systems[system].segment,
+        }
+    }
+
+    #[inline(always)]
+    pub fn segment_mut<'a>(&self, state: &'a mut State) -> &'a mut Segment {
+        match self.system {
+            None => &mut state.bodies[self.index].segment,
+            Some(system) => &mut state.systems[system].segment,
+        }
+    }
+
+    /// The id of the body or the barycentre.
+    #[inline]
+    pub fn id(&self, state: &State) -> BodyId {
+        let id = state.properties(self.index).id;
+        if self.system.is_some() { id.as_centre() } else { id }
+    }
+
+    /// A system has none: it is dissolved before anything can touch it.
+    #[inline]
+    pub fn radius(&self, state: &State) -> f64 {
+        if self.system.is_some() { 0.0 } else { state.properties(self.index).radius }
+    }
+}
+
+/// A list of attractors: all that there are, or those that share one step.
 #[derive(Clone, Default)]
 pub struct Roster {
     /// In the order of their ids. A place in this list is called a *slot*.
@@ -17,31 +56,56 @@ pub struct Roster {
     /// The slots of each attractor on rails and of its parent, parents first.
     pub rails: Vec<[usize; 2]>,
     pub census: Census,
+    /// The first slot that is not on rails, whose segment has the times of the shared step.
+    leader: usize,
+    /// Whether forces move none of them, so that they need no steps.
+    pub is_still: bool,
 }
 
 impl Roster {
+    /// Every attracting body, whatever system it is in.
     pub fn of(state: &State) -> Self {
-        let mut roster = Self::default();
-        (0..state.bodies.len()).for_each(|index| roster.enlist(state, index));
+        let mut all = Self::default();
+        (0..state.bodies.len()).for_each(|index| all.enlist(state, index));
         for (index, rider) in state.all_properties().enumerate() {
             if rider.attracts
                 && rider.is_rider()
-                && let Some(slot) = roster.slot(state.root(index))
+                && let Some(slot) = all.slot(state.root(index))
             {
-                roster.attractors[slot].gm += rider.pull(state.units);
+                all.attractors[slot].gm += rider.pull(state.units);
             }
         }
-        let parent = |slot: usize| {
-            let own = state.properties(roster.attractors[slot].index);
-            roster.slot(state.index(own.rails_parent()?)?)
-        };
+        all.link(state);
+        all
+    }
+
+    /// The roster of these attractors, which must be in order.
+    pub fn with(state: &State, attractors: Vec<Attractor>) -> Self {
+        let census = attractors.iter().map(|it| it.gm).fold(Census::default(), Census::with);
+        let mut roster = Self { attractors, census, ..Self::default() };
+        roster.link(state);
+        roster
+    }
+
+    /// Finds who is on rails around whom.
+    fn link(&mut self, state: &State) {
+        let properties = |slot: usize| state.properties(self.attractors[slot].index);
+        let parent = |slot: usize| self.slot(state.index(properties(slot).rails_parent()?)?);
+        let mut slots = 0..self.attractors.len();
         let mut rails: Vec<_> =
-            (0..roster.attractors.len()).filter_map(|slot| Some([slot, parent(slot)?])).collect();
+            slots.clone().filter_map(|slot| Some([slot, parent(slot)?])).collect();
+        let mut pairs = 0;
         if !rails.is_empty() {
             let depths = state.depths(Properties::rails_parent).unwrap_or_default();
-            rails.sort_by_key(|&[slot, _]| depths.get(roster.attractors[slot].index));
+            rails.sort_by_key(|&[slot, _]| depths.get(self.attractors[slot].index));
+            let mut families = vec![0_usize; slots.len()];
+            rails.iter().rev().for_each(|&[slot, parent]| families[parent] += families[slot] + 1);
+            pairs = families.iter().map(|size| size * size).sum();
         }
-        Self { rails, ..roster }
+        let is_free = |slot| properties(slot).drive == Drive::Forces;
+        let is_still = !slots.clone().any(is_free) && pairs <= LARGEST_STILL_FAMILY.pow(2);
+        let leader = slots.find(|&slot| parent(slot).is_none()).unwrap_or(0);
+        (self.rails, self.leader, self.is_still) = (rails, leader, is_still);
     }
 
     pub fn slot(&self, index: usize) -> Option<usize> {
@@ -53,8 +117,33 @@ impl Roster {
         let properties = state.properties(index);
         if properties.is_attractor() {
             let (gm, figure) = (properties.pull(state.units), properties.figure());
-            self.attractors.push(Attractor { index, gm, figure });
+            self.attractors.push(Attractor { index, gm, figure, system: None });
             self.census = self.census.with(gm);
+            self.is_still &= properties.drive != Drive::Forces;
+        }
+    }
+
+    /// A segment with the start and the length of the step that these attractors share.
+    #[inline]
+    pub fn step<'a>(&self, state: &'a State) -> Option<&'a Segment> {
+        Some(self.attractors.get(self.leader)?.segment(state))
+    }
+
+    /// Fills `starts` with each slot's state at the start of the shared step, in the frame of its system.
+    pub fn starts(&self, state: &State, starts: &mut Vec<CompensatedState>) {
+        starts.clear();
+        starts.extend(self.attractors.iter().map(|attractor| attractor.segment(state).state));
+        if let Some(step) = self.step(state) {
+            self.follow_rails(state, starts, step.start);
+        }
+    }
+
+    /// Puts the slots on rails where they are at a time, given the states of the others then.
+    pub fn follow_rails(&self, state: &State, states: &mut [CompensatedState], time: WorldTime) {
+        for &[slot, parent] in &self.rails {
+            if let Some(kepler) = state.bodies[self.attractors[slot].index].kepler() {
+                states[slot] = states[parent] + kepler.at(time).into();
+            }
         }
     }
 }

@@ -3,7 +3,8 @@
 use core::cmp::Ordering;
 
 use super::{Attractor, Roster};
-use crate::engine::model::{Drive, State};
+use crate::engine::model::State;
+use crate::engine::numeric::CompensatedState;
 use crate::orbit::StateVector;
 
 /// A body with more than this share of the heaviest one's mass is its peer. Together they are a
@@ -11,6 +12,8 @@ use crate::orbit::StateVector;
 const PEER: f64 = 0.5;
 /// Among many attractors only this many of the heaviest have a sphere. Finding all is quadratic.
 const SPHERES_AMONG_MANY: usize = 32;
+/// Up to this many stars or systems all have one, which takes some tenths of a second.
+const MOST_STARS: usize = 4096;
 /// A sphere is at least this many times its body's radius. Laplace's for Phobos lies inside Phobos.
 const LEAST_RADII: f64 = 1.3;
 /// A body within this share of a sphere's radius of its edge is on the edge. It is far above the
@@ -63,8 +66,13 @@ impl Edge {
 }
 
 /// How many of the attractors, heaviest first, have a sphere that can hold anything.
-pub fn with_a_sphere(roster: &Roster) -> usize {
-    if roster.census.are_few() { roster.attractors.len() } else { SPHERES_AMONG_MANY }
+fn with_a_sphere(roster: &Roster) -> usize {
+    let count = roster.attractors.len();
+    // Stars that stand still or hold systems take a step only once in a long while.
+    let are_stars = || roster.is_still || roster.attractors.iter().any(|it| it.system.is_some());
+    let has_all =
+        roster.census.are_few() || (count - roster.rails.len() <= MOST_STARS && are_stars());
+    if has_all { count } else { SPHERES_AMONG_MANY }
 }
 
 /// The order of the spheres, for two slots.
@@ -96,37 +104,60 @@ pub fn innermost(spheres: &[Sphere], gap: impl Fn(usize) -> StateVector) -> Opti
     found
 }
 
-/// Fills `spheres` with those at the start of the shared step, heaviest first.
-pub fn find(state: &State, roster: &Roster, spheres: &mut Vec<Sphere>) {
-    let (attractors, most) = (&roster.attractors, with_a_sphere(roster));
-    let body = |slot: usize| &state.bodies[attractors[slot].index];
-    spheres.clear();
-    spheres.extend((0..attractors.len()).map(|slot| Sphere { slot, ..Sphere::default() }));
-    spheres.sort_unstable_by(|a, b| heaviest_first(attractors, a.slot, b.slot));
-    let peer = peers(attractors, spheres).nth(1);
-    for rank in 0..spheres.len() {
-        let (slot, heavier) = (spheres[rank].slot, &spheres[..rank.min(most)]);
-        let own = body(slot);
-        let rails_parent = match own.properties.drive {
-            Drive::Rails { parent, .. } => {
-                heavier.iter().find(|other| body(other.slot).properties.id == parent)
-            }
-            _ => None,
-        };
-        let gap = |other: usize| body(other).segment.state.relative_to(&own.segment.state);
-        let above = rails_parent.or_else(|| innermost(heavier, gap));
-        let (parent, depth) = (above.map(|it| it.slot), above.map_or(0, |it| it.depth + 1));
-        let (heavier, least) =
-            (parent.unwrap_or(spheres[0].slot), LEAST_RADII * own.properties.radius);
-        let edge = if rank == 0 {
-            peer.map(|heavier| Edge { heavier, share: 0.5, least })
-        } else if rank >= most {
-            Some(Edge { heavier, share: 0.0, least: 0.0 })
-        } else {
+/// The spheres of one group, and a buffer that finding them needs.
+#[derive(Default)]
+pub struct Spheres {
+    /// Heaviest first.
+    pub list: Vec<Sphere>,
+    /// How many of them can hold anything.
+    pub holding: usize,
+    starts: Vec<CompensatedState>,
+}
+
+impl Spheres {
+    /// Finds those at the start of the shared step.
+    pub fn find(&mut self, state: &State, roster: &Roster) {
+        let (Self { list, holding, starts }, attractors) = (self, &roster.attractors);
+        *holding = with_a_sphere(roster);
+        roster.starts(state, starts);
+        list.clear();
+        list.extend((0..attractors.len()).map(|slot| Sphere { slot, ..Sphere::default() }));
+        list.sort_unstable_by(|a, b| heaviest_first(attractors, a.slot, b.slot));
+        let stars = peers(attractors, list).take(*holding).count();
+        for rank in 0..list.len() {
+            let (slot, heavier) = (list[rank].slot, &list[..rank.min(*holding)]);
+            let own = &attractors[slot];
+            let gap = |other: usize| starts[other].relative_to(&starts[slot]);
+            let square = |other: usize| gap(other).position.length_squared();
+            let nearest = |among: &[Sphere]| {
+                let others = among.iter().map(|it| it.slot).filter(|&other| other != slot);
+                others.map(|other| (square(other), other)).min_by(|a, b| a.0.total_cmp(&b.0))
+            };
             // Laplace's radius, but never past halfway.
-            let share = libm::pow(attractors[slot].gm / attractors[heavier].gm, 0.4).min(0.5);
-            Some(Edge { heavier, share, least })
-        };
-        spheres[rank] = Sphere { slot, parent, depth, edge };
+            let share = |heavier: usize| libm::pow(own.gm / attractors[heavier].gm, 0.4).min(0.5);
+            let least = match own.system {
+                Some(system) => state.systems[system].size.least_sphere(),
+                None => LEAST_RADII * own.radius(state),
+            };
+            let rails = state.properties(own.index).rails_parent().and_then(|id| state.index(id));
+            let rails = rails
+                .and_then(|index| heavier.iter().find(|it| attractors[it.slot].index == index));
+            let above = rails.or_else(|| innermost(heavier, gap).filter(|_| rank >= stars));
+            let (parent, depth) = (above.map(|it| it.slot), above.map_or(0, |it| it.depth + 1));
+            let usual = parent.unwrap_or(list[0].slot);
+            let edge = if rank >= *holding {
+                Some(Edge { heavier: usual, share: 0.0, least: 0.0 })
+            } else if rails.is_some() {
+                Some(Edge { heavier: usual, share: share(usual), least })
+            } else if rank < stars {
+                nearest(&list[..stars]).map(|(_, heavier)| Edge { heavier, share: 0.5, least })
+            } else {
+                // Among many stars the usual sphere could swallow the planets of a heavier neighbour.
+                let reach = 4.0 * share(usual) * share(usual) * square(usual);
+                let heavier = nearest(heavier).filter(|it| it.0 < reach).map_or(usual, |it| it.1);
+                Some(Edge { heavier, share: share(heavier), least })
+            };
+            list[rank] = Sphere { slot, parent, depth, edge };
+        }
     }
 }

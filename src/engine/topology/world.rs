@@ -1,12 +1,15 @@
+use std::collections::BTreeSet;
 use std::sync::{Mutex, OnceLock};
 
 use bevy::prelude::{Deref, DerefMut};
-use fearless_simd::Level;
+use fearless_simd::{Level, dispatch};
 
-use super::spheres::{self, Sphere, heaviest_first, innermost, peers, with_a_sphere};
-use super::{Attractor, Barycentre, Followers, Riders, Roster};
-use crate::engine::model::{Body, BodyId, Segment, State};
-use crate::engine::numeric::CompensatedState;
+use super::group::{self, Group, ROOT, group_of};
+use super::outside::Outside;
+use super::spheres::{Sphere, Spheres};
+use super::{Attractor, Followers, Riders, Roster, Sky};
+use crate::engine::model::{BodyId, Segment, State, System, SystemKind};
+use crate::engine::numeric::{CompensatedState, Stages, tables};
 use crate::units::WorldTime;
 
 /// A [`State`] with its topology: all that a solver or a search may read. It has nothing to do
@@ -18,6 +21,11 @@ pub struct World {
     topology: Topology,
     /// The instruction set that kernels run on. It changes no result.
     pub simd: Level,
+    /// Whether no body's apsides are reported. It changes no path.
+    pub mutes_apsides: bool,
+    /// The heads of the systems whose members stand still, in a copy that sees them only as points.
+    pub dormant: BTreeSet<BodyId>,
+    compactions: u64,
 }
 
 /// What follows from the state. Each part is found when it is first asked for after a change.
@@ -26,9 +34,9 @@ struct Topology {
     roster: OnceLock<Roster>,
     followers: OnceLock<Followers>,
     riders: OnceLock<Riders>,
-    spheres: OnceLock<Vec<Sphere>>,
-    /// The list of spheres of an earlier step, so that no step allocates.
-    spare: Mutex<Vec<Sphere>>,
+    groups: OnceLock<Vec<Group>>,
+    /// The spheres of an earlier step, so that no step allocates.
+    spare: Mutex<Spheres>,
     /// Whether invalidation is put off; see [`World::begin_bulk`].
     in_bulk: bool,
     /// Whether the state holds bodies that have been despawned.
@@ -42,18 +50,11 @@ impl Clone for Topology {
     }
 }
 
-/// What a craft on rails has its conic around.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Centre {
-    Body(BodyId),
-    /// That of [`World::barycentre`].
-    Barycentre,
-}
-
 impl World {
     pub fn new(state: State) -> Self {
         let simd = Level::try_detect().unwrap_or(Level::baseline());
-        Self { state, topology: Topology::default(), simd }
+        let (topology, mutes_apsides, dormant, compactions) = Default::default();
+        Self { state, topology, simd, mutes_apsides, dormant, compactions }
     }
 
     #[inline]
@@ -71,19 +72,173 @@ impl World {
         self.topology.riders.get_or_init(|| Riders::of(&self.state))
     }
 
-    /// The state to change, with the roster as it is before the change.
-    pub fn state_and_roster(&mut self) -> (&mut State, &Roster) {
-        let roster = self.topology.roster.get_or_init(|| Roster::of(&self.state));
-        (&mut self.state, roster)
+    #[inline]
+    fn group(&self, group: usize) -> &Group {
+        &self.topology.groups.get_or_init(|| group::groups(self, self.roster()))[group]
     }
 
-    /// The spheres of influence at the start of the shared step, heaviest first.
-    pub fn spheres(&self) -> &[Sphere] {
-        self.topology.spheres.get_or_init(|| {
+    /// The attractors that share the step of a group.
+    #[inline]
+    pub fn members(&self, group: usize) -> &Roster {
+        self.group(group).roster.as_ref().unwrap_or_else(|| self.roster())
+    }
+
+    /// The state to change, with a group's members as they are before the change.
+    pub fn state_and_members(&mut self, group: usize) -> (&mut State, &Roster) {
+        let Self { state, topology, .. } = self;
+        let all = topology.roster.get_or_init(|| Roster::of(state));
+        let groups = topology.groups.get_or_init(|| group::groups(state, all));
+        (state, groups[group].roster.as_ref().unwrap_or(all))
+    }
+
+    /// The system whose members a group is.
+    #[inline]
+    pub fn system(&self, group: usize) -> Option<&System> {
+        self.systems.get(group.checked_sub(1)?)
+    }
+
+    /// A group, and then each group around it.
+    pub fn groups_around(&self, group: usize) -> impl Iterator<Item = usize> {
+        core::iter::successors(Some(group), |&group| self.group(group).parent)
+    }
+
+    /// How deep systems nest in a system's group, counting itself.
+    pub fn height(&self, group: usize) -> usize {
+        1 + self.group(group).children.iter().map(|&child| self.height(child)).max().unwrap_or(0)
+    }
+
+    /// The indices of the attracting bodies in a group and in all its systems.
+    pub fn bodies_in(&self, group: usize) -> Vec<usize> {
+        let each = |it: &Attractor| it.system.map_or(vec![it.index], |at| self.bodies_in(at + 1));
+        self.members(group).attractors.iter().flat_map(each).collect()
+    }
+
+    /// A segment with the start and the length of a group's step.
+    #[inline]
+    pub fn step_of(&self, group: usize) -> Option<&Segment> {
+        self.members(group).step(self)
+    }
+
+    /// What a nested system feels of the rest of the world. The step around it must run.
+    pub fn outside(&self, group: usize) -> Option<&Outside> {
+        let system = self.system(group).filter(|system| system.kind == SystemKind::Nested)?;
+        let parent = self.group(group).parent?;
+        Some(self.group(group).outside.get_or_init(|| self.find_outside(system, parent)))
+    }
+
+    fn find_outside(&self, system: &System, parent: usize) -> Outside {
+        let (step, frame) = (&system.segment, system.segment.anchor);
+        let times =
+            tables::NODES.map(|node| step.start + WorldTime::from_span_secs(node * step.seconds()));
+        let stages = |place: &dyn Fn(WorldTime) -> CompensatedState| {
+            let mut stages = Stages::default();
+            (0..8).for_each(|stage| stages.set_stage(stage, place(times[stage]).position.value()));
+            stages
+        };
+        let siblings = &self.members(parent).attractors;
+        let places = self.group(parent).places.get_or_init(|| {
+            siblings
+                .iter()
+                .map(|it| stages(&|time| self.place(it.segment(self), frame, time)))
+                .collect()
+        });
+        let slot = siblings.iter().position(|it| it.id(self) == system.centre()).unwrap_or(0);
+        let (own, scale) = (&places[slot], (siblings[slot].gm, system.size.extent));
+        let around = self.outside(parent).zip(self.system(parent));
+        dispatch!(self.simd, simd => {
+            let mut outside = Outside::default();
+            if let Some((outer, System { segment, .. })) = around {
+                outside = Outside::new(outer.tide(simd, segment, step.start, step.seconds()));
+                for source in &outer.near {
+                    let theirs = stages(&|time| self.between(source.segment(self), segment, time));
+                    outside.add(simd, source, [&theirs, own], scale, self.softening);
+                }
+            }
+            for (other, (source, theirs)) in siblings.iter().zip(places).enumerate() {
+                if other != slot {
+                    outside.add(simd, source, [theirs, own], scale, self.softening);
+                }
+            }
+            outside
+        })
+    }
+
+    /// Whether a body that does not attract stays among the members of a system through its segment.
+    /// A game's force may read the body's place in world space, which needs the steps outside.
+    pub fn is_among(&self, system: &System, index: usize, segment: &Segment) -> bool {
+        let own = self.step_of(group_of(self, segment)).map_or(segment.start, |step| step.start);
+        let place = self.place(segment, Some(system.centre()), segment.start.max(own));
+        let swing = segment.shell().map_or(0.0, |(_, farthest)| 2.0 * farthest);
+        self.properties(index).forces.is_empty()
+            && place.position.value().length() + swing < system.size.leash()
+    }
+
+    /// What a body that does not attract sees on a segment: its own system and those around it, up
+    /// to one that it is among the members of and that has nothing near.
+    #[inline]
+    pub fn sky(&self, index: usize, segment: &Segment) -> &Sky {
+        let group = group_of(self, segment);
+        let is_secluded = |group: usize| {
+            self.system(group).is_none_or(|system| {
+                self.outside(group).is_none_or(|outside| outside.near.is_empty())
+                    && self.is_among(system, index, segment)
+            })
+        };
+        let outer = self.groups_around(group).position(is_secluded).unwrap_or(0);
+        self.group(group).skies[outer].get_or_init(|| {
+            let (mut sky, groups) = (Sky::default(), Vec::from_iter(self.groups_around(group)));
+            groups[..=outer].iter().rev().for_each(|&group| sky.open(group, self.members(group)));
+            sky
+        })
+    }
+
+    /// When the first of the steps of the systems around a segment, or of the outermost, ends.
+    #[inline]
+    pub fn nest_end(&self, segment: &Segment) -> WorldTime {
+        let steps =
+            self.groups_around(group_of(self, segment)).filter_map(|group| self.step_of(group));
+        steps.map(Segment::end).min().unwrap_or(WorldTime::MAX)
+    }
+
+    /// Whether a group's steps are left out, in a copy that has no use for them.
+    #[inline]
+    pub fn is_dormant(&self, group: usize) -> bool {
+        self.system(group).is_some_and(|system| self.dormant.contains(&system.head))
+    }
+
+    /// How often the indices of the bodies have moved.
+    pub fn compactions(&self) -> u64 {
+        self.compactions
+    }
+
+    /// When the first of the steps in a sky ends.
+    #[inline]
+    pub fn sky_end(&self, sky: &Sky) -> WorldTime {
+        let ends =
+            sky.levels.iter().filter_map(|level| self.step_of(level.group)).map(Segment::end);
+        ends.min().unwrap_or(WorldTime::MAX)
+    }
+
+    /// The spheres of influence in a group at the start of its step, heaviest first.
+    #[inline]
+    pub fn spheres(&self, group: usize) -> &[Sphere] {
+        &self.found_spheres(group).list
+    }
+
+    /// Those of the [`Self::spheres`] that can hold anything.
+    #[inline]
+    pub fn holding_spheres(&self, group: usize) -> &[Sphere] {
+        let Spheres { list, holding, .. } = self.found_spheres(group);
+        &list[..*holding]
+    }
+
+    #[inline]
+    fn found_spheres(&self, group: usize) -> &Spheres {
+        self.group(group).spheres.get_or_init(|| {
             let spare = self.topology.spare.lock();
-            let mut list = spare.map(|mut list| core::mem::take(&mut *list)).unwrap_or_default();
-            spheres::find(self, self.roster(), &mut list);
-            list
+            let mut spheres = spare.map(|mut it| core::mem::take(&mut *it)).unwrap_or_default();
+            spheres.find(self, self.members(group));
+            spheres
         })
     }
 
@@ -92,7 +247,14 @@ impl World {
             self.topology.roster.take();
         }
         self.invalidate_followers();
-        self.invalidate_spheres();
+        self.invalidate_groups();
+    }
+
+    /// Drops the tree of systems, and all that was found for any step.
+    pub fn invalidate_groups(&mut self) {
+        if !self.topology.in_bulk {
+            self.topology.groups.take();
+        }
     }
 
     pub fn invalidate_followers(&mut self) {
@@ -113,6 +275,8 @@ impl World {
         self.topology.followers.get_mut().into_iter().for_each(|all| all.enlist(state, index));
         if state.properties(index).attracts && state.properties(index).rails_parent().is_some() {
             self.invalidate_roster();
+        } else if state.properties(index).attracts {
+            self.invalidate_groups();
         }
     }
 
@@ -125,21 +289,27 @@ impl World {
     pub fn compact(&mut self) {
         if core::mem::take(&mut self.topology.has_despawned) {
             self.state.compact();
+            self.compactions += 1;
             self.invalidate_roster();
         }
     }
 
-    pub fn invalidate_spheres(&mut self) {
-        if !self.topology.in_bulk
-            && let Some(list) = self.topology.spheres.take()
-        {
-            self.topology.spare = Mutex::new(list);
+    /// Drops what was found for the step of a group, which has ended.
+    pub fn invalidate_step(&mut self, group: usize) {
+        let Some(groups) = self.topology.groups.get_mut() else { return };
+        if let Some(spheres) = groups[group].spheres.take() {
+            self.topology.spare = Mutex::new(spheres);
+        }
+        groups[group].places.take();
+        for child in 0..groups[group].children.len() {
+            let child = groups[group].children[child];
+            groups[child].outside.take();
         }
     }
 
     /// Keeps the roster and the spheres as they are now, whatever changes, until [`Self::end_bulk`].
     pub fn begin_bulk(&mut self) {
-        self.spheres();
+        self.spheres(ROOT);
         self.topology.in_bulk = true;
     }
 
@@ -149,12 +319,6 @@ impl World {
 
     pub fn is_in_bulk(&self) -> bool {
         self.topology.in_bulk
-    }
-
-    /// The segment of the first attractor. All attractors have the same start and step.
-    pub fn shared_segment(&self) -> Option<&Segment> {
-        let first = self.roster().attractors.first()?;
-        Some(&self.bodies[first.index].segment)
     }
 
     /// A body's mass at a time in its step, with that of its riders.
@@ -168,111 +332,5 @@ impl World {
     pub fn laden_drag_area(&self, index: usize) -> f64 {
         let own = self.properties(index);
         own.drag_area + self.riders().drag_area_on(own.id)
-    }
-
-    /// A rider's carrier, the parent of a planet on rails or of a satellite under SGP4, or else the
-    /// body with the [`innermost`] sphere of influence around it. A body's own satellite is never
-    /// its primary, so following primaries upward always ends.
-    pub fn primary(&self, id: BodyId) -> Option<BodyId> {
-        let primary = self.holder(id)?;
-        // Spheres lead to heavier bodies, so a circle needs rails. It is cut just before them.
-        let on_rails = |id| self.body(id).is_some_and(|it| it.properties.rails_parent().is_some());
-        let is_free_attractor = || {
-            let body = self.body(id);
-            body.is_some_and(|it| {
-                it.properties.is_attractor() && it.properties.rails_parent().is_none()
-            })
-        };
-        let leads_back = || {
-            let chain = core::iter::successors(Some(primary), |&id| self.holder(id));
-            chain.take(self.bodies.len()).any(|other| other == id)
-        };
-        (!(on_rails(primary) && is_free_attractor() && leads_back())).then_some(primary)
-    }
-
-    /// [`Self::primary`], even where the answer is the body's own satellite.
-    fn holder(&self, id: BodyId) -> Option<BodyId> {
-        let index = self.index(id)?;
-        let body = &self.bodies[index];
-        if body.properties.is_rider()
-            || (body.segment.bounds.keeps_primary && body.segment.length().is_some())
-        {
-            body.segment.anchor
-        } else if let Some(parent) = body.properties.parent() {
-            // A craft's rails are brought in line with the rule as its next step begins.
-            let is_craft = !body.properties.attracts && body.properties.rails_parent().is_some();
-            if is_craft && body.segment.length().is_none() {
-                let centre = self.rails_centre(index, self.primary_slot(self.absolute(body)));
-                if let Centre::Body(id) = centre { Some(id) } else { None }
-            } else {
-                Some(parent).filter(|_| !body.properties.is_barycentric())
-            }
-        } else if let Some(slot) = self.roster().slot(index) {
-            Some(self.attractor(self.spheres()[self.rank(slot)?].parent?).properties.id)
-        } else {
-            self.primary_at(self.absolute(body))
-        }
-    }
-
-    /// The place of a slot's sphere in [`Self::spheres`].
-    fn rank(&self, slot: usize) -> Option<usize> {
-        let attractors = &self.roster().attractors;
-        self.spheres().binary_search_by(|other| heaviest_first(attractors, other.slot, slot)).ok()
-    }
-
-    /// The slot of the primary of a craft that has this state in world space now.
-    pub fn primary_slot(&self, state: CompensatedState) -> Option<usize> {
-        let gap = |slot| self.absolute(self.attractor(slot)).relative_to(&state);
-        Some(innermost(&self.spheres()[..with_a_sphere(self.roster())], gap)?.slot)
-    }
-
-    /// The primary of a craft that has this state in world space now.
-    pub fn primary_at(&self, state: CompensatedState) -> Option<BodyId> {
-        Some(self.attractor(self.primary_slot(state)?).properties.id)
-    }
-
-    /// The heaviest attractor and its peers.
-    fn stars(&self) -> impl Iterator<Item = Attractor> + Clone {
-        let attractors = &self.roster().attractors;
-        peers(attractors, self.spheres()).map(|slot| attractors[slot])
-    }
-
-    pub fn barycentre(&self) -> Option<Barycentre> {
-        Barycentre::of(self, self.stars())
-    }
-
-    /// What a craft on rails must have its conic around now, given the slot of its primary.
-    ///
-    /// Outside every sphere of a multiple star that is the stars' barycentre. Among the stars,
-    /// where a conic around their barycentre would be no orbit, it is the star that pulls hardest.
-    /// A parent that is too light to have a sphere is kept.
-    pub fn rails_centre(&self, index: usize, primary: Option<usize>) -> Centre {
-        let parent = self.properties(index).rails_parent();
-        let rank = || self.rank(self.roster().slot(self.index(parent?)?)?);
-        let is_kept =
-            !self.roster().census.are_few() && rank() >= Some(with_a_sphere(self.roster()));
-        match (parent.filter(|_| is_kept), primary) {
-            (Some(parent), _) => Centre::Body(parent),
-            (None, Some(slot)) => Centre::Body(self.attractor(slot).properties.id),
-            (None, None) => self.star_among(index).map_or(Centre::Barycentre, Centre::Body),
-        }
-    }
-
-    /// The star that pulls a body hardest, if the body is nearer to the barycentre than some star is.
-    fn star_among(&self, index: usize) -> Option<BodyId> {
-        let Barycentre { star, offset, .. } = self.barycentre()?;
-        let place = |index: usize| self.absolute(&self.bodies[index]).position;
-        let (centre, own) = (place(star) + offset.at(self.now).position, place(index));
-        let square = |index: usize, from| place(index).offset_from(from).length_squared();
-        let distance = square(index, centre);
-        self.stars().find(|star| square(star.index, centre) > distance)?;
-        let pull = |star: &Attractor| star.gm / square(star.index, own);
-        let strongest = self.stars().max_by(|a, b| pull(a).total_cmp(&pull(b)))?;
-        Some(self.properties(strongest.index).id)
-    }
-
-    /// The attractor in a slot of the roster.
-    pub fn attractor(&self, slot: usize) -> &Body {
-        &self.bodies[self.roster().attractors[slot].index]
     }
 }

@@ -42,15 +42,27 @@ impl<'a> ViewedBody<'a> {
         self.body.attitude.axes_at(self.state.now)
     }
 
-    /// The times of its step in progress. The range is empty until time moves into the step.
+    /// The times of its step in progress, or of as much of a closed form as a step would span. The
+    /// range is empty until time moves into the step.
     pub fn step(self) -> Range<WorldTime> {
-        self.body.segment.start..self.body.segment.end()
+        self.body.segment.piece_at(self.state.now)
+    }
+
+    /// Whether it follows a closed form, and so takes no steps.
+    #[cfg(feature = "inspector")]
+    pub fn is_closed(self) -> bool {
+        self.body.segment.is_closed()
+    }
+
+    /// The head of the innermost system that holds it.
+    pub fn system(self) -> Option<BodyId> {
+        Some(self.state.systems_around(&self.body.segment).next()?.head)
     }
 
     /// The body that its path is computed around, relative to which its state is the most precise.
     /// For a rider that is its carrier.
     pub fn centre(self) -> Option<BodyId> {
-        self.properties.rails_parent().or(self.body.segment.anchor)
+        self.properties.rails_parent().or(self.body.segment.anchor.filter(|id| !id.is_centre()))
     }
 
     /// Its [`Self::centre`], or for a rider the body that it was attached to.

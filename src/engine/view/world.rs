@@ -8,7 +8,7 @@ use crate::engine::history::History;
 use crate::engine::model::swarm::Projection;
 use crate::engine::model::{BodyId, CollisionRule, Integrator, State, Swarm};
 use crate::engine::numeric::{CompensatedState, hash};
-use crate::engine::topology::World;
+use crate::engine::topology::{World, primaries};
 use crate::orbit::{Conic, StateVector};
 use crate::units::{Epoch, Units, WorldScale, WorldTime};
 
@@ -108,7 +108,7 @@ impl<'a> WorldView<'a> {
     }
 
     pub fn primary(self, id: BodyId) -> Option<BodyId> {
-        self.world.primary(id)
+        primaries::primary_id(self.world, self.world.index(id)?)
     }
 
     /// A body's present state relative to another.
@@ -123,7 +123,7 @@ impl<'a> WorldView<'a> {
 
     /// The times of the step that a body was in at `time`, or of its oldest that is remembered.
     pub fn step_at(self, id: BodyId, time: WorldTime) -> Option<Range<WorldTime>> {
-        self.history.segment_at(self.world, id, time).map(|segment| segment.start..segment.end())
+        self.history.segment_at(self.world, id, time).map(|segment| segment.piece_at(time))
     }
 
     /// Gravity at an offset from a body, less that body's own acceleration, in world axes.
@@ -177,9 +177,11 @@ impl<'a> WorldView<'a> {
         Some(self.scale()?.period(self.world.units))
     }
 
-    /// A hash of every bit of the bodies and the swarms.
+    /// A hash of every bit of the bodies, the systems and the swarms.
     pub fn checksum(self) -> u64 {
-        self.world.hash_swarms(hash(&(self.world.now, &self.world.bodies)))
+        let bodies = hash(&(self.world.now, &self.world.bodies));
+        self.world
+            .hash_swarms(self.world.systems.iter().fold(bodies, |sum, system| hash(&(sum, system))))
     }
 
     /// A copy of the state, to store or to make another engine from.

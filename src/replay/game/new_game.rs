@@ -3,6 +3,7 @@
 use bevy::prelude::*;
 
 use super::Registry;
+use super::schema::is_built_in;
 use crate::encoding::Encoding;
 use crate::replay::format::{GameState, Key};
 
@@ -20,7 +21,7 @@ pub(in crate::replay) fn note_beginning(world: &mut World) {
         .map(|state| state.tables)
         .unwrap_or_default();
     tables.retain(|table| {
-        !table.name.starts_with("orrery.") && table.rows.iter().any(|row| row.key == Key::Resource)
+        !is_built_in(&table.name) && table.rows.iter().any(|row| row.key == Key::Resource)
     });
     world.insert_resource(Beginning(GameState { tables, ..default() }));
 }

@@ -1,14 +1,14 @@
-//! The forces on one craft at the stages of its step, read from the attractors' polynomials.
+//! The forces on one craft at the stages of its step, read from the attractors' segments.
 
 use fearless_simd::{f64x8, prelude::*};
 
-use super::stiff;
+use super::{stiff, tracks::Tracks};
 use crate::engine::forces::{Drag, LocalForces, relativity};
 use crate::engine::integrate::gauss::{self, Cap, Iterate};
 use crate::engine::integrate::guess;
-use crate::engine::model::{Body, Drive, Figure, Moment, Segment};
+use crate::engine::model::{Drive, Figure, Moment, Segment};
 use crate::engine::numeric::{CompensatedState, Lanes, Separation, Stages, lanes, tables};
-use crate::engine::topology::{Attractor, World};
+use crate::engine::topology::{Attractor, Sky, World};
 use crate::orbit::StateVector;
 use crate::units::WorldTime;
 
@@ -25,6 +25,9 @@ const GUESS_ERROR: f64 = 1e-3;
 pub struct Field {
     /// Each attractor relative to the craft, at the start of its step.
     pub gaps: Vec<StateVector>,
+    /// A bound on the acceleration of each.
+    pub bounds: Vec<f64>,
+    tracks: Tracks,
     /// The sum of their pulls there.
     pub pull: f64,
     /// The slot of the strongest.
@@ -48,7 +51,10 @@ struct Source {
 
 /// The world as one craft's step sees it.
 pub struct Surroundings<'a> {
-    pub bodies: &'a [Body],
+    pub world: &'a World,
+    pub sky: &'a Sky,
+    /// Whether the sky is one shared step, with no body on rails and no tide from outside.
+    is_plain: bool,
     pub attractors: &'a [Attractor],
     pub craft: &'a Segment,
     /// The slot of the body whose frame the craft moves in.
@@ -75,18 +81,35 @@ impl<'a> Surroundings<'a> {
         segment: &'a Segment,
         local: Option<LocalForces>,
     ) -> Self {
-        let (body, roster) = (&world.bodies[index], world.roster());
-        let shared = world.shared_segment().unwrap_or(segment);
+        Self::under(world, world.sky(index, segment), index, segment, local)
+    }
+
+    /// The same under a given sky.
+    #[inline]
+    pub fn under(
+        world: &'a World,
+        sky: &'a Sky,
+        index: usize,
+        segment: &'a Segment,
+        local: Option<LocalForces>,
+    ) -> Self {
+        let (body, group) = (&world.bodies[index], sky.innermost().group);
+        let roster = world.members(group);
+        let shared = roster.step(world).unwrap_or(segment);
         let rails = if let Drive::Rails { conic, .. } = body.properties.drive {
             Some(conic.gm())
         } else {
             None
         };
         Self {
-            bodies: &world.bodies,
-            attractors: &roster.attractors,
+            world,
+            sky,
+            is_plain: sky.levels.len() == 1
+                && roster.rails.is_empty()
+                && world.outside(group).is_none(),
+            attractors: &sky.attractors,
             craft: segment,
-            anchor: segment.anchor.and_then(|id| roster.slot(world.index(id)?)),
+            anchor: segment.anchor.and_then(|id| sky.slot(world.index(id)?)),
             rails,
             core: if rails.is_none() { world.softening * world.softening } else { 0.0 },
             relativity: relativity::strength(world).filter(|_| rails.is_none()),
@@ -98,7 +121,7 @@ impl<'a> Surroundings<'a> {
 
     #[inline(always)]
     fn segment(&self, slot: usize) -> &Segment {
-        &self.bodies[self.attractors[slot].index].segment
+        self.attractors[slot].segment(self.world)
     }
 
     /// The anchor in world space at the stages, if a force asks for that.
@@ -106,6 +129,11 @@ impl<'a> Surroundings<'a> {
         let Some(slot) = self.anchor.filter(|_| local.needs_world()) else {
             return Default::default();
         };
+        if !self.is_plain {
+            let time = |node: f64| self.craft.start + WorldTime::from_span_secs(node * seconds);
+            return tables::NODES
+                .map(|node| self.world.place(self.segment(slot), None, time(node)).value());
+        }
         let moment = |node: f64| Moment::new(self.since + node * seconds, self.length);
         tables::NODES.map(|node| self.segment(slot).read(&moment(node)).value())
     }
@@ -121,7 +149,7 @@ impl<'a> Surroundings<'a> {
     #[inline(always)]
     fn gm(&self, slot: usize) -> Option<f64> {
         match self.rails {
-            None => Some(self.attractors[slot].gm),
+            None => Some(self.attractors[slot].gm).filter(|&gm| gm > 0.0),
             rails => rails.filter(|_| self.anchor == Some(slot)),
         }
     }
@@ -169,21 +197,27 @@ impl Field {
     #[inline(always)]
     pub fn locate(&mut self, around: &Surroundings) {
         self.gaps.clear();
+        if !around.is_plain {
+            self.tracks.locate(around.world, around.sky, around.craft.start, &mut self.bounds);
+            let origin = around.anchor.map(|slot| *self.tracks.start(slot)).unwrap_or_default();
+            let gap =
+                |slot| self.tracks.start(slot).relative_to(&origin) - around.craft.state.value();
+            return self.gaps.extend((0..around.attractors.len()).map(gap));
+        }
+        self.bounds.clear();
         let moment = Moment::new(around.since, around.length);
         let (origin, origin_bend) = match around.anchor {
-            Some(slot) => {
-                (around.segment(slot).state, moment.bend(&around.segment(slot).acceleration))
-            }
+            Some(slot) => (around.segment(slot).state, moment.bend(around.segment(slot).stages())),
             None => Default::default(),
         };
         for slot in 0..around.attractors.len() {
             let segment = around.segment(slot);
-            let (gap, bend) =
-                (segment.state.relative_to(&origin), moment.bend(&segment.acceleration));
+            let (gap, bend) = (segment.state.relative_to(&origin), moment.bend(segment.stages()));
             let from_anchor = StateVector::new(
                 gap.position + gap.velocity * around.since + (bend.0 - origin_bend.0),
                 gap.velocity + (bend.1 - origin_bend.1),
             );
+            self.bounds.push(segment.bounds.acceleration);
             self.gaps.push(from_anchor - around.craft.state.value());
         }
     }
@@ -205,7 +239,62 @@ impl Field {
                 (strongest, self.strongest) = (pull, slot);
             }
         }
-        (cap.seconds(), tightest)
+        let mut seconds = cap.seconds();
+        if !around.is_plain && around.rails.is_none() {
+            seconds = seconds.min(self.tracks.cap(around.world, around.sky, &self.gaps, self.pull));
+        }
+        if let Some(system) = around.world.system(around.sky.levels[0].group) {
+            // It sees nothing outside this system, so it must not get far in one step.
+            let own = around.world.place(around.craft, Some(system.centre()), around.craft.start);
+            seconds = seconds.min(0.5 * system.size.extent / own.velocity.value().length());
+        }
+        (seconds, tightest)
+    }
+
+    /// Whether the pull of a slot with this `GM` need be computed only once; see [`FAINT`].
+    #[inline(always)]
+    fn is_faint(&self, around: &Surroundings, slot: usize, gm: f64, seconds: f64) -> bool {
+        let unsteady =
+            GUESS_ERROR * self.pull + around.anchor.map_or(0.0, |anchor| self.bounds[anchor]);
+        let square = self.gaps[slot].position.length_squared() + around.core;
+        let reach = gm * (seconds * seconds / (FAINT * self.pull)) * (unsteady + self.bounds[slot]);
+        Some(slot) != around.anchor
+            && slot != self.strongest
+            && reach * reach < square * square * square
+    }
+
+    /// Reads the tracks of the attractors that are not faint. Returns the anchor's bend, and the
+    /// tide from beyond the sky less the anchor's acceleration.
+    #[inline(always)]
+    fn read_tracks<S: Simd>(
+        &mut self,
+        simd: S,
+        around: &Surroundings,
+        path: Lanes<S>,
+        seconds: f64,
+    ) -> [Lanes<S>; 2] {
+        let (world, sky, start) = (around.world, around.sky, around.craft.start);
+        for slot in 0..self.gaps.len() {
+            if around.gm(slot).is_some_and(|gm| !self.is_faint(around, slot, gm, seconds)) {
+                self.tracks.want(sky, slot);
+            }
+        }
+        self.tracks.find_bends(simd, world, sky, start, seconds);
+        let Some(anchor) = around.anchor else { return [Lanes::zero(simd); 2] };
+        let (bend, top) = (self.tracks.bend(simd, anchor), sky.levels[0].group);
+        if around.rails.is_some() {
+            return [bend, Lanes::zero(simd)];
+        }
+        let mut fixed = self.tracks.acceleration(simd, (world, sky), anchor, start, seconds) * -1.0;
+        if let Some((system, outside)) = world.system(top).zip(world.outside(top)) {
+            let StateVector { position, velocity } = self.tracks.start(anchor).value();
+            let line = Lanes::line(position, velocity, lanes::row(simd, &tables::NODES) * seconds);
+            fixed = fixed
+                + outside
+                    .tide(simd, &system.segment, start, seconds)
+                    .pull(simd, line + bend + path);
+        }
+        [bend, fixed]
     }
 
     /// Reads the attractors at the stages of a step of `seconds`, and makes the first guess. Returns
@@ -223,14 +312,14 @@ impl Field {
         let start = around.craft.state.value();
         let line = Lanes::line(start.position, start.velocity, own_times);
         let (mut origin, mut origin_bend) = (CompensatedState::default(), Lanes::zero(simd));
-        let (mut fixed, mut unsteady) = (Lanes::zero(simd), GUESS_ERROR * self.pull);
-        if let Some(segment) = around.anchor.map(|slot| around.segment(slot)) {
-            (origin, origin_bend) = (segment.state, segment.acceleration.weigh_lanes(&bending));
-            unsteady += segment.bounds.acceleration;
+        let mut fixed = Lanes::zero(simd);
+        if let Some(slot) = around.anchor.filter(|_| around.is_plain) {
+            let segment = around.segment(slot);
+            (origin, origin_bend) = (segment.state, segment.stages().weigh_lanes(&bending));
             if around.rails.is_none() {
                 let minus = f64x8::splat(simd, -1.0);
                 let weights = lanes::dense(simd, &tables::DENSE_ACCELERATION, theta, minus);
-                fixed = segment.acceleration.weigh_lanes(&weights);
+                fixed = segment.stages().weigh_lanes(&weights);
             }
         }
         // The anchor shapes the path relative to itself, even where another pulls harder.
@@ -245,13 +334,14 @@ impl Field {
         guess.store(&mut self.iterate.bend);
         self.iterate.end_pull = 0.0;
 
-        let faintness = seconds * seconds / (FAINT * self.pull);
+        if !around.is_plain {
+            [origin_bend, fixed] = self.read_tracks(simd, around, line + guess, seconds);
+        }
         for (slot, near) in self.gaps.iter().enumerate() {
             let (Some(gm), segment) = (around.gm(slot), around.segment(slot)) else { continue };
             let square = near.position.length_squared() + around.core;
             let minor = slot != main && slot != self.strongest;
-            let reach = gm * faintness * (unsteady + segment.bounds.acceleration);
-            if minor && reach * reach < square * square * square {
+            if self.is_faint(around, slot, gm, seconds) {
                 let offset = Lanes::line(near.position, near.velocity, own_times) - guess;
                 self.separations[slot].set(offset, around.core);
                 self.faint.push(slot);
@@ -259,9 +349,12 @@ impl Field {
                 continue;
             }
             let mut offset = Lanes::zero(simd) - line;
-            if Some(slot) != around.anchor {
+            if Some(slot) != around.anchor && !around.is_plain {
+                let bend = self.tracks.bend(simd, slot) - origin_bend;
+                offset = Lanes::line(near.position, near.velocity, own_times) + bend;
+            } else if Some(slot) != around.anchor {
                 let gap = segment.state.relative_to(&origin);
-                let bend = segment.acceleration.weigh_lanes(&bending) - origin_bend;
+                let bend = segment.stages().weigh_lanes(&bending) - origin_bend;
                 offset = Lanes::line(gap.position, gap.velocity, times) + bend - line;
             }
             let figure = around.attractors[slot].figure.filter(|_| around.rails.is_none());

@@ -3,5 +3,6 @@
 mod field;
 mod solver;
 mod stiff;
+mod tracks;
 
 pub use solver::{CraftSolver, Flight, coasts, room, step_cost};

@@ -4,9 +4,9 @@ use fearless_simd::dispatch;
 use super::field::{Field, Surroundings};
 use crate::engine::forces::LocalForces;
 use crate::engine::integrate::gauss::{self, Cap, Failure};
-use crate::engine::model::{Drive, Segment, Step};
-use crate::engine::numeric::tables;
-use crate::engine::topology::{World, innermost};
+use crate::engine::model::{BodyId, Drive, Segment, Step};
+use crate::engine::numeric::{CompensatedState, tables};
+use crate::engine::topology::{Barycentre, Sky, World, primaries};
 use crate::orbit::StateVector;
 use crate::units::WorldTime;
 
@@ -33,44 +33,45 @@ pub fn coasts(world: &World, index: usize) -> bool {
 }
 
 /// The work of one attempt at a body's own step.
-pub fn step_cost(world: &World) -> usize {
-    8 + world.roster().attractors.len()
+#[inline]
+pub fn step_cost(world: &World, index: usize) -> usize {
+    8 + world.sky(index, &world.bodies[index].segment).attractors.len()
 }
 
-/// The time up to the end of the step that a body's own step is nested in.
-pub fn room(world: &World, index: usize) -> WorldTime {
-    let carrier = Some(world.root(index)).filter(|&root| root != index);
-    let outer = carrier.map(|root| &world.bodies[root].segment).or_else(|| world.shared_segment());
-    outer.map_or(WorldTime::MAX, Segment::end) - world.now
+/// The time from the start of a body's segment to the end of the steps that it is nested in.
+#[inline]
+pub fn room(world: &World, index: usize, segment: &Segment) -> WorldTime {
+    world.sky_end(world.sky(index, segment)) - segment.start
 }
 
 impl CraftSolver {
-    /// Each attractor relative to the body that was last given, at the start of that body's step.
-    pub fn gaps(&self) -> &[StateVector] {
-        &self.0.gaps
+    /// Each attractor relative to the body that was last given, with a bound on its acceleration.
+    pub fn located(&self) -> (&[StateVector], &[f64]) {
+        (&self.0.gaps, &self.0.bounds)
     }
 
-    /// Finds the [`Self::gaps`] of a body on its present segment, whatever moves it.
-    pub fn locate(&mut self, world: &World, index: usize) {
-        let segment = &world.bodies[index].segment;
-        self.locate_in(world, &Surroundings::new(world, index, segment, None));
-        // Only attractors count as anchors there, so a carrier craft was taken for the origin.
-        let carrier = &world.bodies[world.root(index)];
-        if world.root(index) != index && !carrier.properties.attracts {
-            let anchor = carrier.segment.anchor.and_then(|id| world.body(id));
-            let above = anchor.map(|body| body.segment.at(segment.start)).unwrap_or_default();
-            let origin = (carrier.segment.at(segment.start) + above).value();
-            self.0.gaps.iter_mut().for_each(|gap| *gap = *gap - origin);
+    /// Finds what is [`Self::located`] for a body under a sky: at the start of its step, or now if
+    /// it follows a closed form.
+    pub fn locate(&mut self, world: &World, sky: &Sky, index: usize, own: &Segment) {
+        let root = &world.bodies[world.root(index)];
+        let mut probe = *own;
+        if own.is_closed() {
+            // Only attractors count as anchors there.
+            let anchor = if root.properties.attracts { own.anchor } else { root.segment.anchor };
+            probe = Segment::new(world.now, anchor, world.place(own, anchor, world.now));
         }
+        self.locate_in(world, &Surroundings::under(world, sky, index, &probe, None));
     }
 
     fn locate_in(&mut self, world: &World, around: &Surroundings) {
         dispatch!(world.simd, _ => self.0.locate(around));
     }
 
-    /// The slot of the primary at the place last located.
-    pub fn primary(&self, world: &World) -> Option<usize> {
-        Some(innermost(world.spheres(), |slot| self.0.gaps[slot])?.slot)
+    /// The primary at the place last located, unless that is in a system that the sky has as a point.
+    #[inline]
+    fn primary(&self, around: &Surroundings) -> Result<Option<BodyId>, usize> {
+        let primary = primaries::primary_in_sky(around.world, around.sky, &self.0.gaps)?;
+        Ok(primary.map(|index| around.world.properties(index).id))
     }
 
     fn attempt(&mut self, world: &World, around: &Surroundings, seconds: f64) -> Option<f64> {
@@ -82,11 +83,11 @@ impl CraftSolver {
     pub fn coast(&mut self, world: &World, index: usize, segment: &mut Segment) -> Option<usize> {
         let around = Surroundings::new(world, index, segment, None);
         self.locate_in(world, &around);
-        if self.primary(world) != around.anchor {
+        if self.primary(&around) != Ok(segment.anchor) {
             return None;
         }
         let (cap, _) = self.0.survey(&around, Cap::new(segment.step == Step::Fresh));
-        let room = world.shared_segment().map_or(WorldTime::MAX, Segment::end) - segment.start;
+        let room = world.sky_end(around.sky) - segment.start;
         let mut attempts = 0;
         let step = gauss::find_step(segment.step.allowed(cap), 0.0, room, |seconds| {
             attempts += 1;
@@ -103,15 +104,16 @@ impl CraftSolver {
         if let Drive::Rails { conic, since, .. } = properties.drive
             && properties.controls.burn.is_none()
         {
-            let state = conic.state_after((world.now - since).as_secs()).into();
-            segment.state = offset.as_ref().map_or(state, |offset| offset.at(world.now) + state);
+            let state: CompensatedState = conic.state_after((world.now - since).as_secs()).into();
+            segment.state =
+                offset.as_ref().map_or(state, |offset| state + offset.offset(world.now).into());
         }
-        self.locate_in(
-            world,
-            &Surroundings::new(world, index, &around_centre(segment, offset.as_ref()), None),
-        );
+        let own = around_centre(segment, offset.as_ref());
+        let around = Surroundings::new(world, index, &own, None);
+        self.locate_in(world, &around);
         if properties.drive == Drive::Forces {
-            let primary = self.primary(world).map(|slot| world.attractor(slot).properties.id);
+            let inside = |_| Some(world.properties(primaries::primary_on(world, &segment)?).id);
+            let primary = self.primary(&around).unwrap_or_else(inside);
             if primary != segment.anchor {
                 world.reanchor(&mut segment, primary);
                 self.locate_in(world, &Surroundings::new(world, index, &segment, None));
@@ -134,17 +136,14 @@ impl CraftSolver {
             Some(self.running(segment, step, offset.as_ref()))
         };
         // A step has one force model, so it ends where the air does.
-        let found = find(room(world, index)).and_then(|whole| {
+        let found = find(world.sky_end(around.sky) - world.now).and_then(|whole| {
             let crossing = local.and_then(|local| local.drag?.ground_crossing(&whole));
             crossing.map_or(Some(whole), &mut find)
         });
         let failure = match (found, tightest) {
             (Some(_), _) => None,
             (None, Some(slot)) if local.is_none() || cap <= gauss::GRAVITY_IS_TAME => {
-                Some(Failure::Collapsed {
-                    body: index,
-                    onto: world.roster().attractors[slot].index,
-                })
+                Some(Failure::Collapsed { body: index, onto: around.attractors[slot].index })
             }
             (None, _) if local.is_some() => Some(Failure::Runaway(index)),
             (None, _) => Some(Failure::Adrift(index)),
@@ -168,14 +167,14 @@ impl CraftSolver {
     }
 
     /// A segment running on the step last solved, which was solved around a centre at `offset`.
-    fn running(&self, mut segment: Segment, step: Step, offset: Option<&Segment>) -> Segment {
+    fn running(&self, mut segment: Segment, step: Step, offset: Option<&Barycentre>) -> Segment {
         let mut acceleration = *self.0.acceleration();
         segment.step = step;
         if let Some(offset) = offset {
             for (stage, node) in tables::NODES.into_iter().enumerate() {
                 let time = segment.start + WorldTime::from_span_secs(node * segment.seconds());
                 acceleration
-                    .set_stage(stage, acceleration.stage(stage) + offset.acceleration_at(time));
+                    .set_stage(stage, acceleration.stage(stage) + offset.acceleration(time));
             }
         }
         segment.run(step, &acceleration);
@@ -183,17 +182,17 @@ impl CraftSolver {
     }
 }
 
-/// For a craft on rails around a barycentre, the barycentre's path relative to the craft's anchor.
-/// Its step is solved as if the anchor were there.
-fn barycentre_offset(world: &World, index: usize) -> Option<Segment> {
-    world.properties(index).is_barycentric().then(|| Some(world.barycentre()?.offset))?
+/// For a craft on rails around a barycentre, that barycentre.
+/// Its step is solved as if its anchor were there.
+fn barycentre_offset(world: &World, index: usize) -> Option<Barycentre<'_>> {
+    world.properties(index).is_barycentric().then(|| primaries::barycentre(world))?
 }
 
 /// A segment's start relative to a centre at `offset` from its anchor.
 #[inline]
-fn around_centre(mut segment: Segment, offset: Option<&Segment>) -> Segment {
+fn around_centre(mut segment: Segment, offset: Option<&Barycentre>) -> Segment {
     if let Some(offset) = offset {
-        segment.state = segment.state - offset.at(segment.start);
+        segment.state = segment.state - offset.offset(segment.start).into();
     }
     segment
 }

@@ -1,6 +1,8 @@
+use std::collections::BTreeMap;
+
 use crate::engine::model::{Census, Integrator, LEAST_THETA, State};
 use crate::engine::nbody::Method;
-use crate::engine::topology::World;
+use crate::engine::topology::{ROOT, World};
 use crate::units::WorldTime;
 
 /// The settings of a leapfrog.
@@ -12,10 +14,12 @@ pub struct Plan {
 }
 
 impl Plan {
-    /// The leapfrog that moves a world's attractors, or `None` for Gauss–Legendre.
+    /// The leapfrog that moves the attractors outside all systems, if they need steps and are not
+    /// left to Gauss–Legendre.
     #[inline]
     pub fn of(world: &World) -> Option<Self> {
-        Self::new(world.integrator, world.roster().census)
+        let roster = world.members(ROOT);
+        Self::new(world.integrator, roster.census).filter(|_| !roster.is_still)
     }
 
     /// What [`Integrator::Auto`] uses for this many attractors, where it uses a leapfrog.
@@ -53,11 +57,19 @@ impl Plan {
 
 /// What restoring a state costs, in pairs of bodies in a Gauss–Legendre step.
 pub fn restore_cost(state: &State) -> u64 {
-    let pulls =
-        state.all_properties().filter(|it| it.is_attractor()).map(|it| it.pull(state.units));
-    let census = pulls.fold(Census::default(), Census::with);
-    let attractors = census.count;
-    let (own, others) = (attractors as u64, (state.bodies.len() - attractors) as u64);
-    others * own
-        + Plan::new(state.integrator, census).map_or(own * own, |plan| plan.work(attractors))
+    let mut groups = BTreeMap::<_, Census>::new();
+    // The state is unchecked, so no chain of anchors is followed.
+    let bodies = state.bodies.iter().filter(|it| it.properties.is_attractor());
+    let bodies = bodies.map(|it| (it.segment.anchor, it.properties.pull(state.units)));
+    for (anchor, gm) in bodies.chain(state.systems.iter().map(|it| (it.segment.anchor, 0.0))) {
+        let census = groups.entry(anchor.filter(|id| id.is_centre())).or_default();
+        *census = census.with(gm);
+    }
+    let attractors = state.all_properties().filter(|it| it.is_attractor()).count();
+    let steps = groups.iter().map(|(centre, &census)| {
+        let plan = Plan::new(state.integrator, census).filter(|_| centre.is_none());
+        plan.map_or((census.count as u64).pow(2), |plan| plan.work(census.count))
+    });
+    let largest = groups.values().map(|census| census.count as u64).max().unwrap_or(0);
+    (state.bodies.len() - attractors + state.systems.len()) as u64 * largest + steps.sum::<u64>()
 }

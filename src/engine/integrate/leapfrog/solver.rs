@@ -8,7 +8,7 @@ use crate::engine::model::{Drive, Step};
 use crate::engine::numeric::tables::NODES;
 use crate::engine::numeric::{Compensated, CompensatedState, Stages};
 use crate::engine::reports::Trouble;
-use crate::engine::topology::World;
+use crate::engine::topology::{ROOT, World};
 use crate::units::WorldTime;
 
 /// The lists have one item for each slot.
@@ -34,7 +34,7 @@ impl Leapfrog {
         plan: Plan,
         patient: bool,
     ) -> Option<(Step, Vec<Trouble>)> {
-        let shared = world.shared_segment()?;
+        let shared = world.step_of(ROOT)?;
         let (length, next) = self.solve(world, plan, shared.start, shared.step, patient)?;
         self.seconds = length.span_secs();
         let (pulls, fresh) = ([&*self.first, &*self.last], shared.step == Step::Fresh);
@@ -52,14 +52,13 @@ impl Leapfrog {
         step: Step,
         patient: bool,
     ) -> Option<(WorldTime, f64)> {
-        let attractors = &world.roster().attractors;
+        let attractors = &world.members(ROOT).attractors;
         let bodies = || attractors.iter().map(|attractor| &world.bodies[attractor.index]);
         let Self { cache, question, first, last, ends, .. } = self;
         (question.method, question.softening) = (plan.method, world.softening);
         question.gm.clear();
         question.gm.extend(attractors.iter().map(|attractor| attractor.gm));
-        ends.clear();
-        ends.extend(bodies().map(|body| body.segment.state));
+        world.members(ROOT).starts(world, ends);
         question.place(ends.iter().map(|state| state.position));
         cache.answer(question, first, patient)?;
 
@@ -85,7 +84,7 @@ impl Leapfrog {
                 ends[slot].velocity = ends[slot].velocity.plus(kick, DVec3::ZERO);
             }
         }
-        follow_rails(world, ends, start + length);
+        world.members(ROOT).follow_rails(world, ends, start + length);
         Some((length, next))
     }
 
@@ -102,7 +101,7 @@ impl Leapfrog {
     /// Sets the background to work on the forces at the end of the step after the running one,
     /// whose positions are known already.
     pub fn ask_ahead(&mut self, world: &World) {
-        if let Some(shared) = world.shared_segment().filter(|_| self.question.is_slow()) {
+        if let Some(shared) = world.step_of(ROOT).filter(|_| self.question.is_slow()) {
             let (mut states, length) = (self.ends.clone(), shared.length().unwrap_or_default());
             drift_all(world, &mut states, &self.last, shared.end() + length, self.seconds);
             self.question.place(states.iter().map(|state| state.position));
@@ -154,21 +153,11 @@ fn drift_all(
     end: WorldTime,
     seconds: f64,
 ) {
-    for ((state, &pull), attractor) in states.iter_mut().zip(pulls).zip(&world.roster().attractors)
+    for ((state, &pull), attractor) in
+        states.iter_mut().zip(pulls).zip(&world.members(ROOT).attractors)
     {
         let free = world.properties(attractor.index).drive == Drive::Forces;
         state.position = drift(state, if free { pull } else { DVec3::ZERO }, seconds);
     }
-    follow_rails(world, states, end);
-}
-
-fn follow_rails(world: &World, states: &mut [CompensatedState], time: WorldTime) {
-    let roster = world.roster();
-    for &[slot, parent] in &roster.rails {
-        if let Drive::Rails { conic, since, .. } =
-            world.properties(roster.attractors[slot].index).drive
-        {
-            states[slot] = states[parent] + conic.state_after((time - since).as_secs()).into();
-        }
-    }
+    world.members(ROOT).follow_rails(world, states, end);
 }

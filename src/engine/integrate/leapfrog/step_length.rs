@@ -4,7 +4,7 @@ use bevy::math::DVec3;
 
 use crate::engine::model::{BodyId, Drive};
 use crate::engine::reports::Trouble;
-use crate::engine::topology::World;
+use crate::engine::topology::{ROOT, World};
 
 /// The radians of an orbit in a safe step: 63 steps a turn keep its energy to about 0.1%.
 const SAFE_TURN: f64 = 0.1;
@@ -29,7 +29,7 @@ fn quickest_orbit(
     world: &World,
     slots: impl Iterator<Item = usize>,
 ) -> Option<(usize, usize, f64)> {
-    let attractors = &world.roster().attractors;
+    let attractors = &world.members(ROOT).attractors;
     let (mut slots, softening) = (slots.peekable(), world.softening);
     slots.peek()?;
     let mut centres: Vec<_> = (0..attractors.len()).collect();
@@ -42,6 +42,8 @@ fn quickest_orbit(
         centres.sort_unstable();
     }
     let body = |slot: usize| &world.bodies[attractors[slot].index];
+    let mut starts = Vec::new();
+    world.members(ROOT).starts(world, &mut starts);
     let mut quickest: Option<(usize, usize, f64)> = None;
     for slot in slots.filter(|&slot| body(slot).properties.drive == Drive::Forces) {
         let least = attractors[slot].gm * if are_many { OUTWEIGHS } else { 1.0 };
@@ -49,7 +51,7 @@ fn quickest_orbit(
             attractors[centre].gm >= least || body(centre).properties.drive != Drive::Forces
         };
         for &centre in centres.iter().filter(|&&centre| centre != slot && holds(centre)) {
-            let gap = body(slot).segment.state.relative_to(&body(centre).segment.state);
+            let gap = starts[slot].relative_to(&starts[centre]);
             let gm = attractors[slot].gm + attractors[centre].gm;
             let distance = (gap.position.length_squared() + softening * softening).sqrt();
             let seconds = distance * (distance / gm).sqrt();
@@ -64,8 +66,10 @@ fn quickest_orbit(
 
 /// A step that suits both the cluster as a whole and the quickest orbit in it.
 pub fn automatic_step(world: &World, accelerations: &[DVec3]) -> f64 {
-    let attractors = &world.roster().attractors;
-    let places = || attractors.iter().map(|a| world.bodies[a.index].segment.state.position.value());
+    let attractors = &world.members(ROOT).attractors;
+    let mut starts = Vec::new();
+    world.members(ROOT).starts(world, &mut starts);
+    let places = || starts.iter().map(|start| start.position.value());
     let centre = DVec3::from_array(
         [0, 1, 2].map(|axis| median(places().map(|place| place[axis]).collect())),
     );
@@ -93,7 +97,7 @@ impl Warnings {
         fresh: bool,
     ) -> Vec<Trouble> {
         let mut troubles = Vec::new();
-        let attractors = &world.roster().attractors;
+        let attractors = &world.members(ROOT).attractors;
         let properties = |slot: usize| world.properties(attractors[slot].index);
         let has_more =
             |slot| properties(slot).oblateness.is_some() || !properties(slot).forces.is_empty();

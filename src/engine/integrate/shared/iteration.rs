@@ -102,6 +102,10 @@ impl Iteration {
             (iterate.pull, iterate.end_pull, track.shifted) = (member.pull, 0.0, 0.0);
             track.lightness = 1.0 / member.pull;
         }
+        let outsiders = pairs.frame.iter().flat_map(|frame| &frame.outsiders);
+        for (iterate, given) in iterates[pairs.own..].iter_mut().zip(outsiders) {
+            (iterate.bend, iterate.acceleration) = *given;
+        }
         self.separations.resize(pairs.strong.len(), Separation::default());
         self.due.resize(pairs.strong.len(), 0);
         self.links.resize(pairs.strong.len(), Link::default());
@@ -110,7 +114,7 @@ impl Iteration {
             let on_first = if a.script == Script::Free { b.gm } else { 0.0 };
             let on_second = if b.script == Script::Free { a.gm } else { 0.0 };
             let share = 1.0 / (on_first + on_second);
-            let bend = if pairs.core == 0.0 {
+            let bend = if pairs.core == 0.0 && b.script != Script::Given {
                 guess::conic_bend(simd, on_first + on_second, &pair.gap, pairs.seconds)
             } else {
                 zero

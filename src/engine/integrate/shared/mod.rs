@@ -1,7 +1,8 @@
-//! The Gauss–Legendre step that all attractors share.
+//! The Gauss–Legendre step that the attractors of one group share.
 
+mod frame;
 mod iteration;
 mod pairs;
 mod solver;
 
-pub use solver::SharedSolver;
+pub use solver::{SharedSolver, SharedStart};

@@ -2,6 +2,7 @@
 
 use fearless_simd::{f64x8, prelude::*};
 
+use super::frame::Frame;
 use crate::engine::forces::LocalForces;
 use crate::engine::forces::relativity::{self, Mover};
 use crate::engine::integrate::gauss::{self, Iterate};
@@ -18,6 +19,10 @@ const GRAIN: f64 = 1e-8;
 #[derive(Clone, Default)]
 pub struct Pairs {
     pub members: Vec<Member>,
+    /// How many of them belong to the group. The rest are near outsiders, whose paths are given.
+    pub own: usize,
+    /// The frame, if the group is a nested system.
+    pub frame: Option<Frame>,
     /// The pairs that are computed in every round that moves them.
     pub strong: Vec<Pair>,
     /// The slots of each body on rails and of its parent, parents first.
@@ -53,12 +58,14 @@ pub struct Member {
     pub falls: bool,
 }
 
-/// What moves a member: forces, nothing, or a conic around the member in another slot.
+/// What moves a member: forces, nothing, a conic around the member in another slot, or the step of
+/// another group.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Script {
     Free,
     Straight,
     Rails { parent: usize, gm: f64 },
+    Given,
 }
 
 #[derive(Clone, Copy)]
@@ -142,7 +149,7 @@ impl Pairs {
             for (second, b) in self.members.iter().enumerate().skip(first + 1) {
                 let square = b.rough.position.distance_squared(a.rough.position);
                 // A body's main pull shapes its path, however slowly.
-                let main = a.strongest.1 == second || b.strongest.1 == first;
+                let main = (a.strongest.1 == second || b.strongest.1 == first) && second < self.own;
                 let felt = a.script == Script::Free || b.script == Script::Free;
                 if felt
                     && (main || square <= a.grain || !gauss::is_weak(a.gm + b.gm, square, seconds))
@@ -207,9 +214,15 @@ impl Pairs {
         let gaining = lanes::scaled(simd, &tables::STAGE_VELOCITY, self.seconds);
         let (count, one) = (self.members.len(), f64x8::splat(simd, 1.0));
         self.movers.clear();
-        self.movers.resize(count, Default::default());
+        let potential = self.frame.as_ref().map(|frame| frame.tide.potential()).unwrap_or_default();
+        self.movers.resize(count, (Stages::default(), potential));
         for first in 0..count {
-            let start = Lanes::splat(simd, self.members[first].start.velocity.value());
+            let mut start = Lanes::splat(simd, self.members[first].start.velocity.value());
+            if let Some(frame) = &self.frame {
+                start = start
+                    + Lanes::splat(simd, frame.velocity)
+                    + frame.acceleration.weigh_lanes(&gaining);
+            }
             (start + iterates[first].acceleration.weigh_lanes(&gaining))
                 .store(&mut self.movers[first].0);
             for second in first + 1..count {
@@ -222,7 +235,7 @@ impl Pairs {
                 }
             }
         }
-        for first in 0..count {
+        for first in 0..self.own {
             let a = self.mover(simd, first, iterates);
             for second in first + 1..count {
                 let b = self.mover(simd, second, iterates);
@@ -241,9 +254,13 @@ impl Pairs {
     #[inline(always)]
     fn mover<S: Simd>(&self, simd: S, slot: usize, iterates: &[Iterate]) -> Mover<S> {
         let (velocity, potential) = &self.movers[slot];
+        let mut acceleration = iterates[slot].acceleration.load(simd);
+        if let Some(frame) = &self.frame {
+            acceleration = acceleration + frame.acceleration.load(simd);
+        }
         Mover {
             velocity: velocity.load(simd),
-            acceleration: iterates[slot].acceleration.load(simd),
+            acceleration,
             potential: lanes::row(simd, potential),
         }
     }
@@ -273,7 +290,13 @@ impl Pairs {
             let StateVector { position, velocity } = members[slot].rough;
             (Lanes::line(position, velocity, times) + iterates[slot].bend.load(simd))
                 .store(&mut places[slot]);
-            Lanes::zero(simd).store(&mut iterates[slot].weak);
+            // What all members feel alike is taken off in the end, so any origin serves the tide.
+            let mut weak = Lanes::zero(simd);
+            if let Some(frame) = &self.frame {
+                weak =
+                    frame.tide.pull(simd, places[slot].load(simd)) - frame.acceleration.load(simd);
+            }
+            weak.store(&mut iterates[slot].weak);
         }
         let oblate = members.iter().any(|member| member.figure.is_some());
         let mut strong = self.strong.as_slice();

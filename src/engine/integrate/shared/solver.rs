@@ -4,9 +4,9 @@ use super::iteration::Iteration;
 use super::pairs::{Member, Pair, Pairs, Pushed, Script};
 use crate::engine::forces::{LocalForces, relativity};
 use crate::engine::integrate::gauss::{self, Cap, Failure, Iterate};
-use crate::engine::model::{Drive, Step};
-use crate::engine::numeric::{Stages, Work, larger, tables};
-use crate::engine::topology::World;
+use crate::engine::model::{Drive, Step, SystemKind};
+use crate::engine::numeric::{CompensatedState, Lanes, Stages, Work, larger, tables};
+use crate::engine::topology::{ROOT, World, primaries};
 use crate::units::WorldTime;
 
 /// The caps on a step keep two bodies that feel each other from closing to under this share of
@@ -21,6 +21,26 @@ pub struct SharedSolver {
     iteration: Iteration,
     /// The pairs of slots that may touch in the step.
     near: Vec<(usize, usize)>,
+    starts: Vec<CompensatedState>,
+}
+
+/// Where a step of a group begins.
+#[derive(Clone, Copy)]
+pub struct SharedStart<'a> {
+    pub group: usize,
+    pub time: WorldTime,
+    /// What is known of its length.
+    pub step: Step,
+    /// The state of each slot, if they are not those that the world has.
+    pub states: Option<&'a [CompensatedState]>,
+}
+
+impl SharedStart<'_> {
+    /// The start that a group has in the world, unless it has no members.
+    pub fn of(world: &World, group: usize) -> Option<Self> {
+        let segment = world.step_of(group)?;
+        Some(Self { group, time: segment.start, step: segment.step, states: None })
+    }
 }
 
 /// The cap on a step, and the pair of slots that sets it.
@@ -44,6 +64,7 @@ impl SharedSolver {
                 let (square, reach) = (gap.position.length_squared(), a.radius + b.radius);
                 let gm = Member::binding(first, a, second, b);
                 if reach > 0.0
+                    && second < self.pairs.own
                     && (gm == 0.0
                         || square * CLOSEST_SHARE * CLOSEST_SHARE < reach * reach + self.pairs.core)
                 {
@@ -65,7 +86,16 @@ impl SharedSolver {
 
     /// Solves a step, and returns the length that the bodies want for the next.
     #[inline(always)]
-    fn solve<S: Simd>(&mut self, simd: S, seconds: f64) -> Option<f64> {
+    fn solve<S: Simd>(
+        &mut self,
+        simd: S,
+        world: &World,
+        start: SharedStart,
+        seconds: f64,
+    ) -> Option<f64> {
+        if let Some(frame) = &mut self.pairs.frame {
+            frame.read(simd, world, start.group, start.time, seconds);
+        }
         self.pairs.sort_by_strength(seconds);
         if !self.iteration.solve(simd, &mut self.pairs, &mut self.iterates) {
             return None;
@@ -79,70 +109,113 @@ impl SharedSolver {
             self.iterates[*second].end_pull += members[*first].gm * inverse_square;
         }
         let mut haste = 0.0;
-        for iterate in &self.iterates {
+        let own = &mut self.iterates[..self.pairs.own];
+        for iterate in &*own {
             haste = larger(iterate.haste(), haste);
+        }
+        if start.group != ROOT {
+            // The barycentre's acceleration is the business of the step around this one.
+            let (mut sum, mut total) = (Lanes::zero(simd), 0.0);
+            for (iterate, member) in own.iter().zip(members) {
+                (sum, total) =
+                    (sum + iterate.acceleration.load(simd) * member.gm, total + member.gm);
+            }
+            for iterate in own {
+                (sum * (-1.0 / total)).add_to(simd, &mut iterate.acceleration);
+            }
         }
         Some(gauss::wanted_step(haste, seconds))
     }
 
     /// Loads the attractors and surveys them.
-    fn load(&mut self, world: &World, fresh: bool) -> Survey {
-        let (pairs, roster) = (&mut self.pairs, world.roster());
-        let slot = |id| roster.slot(world.index(id)?);
+    fn load(&mut self, world: &World, start: SharedStart) -> Survey {
+        let (pairs, roster) = (&mut self.pairs, world.members(start.group));
+        if start.states.is_none() {
+            roster.starts(world, &mut self.starts);
+        }
+        let states = start.states.unwrap_or(&self.starts);
         pairs.members.clear();
         pairs.pushed.clear();
-        let origin = world.shared_segment().map(|segment| segment.state).unwrap_or_default();
-        for (own, attractor) in roster.attractors.iter().enumerate() {
+        for (own, (attractor, &state)) in roster.attractors.iter().zip(states).enumerate() {
             let body = &world.bodies[attractor.index];
             let script = match body.properties.drive {
                 Drive::Forces => Script::Free,
-                Drive::Rails { parent, conic, .. } => slot(parent)
-                    .map_or(Script::Straight, |parent| Script::Rails { parent, gm: conic.gm() }),
+                Drive::Rails { parent, conic, .. } => {
+                    (world.index(parent).and_then(|at| roster.slot(at)))
+                        .map_or(Script::Straight, |parent| Script::Rails { parent, gm: conic.gm() })
+                }
                 _ => Script::Straight,
             };
             pairs.members.push(Member::new(
-                body.segment.state,
-                &origin,
+                state,
+                &states[0],
                 attractor,
-                body.properties.radius,
+                attractor.radius(world),
                 script,
             ));
             if !body.properties.forces.is_empty()
                 && let Some(local) = LocalForces::of(world, attractor.index, &body.segment)
             {
                 pairs.members[own].falls = false;
-                pairs.pushed.push(Pushed {
-                    slot: own,
-                    primary: world.primary(body.properties.id).and_then(slot),
-                    local,
-                });
+                let primary =
+                    primaries::primary(world, attractor.index).and_then(|at| roster.slot(at));
+                pairs.pushed.push(Pushed { slot: own, primary, local });
             }
+        }
+        pairs.own = pairs.members.len();
+        match world.system(start.group).zip(world.outside(start.group)) {
+            Some((system, outside)) => {
+                pairs.frame.get_or_insert_default();
+                for source in &outside.near {
+                    let state = world.between(source.segment(world), &system.segment, start.time);
+                    pairs.members.push(Member::new(state, &states[0], source, 0.0, Script::Given));
+                }
+            }
+            None => pairs.frame = None,
         }
         pairs.rails.clone_from(&roster.rails);
         pairs.core = world.softening * world.softening;
         pairs.relativity = relativity::strength(world);
-        dispatch!(world.simd, _ => self.survey(Cap::new(fresh)))
+        dispatch!(world.simd, _ => self.survey(Cap::new(start.step == Step::Fresh)))
     }
 
-    fn attempt(&mut self, world: &World, work: &mut Work, seconds: f64) -> Option<f64> {
-        if !afford_pairs(world, work) {
+    fn attempt(
+        &mut self,
+        world: &World,
+        start: SharedStart,
+        work: &mut Work,
+        seconds: f64,
+    ) -> Option<f64> {
+        if !afford_pairs(self.pairs.members.len(), work) {
             return None;
         }
-        dispatch!(world.simd, simd => self.solve(simd, seconds))
+        dispatch!(world.simd, simd => self.solve(simd, world, start, seconds))
     }
 
-    /// Finds the step that starts now. There is none without attractors, or once `work` is spent.
-    pub fn begin(&mut self, world: &World, work: &mut Work) -> Result<Option<Step>, Failure> {
-        let last = world.shared_segment().map(|segment| segment.step);
-        let Some(last) = last.filter(|_| afford_pairs(world, work)) else { return Ok(None) };
-        let (cap, tightest) = self.load(world, last == Step::Fresh);
-        let (local_cap, rough) = self.pairs.local_limits(last == Step::Fresh);
-        let (allowed, room) = (last.allowed(cap.min(local_cap)), WorldTime::MAX - world.now);
-        let found = gauss::find_step(allowed, rough, room, |h| self.attempt(world, work, h));
+    /// Finds a step. There is none once `work` is spent.
+    pub fn begin(
+        &mut self,
+        world: &World,
+        start: SharedStart,
+        work: &mut Work,
+    ) -> Result<Option<Step>, Failure> {
+        let attractors = &world.members(start.group).attractors;
+        if !afford_pairs(attractors.len(), work) {
+            return Ok(None);
+        }
+        let (cap, tightest) = self.load(world, start);
+        let (local_cap, rough) = self.pairs.local_limits(start.step == Step::Fresh);
+        let around = world.system(start.group).filter(|system| system.kind == SystemKind::Nested);
+        let room = around.map_or(WorldTime::MAX, |system| system.segment.end()) - start.time;
+        let allowed = start.step.allowed(cap.min(local_cap));
+        let found = gauss::find_step(allowed, rough, room, |h| self.attempt(world, start, work, h));
         if found.is_some() || work.is_spent() {
             return Ok(found);
         }
-        let index = |slot: usize| world.roster().attractors[slot].index;
+        let near = world.outside(start.group).map_or(&[][..], |outside| &outside.near);
+        let index = |slot: usize| {
+            attractors.get(slot).unwrap_or_else(|| &near[slot - attractors.len()]).index
+        };
         Err(match self.pairs.suspect(&self.iterates) {
             Some(slot) if cap > gauss::GRAVITY_IS_TAME => Failure::Runaway(index(slot)),
             _ => {
@@ -155,9 +228,15 @@ impl SharedSolver {
     }
 
     /// Computes a step in progress again. Returns whether it converged.
-    pub fn redo(&mut self, world: &World, work: &mut Work, seconds: f64) -> bool {
-        self.load(world, false);
-        self.attempt(world, work, seconds).is_some()
+    pub fn redo(
+        &mut self,
+        world: &World,
+        start: SharedStart,
+        work: &mut Work,
+        seconds: f64,
+    ) -> bool {
+        self.load(world, start);
+        self.attempt(world, start, work, seconds).is_some()
     }
 
     /// A slot's accelerations at the stages of the step last solved.
@@ -171,16 +250,16 @@ impl SharedSolver {
     }
 
     /// Finds [`Self::near`] again, after an edit that cut no step.
-    pub fn resurvey(&mut self, world: &World, work: &mut Work) {
-        if afford_pairs(world, work) {
-            self.load(world, false);
+    pub fn resurvey(&mut self, world: &World, start: SharedStart, work: &mut Work) {
+        self.near.clear();
+        if afford_pairs(world.members(start.group).attractors.len(), work) {
+            self.load(world, start);
         }
     }
 }
 
-/// Counts a pass over all pairs, and returns whether it may be made.
-fn afford_pairs(world: &World, work: &mut Work) -> bool {
-    let count = world.roster().attractors.len();
+/// Counts a pass over all pairs of so many members, and returns whether it may be made.
+fn afford_pairs(count: usize, work: &mut Work) -> bool {
     work.add(count.saturating_mul(count + 1) / 4 + 1);
     !work.is_spent()
 }

@@ -92,6 +92,8 @@ impl<'a> From<&'a live::Properties> for Properties<'a> {
             ref watches,
             ref controls,
             local_frame,
+            system: _,
+            muted: _,
             despawned: _,
         } = *properties;
         Self {
@@ -128,6 +130,8 @@ impl From<Properties<'_>> for live::Properties {
             watches: stored.watches.into(),
             controls: stored.controls.into(),
             local_frame: stored.local_frame,
+            system: None,
+            muted: false,
             despawned: false,
         }
     }
@@ -147,7 +151,7 @@ impl From<live::Drive> for Drive {
     fn from(drive: live::Drive) -> Self {
         match drive {
             live::Drive::Forces => Self::Forces,
-            live::Drive::Rails { parent, conic, since, barycentric: _ } => {
+            live::Drive::Rails { parent, conic, since, barycentric: _, own_gm: _ } => {
                 Self::Rails { parent, conic, since }
             }
             live::Drive::Fixed => Self::Fixed,
@@ -163,7 +167,7 @@ impl From<Drive> for live::Drive {
         match stored {
             Drive::Forces => Self::Forces,
             Drive::Rails { parent, conic, since } => {
-                Self::Rails { parent, conic, since, barycentric: false }
+                Self::Rails { parent, conic, since, barycentric: false, own_gm: false }
             }
             Drive::Fixed => Self::Fixed,
             Drive::Kinematic { goal } => Self::Kinematic { goal },
@@ -235,15 +239,15 @@ pub struct Segment {
 impl From<&live::Segment> for Segment {
     fn from(segment: &live::Segment) -> Self {
         // Restoring computes the step again, which gives its accelerations and bounds.
-        let live::Segment { start, anchor, state, step, acceleration: _, bounds: _ } = *segment;
+        let live::Segment { start, anchor, state, step, curve: _, bounds: _ } = *segment;
         Self { start, anchor, state: state.into(), step: step.into() }
     }
 }
 
 impl From<Segment> for live::Segment {
     fn from(Segment { start, anchor, state, step }: Segment) -> Self {
-        let (acceleration, bounds) = Default::default();
-        Self { start, anchor, state: state.into(), step: step.into(), acceleration, bounds }
+        let (curve, bounds) = Default::default();
+        Self { start, anchor, state: state.into(), step: step.into(), curve, bounds }
     }
 }
 

@@ -38,6 +38,7 @@ impl<'a> Run<'a> {
             ref fired,
             next_id,
             bodies: _,
+            systems: _,
             swarms: _,
         } = *engine;
         let finding = |&live::Finding { kind, body, other }| Finding { kind, body, other };
@@ -74,6 +75,7 @@ impl From<Run<'_>> for RunState {
             fired: stored.fired.into_iter().map(finding).collect(),
             next_id: stored.next_id,
             bodies: stored.bodies.into_iter().map(Into::into).collect(),
+            systems: Vec::new(),
             swarms: Vec::new(),
         };
         Self { clock: clock::ClockState { tick, game_micros, rate: rate.into() }, engine }

@@ -8,7 +8,8 @@ use std::collections::BTreeMap;
 use ron::value::RawValue;
 use serde::{Deserialize, Serialize};
 
-use super::drive::{Barycentric, Riding};
+use super::drive::{Barycentric, ClosedForms, Muted, OwnGm, Riding};
+use super::systems::{AskedSystems, Systems};
 use super::table::Extension;
 use crate::engine;
 use crate::gravity::RunState;
@@ -19,6 +20,11 @@ use crate::replay::{ReplayError, limits};
 const EXTENSIONS: &[&dyn Codec] = &[
     &Barycentric,
     &Riding,
+    &ClosedForms,
+    &OwnGm,
+    &Muted,
+    &AskedSystems,
+    &Systems,
     #[cfg(test)]
     &tests::SailArea,
     #[cfg(test)]

@@ -56,6 +56,7 @@ fn edit_version(edit: &Edit) -> u16 {
     use Edit::*;
     match edit {
         SetForce(_, force) if force.is_described() => V2,
+        SetSystem(..) | SetRailsPace(..) | MuteApsides(..) => V2,
         Spawn(..) | Despawn(..) | Impulse(..) | Place(..) | SetPosition(..) | SetVelocity(..)
         | SetOrientation(..) | SetSpin(..) | SetMass(..) | SetRadius(..) | SetMotion(..)
         | SetUnits(..) | SetScale(..) | SetEpoch(..) | SetIntegrator(..) | SetSoftening(..)

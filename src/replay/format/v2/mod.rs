@@ -4,4 +4,5 @@
 mod drive;
 pub(super) mod extension;
 pub(super) mod input;
+mod systems;
 mod table;
