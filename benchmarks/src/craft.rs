@@ -1,23 +1,15 @@
 //! Craft in low orbit around Earth, inside the solar system.
 
-use std::{env, num::NonZeroUsize, process::Command, time::Instant};
+use std::time::Instant;
 
-use bevy::{
-    ecs::schedule::SingleThreadedExecutor,
-    math::DVec3,
-    prelude::*,
-    tasks::{ComputeTaskPool, TaskPoolBuilder},
-};
+use bevy::{ecs::schedule::SingleThreadedExecutor, math::DVec3, prelude::*};
 use bevy_orrery::{clock::run_tick, prelude::*};
 
 use crate::{
+    child,
     game::{self, Physics},
     peer::{self, Outcome},
 };
-
-/// The first argument of a process that [`fly`]s one fleet. A process has one task pool for good,
-/// so each number of threads needs its own.
-pub const CHILD: &str = "--fly";
 
 const TICK_WARP: f64 = 1e5;
 /// The day takes six frames.
@@ -37,9 +29,7 @@ fn fleet(physics: Physics, warp: f64, count: u32, radius: f64) -> Result<App> {
     let earth = world.resource::<OrbitalGravity>().find("Earth").ok_or("there is no Earth")?;
     let earth = earth.entity();
     for number in 1..=count {
-        // Multiples of irrational numbers spread evenly, however many there are.
-        let [height, shape, tilt, node, periapsis, phase] =
-            [2.0, 3.0, 5.0, 7.0, 11.0, 13.0].map(|n: f64| (n.sqrt() * f64::from(number)).fract());
+        let [height, shape, tilt, node, periapsis, phase] = game::spread(number);
         let turn = std::f64::consts::TAU;
         let elements = Elements::new(6778.0 + 1000.0 * height, 0.01 * shape)
             .with_inclination(tilt * turn / 2.0)
@@ -56,7 +46,7 @@ fn fleet(physics: Physics, warp: f64, count: u32, radius: f64) -> Result<App> {
 pub fn ticks() -> Result {
     println!("100 craft in the full solar system at a warp of 100,000, on one thread");
     for (label, radius) in [("a tick", "0"), ("a tick, if they can collide", "0.01")] {
-        let seconds: f64 = child(&["ticks", "1", "100", radius])?.trim().parse()?;
+        let seconds: f64 = child::run("ticks", 1, &["100", radius])?.trim().parse()?;
         println!("{label:<40}{:>8.3} ms", seconds * 1e3);
     }
     println!();
@@ -66,18 +56,18 @@ pub fn ticks() -> Result {
 /// A day of many craft, beside IAS15 with test particles.
 pub fn day() -> Result {
     let ways = [
-        ("1,000 craft, one thread", ["day", "1", "1000", "0"]),
-        ("1,000 craft, two threads", ["day", "2", "1000", "0"]),
-        ("10,000 craft, one thread", ["day", "1", "10000", "0"]),
-        ("100 that can collide, one thread", ["day", "1", "100", "0.01"]),
-        ("1,000 that can collide, one thread", ["day", "1", "1000", "0.01"]),
+        ("1,000 craft, one thread", 1, ["1000", "0"]),
+        ("1,000 craft, two threads", 2, ["1000", "0"]),
+        ("10,000 craft, one thread", 1, ["10000", "0"]),
+        ("100 that can collide, one thread", 1, ["100", "0.01"]),
+        ("1,000 that can collide, one thread", 1, ["1000", "0.01"]),
     ];
     let start = fleet(Physics::Newtonian, DAY_WARP, 1000, 0.0)?;
     let mut rounds = Vec::new();
     for _ in 0..ROUNDS {
         let mut round = vec![peer::ias15(start.world().resource(), DAY)?];
-        for (_, arguments) in &ways {
-            round.push(Outcome::parse(&child(arguments)?)?);
+        for (_, threads, arguments) in &ways {
+            round.push(Outcome::parse(&child::run("day", *threads, arguments)?)?);
         }
         rounds.push(round);
     }
@@ -101,42 +91,37 @@ pub fn day() -> Result {
     Ok(())
 }
 
-fn child(arguments: &[&str]) -> Result<String> {
-    let output = Command::new(env::current_exe()?).arg(CHILD).args(arguments).output()?;
-    if !output.status.success() {
-        return Err(String::from_utf8(output.stderr)?.into());
-    }
-    Ok(String::from_utf8(output.stdout)?)
-}
-
-/// Measures one fleet, and prints the result for the process that asked.
-pub fn fly(arguments: &[String]) -> Result {
-    let [task, threads, count, radius] = arguments else {
-        return Err("expected ticks or day, and the threads, the craft and their radius".into());
+/// The fleet with the count and the radius that a process of its own is given.
+fn child_fleet(physics: Physics, warp: f64, arguments: &[String]) -> Result<App> {
+    let [count, radius] = arguments else {
+        return Err("expected the craft and their radius".into());
     };
-    let threads = threads.parse::<NonZeroUsize>()?.get();
-    ComputeTaskPool::get_or_init(|| TaskPoolBuilder::new().num_threads(threads).build());
-    let (physics, warp) =
-        if task == "ticks" { (Physics::Full, TICK_WARP) } else { (Physics::Newtonian, DAY_WARP) };
     let mut app = fleet(physics, warp, count.parse()?, radius.parse()?)?;
     // So that only the craft's steps can go to other threads.
     for (_, schedule) in app.world_mut().resource_mut::<Schedules>().iter_mut() {
         schedule.set_executor(SingleThreadedExecutor::new());
     }
-    if task == "ticks" {
-        let batch = |_| {
-            let started = Instant::now();
-            for _ in 0..TICKS_PER_BATCH {
-                run_tick(app.world_mut());
-                app.world_mut().resource_mut::<Messages<OrbitEvent>>().update();
-            }
-            started.elapsed().as_secs_f64() / f64::from(TICKS_PER_BATCH)
-        };
-        println!("{}", (0..BATCHES).map(batch).fold(f64::MAX, f64::min));
-    } else {
-        let Outcome { seconds, steps, positions } = game::timed(&mut app, DAY);
-        println!("{seconds} {steps}");
-        positions.iter().for_each(|DVec3 { x, y, z }| println!("{x} {y} {z}"));
-    }
+    Ok(app)
+}
+
+pub fn fly_ticks(arguments: &[String]) -> Result {
+    let mut app = child_fleet(Physics::Full, TICK_WARP, arguments)?;
+    let batch = |_| {
+        let started = Instant::now();
+        for _ in 0..TICKS_PER_BATCH {
+            run_tick(app.world_mut());
+            app.world_mut().resource_mut::<Messages<OrbitEvent>>().update();
+        }
+        started.elapsed().as_secs_f64() / f64::from(TICKS_PER_BATCH)
+    };
+    println!("{}", (0..BATCHES).map(batch).fold(f64::MAX, f64::min));
+    Ok(())
+}
+
+pub fn fly_day(arguments: &[String]) -> Result {
+    let mut app = child_fleet(Physics::Newtonian, DAY_WARP, arguments)?;
+    let Outcome { seconds, steps, positions } = game::timed(&mut app, DAY);
+    println!("{seconds} {steps}");
+    positions.iter().for_each(|DVec3 { x, y, z }| println!("{x} {y} {z}"));
     Ok(())
 }

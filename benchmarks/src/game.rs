@@ -59,3 +59,8 @@ pub fn timed(app: &mut App, until: f64) -> Outcome {
     let positions = gravity.bodies().map(|body| body.state().position).collect();
     Outcome { seconds, steps: gravity.steps(), positions }
 }
+
+/// Six numbers from 0 to 1. Multiples of irrational numbers spread evenly, however many there are.
+pub fn spread(number: u32) -> [f64; 6] {
+    [2.0, 3.0, 5.0, 7.0, 11.0, 13.0].map(|n: f64| (n.sqrt() * f64::from(number)).fract())
+}

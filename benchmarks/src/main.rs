@@ -2,6 +2,8 @@
 
 mod bodies;
 mod bulk;
+mod child;
+mod contacts;
 mod craft;
 /// The one piece of the library's private numerics that its `nbody` module needs.
 #[path = "../../src/engine"]
@@ -15,12 +17,15 @@ mod errors;
 mod forces;
 mod game;
 mod laws;
+mod moons;
 mod peer;
+mod rails;
 #[path = "../../tests/orrery/accuracy_reference.rs"]
 mod reference;
 mod replays;
 mod schemes;
 mod solar_system;
+mod stars;
 mod swarms;
 mod tick;
 
@@ -32,11 +37,17 @@ type Benchmark = fn() -> Result;
 
 const BENCHMARKS: &[(&str, Benchmark)] = &[
     ("solar_system", solar_system::run),
+    ("moons", moons::run),
+    ("stars", stars::run),
+    ("rails", rails::run),
     ("errors", errors::run),
     ("forces", forces::run),
+    ("tree_step", forces::tree_step),
     ("tick", tick::run),
     ("craft_tick", craft::ticks),
     ("craft_day", craft::day),
+    ("contacts", contacts::craft),
+    ("satellites", contacts::satellites),
     ("laws", laws::run),
     ("bodies", bodies::run),
     ("bulk", bulk::run),
@@ -46,10 +57,18 @@ const BENCHMARKS: &[(&str, Benchmark)] = &[
     ("schemes", schemes::run),
 ];
 
+const CHILD_TASKS: &[(&str, child::Task)] = &[
+    ("ticks", craft::fly_ticks),
+    ("day", craft::fly_day),
+    ("satellites", contacts::fly_satellites),
+    ("tree", forces::fly_tree),
+];
+
 fn main() -> ExitCode {
     let asked: Vec<String> = env::args().skip(1).collect();
-    if asked.first().is_some_and(|first| first == craft::CHILD) {
-        let flown = craft::fly(&asked[1..]).inspect_err(|error| eprintln!("{error}"));
+    if asked.first().is_some_and(|first| first == child::FLAG) {
+        let flown =
+            child::serve(CHILD_TASKS, &asked[1..]).inspect_err(|error| eprintln!("{error}"));
         return ExitCode::from(u8::from(flown.is_err()));
     }
     let known: Vec<&str> = BENCHMARKS.iter().map(|&(name, _)| name).collect();

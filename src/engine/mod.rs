@@ -24,6 +24,8 @@ mod tests;
 mod topology;
 mod view;
 
+use std::collections::BTreeSet;
+
 pub use conservation::{Conservation, Unmeasured};
 pub use edit::Edit;
 pub use model::swarm::{Belt, Particles, SwarmSpec};
@@ -49,7 +51,8 @@ use self::reports::Reports;
 use self::schedule::Scheduler;
 pub(crate) use self::schedule::{Advance, Progress};
 use self::topology::World;
-pub(crate) use self::view::{ViewedBody, WorldView};
+use self::view::Neighbours;
+pub(crate) use self::view::{Excerpt, Scope, ViewedBody, WorldView};
 use crate::units::{Units, WorldTime};
 
 /// A [`State`] with everything derived from it that it takes to run on.
@@ -60,6 +63,7 @@ pub(crate) struct Engine {
     solvers: Solvers,
     dirty: Dirty,
     alarms: Alarms,
+    neighbours: Neighbours,
     pub library: ForceLibrary,
     pub history: History,
     pub drift: DriftMeter,
@@ -81,7 +85,20 @@ impl Engine {
     fn around(state: State, library: ForceLibrary) -> Self {
         let (scheduler, solvers, dirty, alarms, history, drift, reports, work) = Default::default();
         let world = World::new(state);
-        Self { world, scheduler, solvers, dirty, alarms, library, history, drift, reports, work }
+        let neighbours = Neighbours::default();
+        Self {
+            world,
+            scheduler,
+            solvers,
+            dirty,
+            alarms,
+            neighbours,
+            library,
+            history,
+            drift,
+            reports,
+            work,
+        }
     }
 
     /// An engine that goes on from `state`. The steps in progress are computed again, not cut.
@@ -116,12 +133,14 @@ impl Engine {
             solvers,
             dirty,
             alarms,
+            neighbours,
             library,
             history,
             drift,
             reports,
             work,
         } = self;
+        *neighbours = Neighbours::default();
         (
             Editor { world, library, dirty, alarms, solvers, history, drift, reports, work },
             scheduler,
@@ -201,6 +220,45 @@ impl Engine {
     /// The pairs that were searched closely for events in those steps.
     pub fn close_looks(&self) -> u64 {
         self.solvers.close_looks
+    }
+
+    /// See [`Neighbours::search`].
+    pub fn near(&self, id: BodyId, distance: f64, visit: impl FnMut(BodyId, f64) -> f64) {
+        self.neighbours.search(&self.world, id, distance, visit);
+    }
+
+    pub fn mutes_apsides(&self) -> bool {
+        self.world.mutes_apsides
+    }
+
+    /// Sets whether all apsides go unreported. It changes no path.
+    pub fn mute_apsides(&mut self, muted: bool) {
+        if core::mem::replace(&mut self.world.mutes_apsides, muted) != muted {
+            self.parts().0.invalidate(edit::Change::Events);
+        }
+    }
+
+    /// Stops the members of the systems that hold no craft and none of `needed`, and whose heads are
+    /// not `awake`. The rest of the world sees a system as a point, and so moves as it would have.
+    pub fn rest_systems(&mut self, needed: &[BodyId], awake: &BTreeSet<BodyId>) {
+        let world = &self.world;
+        let is_needed =
+            |it: &&model::Body| !it.properties.attracts || needed.contains(&it.properties.id);
+        let around =
+            world.bodies.iter().filter(is_needed).flat_map(|it| world.systems_around(&it.segment));
+        let held = BTreeSet::from_iter(around.map(|system| system.head));
+        let heads = world.systems.iter().map(|system| system.head);
+        self.world.dormant = heads.filter(|it| !held.contains(it) && !awake.contains(it)).collect();
+    }
+
+    /// The heads of the systems that [`Self::rest_systems`] has stopped, less any that a craft has entered.
+    pub fn resting_systems(&self) -> &BTreeSet<BodyId> {
+        &self.world.dormant
+    }
+
+    /// Whether a stopped system is needed after all, so that this engine can go no further.
+    pub fn has_woken(&self) -> bool {
+        self.dirty.has_woken
     }
 
     /// Keeps the present scale for good, if there is one.

@@ -4,7 +4,9 @@ use bevy::math::{DQuat, DVec3};
 use bevy::prelude::*;
 
 use super::{BodyRef, OrbitalGravity};
-use crate::engine::{Atmosphere, BodyId, Motion, NamedForce, Oblateness, ViewedBody, Watch};
+use crate::engine::{
+    Atmosphere, BodyId, Motion, NamedForce, Oblateness, SystemKind, ViewedBody, Watch,
+};
 use crate::orbit::{Conic, Maneuver, StateVector, Thrust};
 
 /// One body as it is now, from [`OrbitalGravity::body`]. All values are in world units.
@@ -158,6 +160,58 @@ impl<'a> BodyView<'a> {
     /// primaries upward always ends.
     pub fn primary(self) -> Option<BodyView<'a>> {
         self.gravity.body(self.gravity.engine.view().primary(self.id())?)
+    }
+
+    /// The head of the innermost [system](SystemKind) that it is in. Systems are formed as time
+    /// moves, so there is none just after a load of a scenario or an edit to an attracting body.
+    pub fn system(self) -> Option<BodyView<'a>> {
+        self.gravity.body(self.body.system()?)
+    }
+
+    /// The kind of system that it has been asked to head.
+    pub fn asked_system(self) -> Option<SystemKind> {
+        self.body.properties.system
+    }
+
+    /// The `GM` that [`Edit::SetRailsPace`](super::Edit::SetRailsPace) has given its rails.
+    pub fn rails_gm(self) -> Option<f64> {
+        self.body.properties.own_gm()
+    }
+
+    /// Whether [`Edit::MuteApsides`](super::Edit::MuteApsides) has muted it.
+    pub fn has_muted_apsides(self) -> bool {
+        self.body.properties.muted
+    }
+
+    /// The other bodies whose centres are within a distance of its own, nearest first, each with
+    /// its distance.
+    ///
+    /// The first such query after a tick or an edit sorts all bodies into a tree. Each further one
+    /// looks only at those nearby.
+    pub fn within(self, distance: f64) -> Vec<(BodyView<'a>, f64)> {
+        let mut found = Vec::new();
+        self.gravity.engine.near(self.id(), distance, |id, apart| {
+            found.extend(self.gravity.body(id).map(|body| (body, apart)));
+            distance
+        });
+        found.sort_by(|a, b| a.1.total_cmp(&b.1).then(a.0.id().cmp(&b.0.id())));
+        found
+    }
+
+    /// The nearest other body that `accepts` is true of, with the distance between their centres.
+    /// Of equally near ones it is the oldest.
+    pub fn nearest(
+        self,
+        mut accepts: impl FnMut(BodyView<'a>) -> bool,
+    ) -> Option<(BodyView<'a>, f64)> {
+        let mut found: Option<(BodyView, f64)> = None;
+        self.gravity.engine.near(self.id(), f64::INFINITY, |id, apart| {
+            let is_nearer = found.is_none_or(|(body, least)| (apart, id) < (least, body.id()));
+            let better = self.gravity.body(id).filter(|&body| is_nearer && accepts(body));
+            found = better.map(|body| (body, apart)).or(found);
+            found.map_or(f64::INFINITY, |found| found.1)
+        });
+        found
     }
 
     /// The two-body orbit that it is on around its primary, which gives its elements and period.

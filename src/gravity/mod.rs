@@ -5,6 +5,7 @@ mod awaited;
 mod binding;
 mod body;
 mod body_view;
+mod edit_log;
 mod event;
 mod flight;
 mod journal;

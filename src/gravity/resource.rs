@@ -23,8 +23,7 @@ pub struct OrbitalGravity {
     pub(crate) journal: Journal,
     /// Changes whenever a stored state or a new run replaces the running one.
     pub(crate) restores: u64,
-    /// How many edits have been applied.
-    pub(crate) edits: u64,
+    pub(crate) edits: super::edit_log::EditLog,
     pub(crate) rollbacks: super::rollback::Rollbacks,
     pub(super) bindings: Bindings,
     pub(super) moving: MovingBodies,
@@ -134,6 +133,17 @@ impl OrbitalGravity {
     /// Queues a change of the date at world time zero.
     pub fn set_epoch(&mut self, epoch: impl Into<Option<Epoch>>) {
         self.queued.push(Edit::SetEpoch(epoch.into()));
+    }
+
+    /// Sets whether every body's apsides go unreported, whatever [`Edit::MuteApsides`] has said.
+    ///
+    /// It changes no path, so it is no edit: it takes effect at once, outlasts a load, and is not
+    /// recorded. A game whose logic reads apsides should use the edit.
+    pub fn mute_all_apsides(&mut self, muted: bool) {
+        if self.engine.mutes_apsides() != muted {
+            self.engine.mute_apsides(muted);
+            self.edits.note(None);
+        }
     }
 
     /// Runs the [`WorldSample`](super::WorldSample) schedule at every later multiple of `period`.

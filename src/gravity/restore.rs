@@ -132,6 +132,7 @@ pub(crate) fn restore(
         gravity.bindings.unbind(id);
     }
     engine.drift.switch(gravity.engine.drift.is_on());
+    engine.mute_apsides(gravity.engine.mutes_apsides());
     (gravity.engine, gravity.journal) = (engine, Journal::Off);
     gravity.queued.clear();
     gravity.awaited.clear();
@@ -203,6 +204,8 @@ pub(crate) fn roll_back<E>(
     gravity.engine.inherit_history(history);
     (gravity.rollbacks, gravity.restores) = (rollbacks, restores);
     // A prediction treats a rollback as an edit: the old path is shown until the new one is ready.
-    gravity.edits += u64::from(result.is_ok());
+    if result.is_ok() {
+        gravity.edits.note(None);
+    }
     result
 }

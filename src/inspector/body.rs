@@ -6,7 +6,7 @@ use super::field;
 use super::form::Form;
 use super::place::{self, Place};
 use super::search::name;
-use crate::engine::{BodyMass, Edit, Motion};
+use crate::engine::{BodyMass, Edit, Motion, SystemKind};
 use crate::gravity::BodyView;
 use crate::units::Quantity;
 
@@ -16,6 +16,20 @@ pub(super) const MOTIONS: &[(Motion, &str, &str)] = &[
     (Motion::Rails, "Rails", "Follows an exact conic around its primary."),
     (Motion::Fixed, "Fixed", "Stays where it is put."),
     (Motion::Kinematic, "Kinematic", "Feels no force, and keeps its velocity."),
+];
+
+const SYSTEMS: &[(Option<SystemKind>, &str, &str)] = &[
+    (None, "Auto", "It and its moons take steps of their own only if that costs no accuracy."),
+    (
+        Some(SystemKind::Nested),
+        "Nested",
+        "It and its moons take their own steps, and feel outside tides.",
+    ),
+    (
+        Some(SystemKind::Isolated),
+        "Isolated",
+        "It and its moons take their own steps, and feel each other alone.",
+    ),
 ];
 
 /// Draws a body, and returns the edit that the user made to it.
@@ -50,6 +64,11 @@ pub(super) fn panel(
                 Some(primary) if motion == Motion::Rails => Edit::PutOnRails(id, primary.id()),
                 _ => Edit::SetMotion(id, motion),
             });
+        }
+        if body.motion() == Motion::Massive
+            && let Some(kind) = form.choice(ui, "System", body.asked_system(), SYSTEMS)
+        {
+            edit = Some(Edit::SetSystem(id, kind));
         }
         let [mass, radius] = mass_and_radius(ui, form, body.mass(), body.radius());
         if let Some(mass) = mass {

@@ -4,11 +4,10 @@ use std::sync::{Mutex, PoisonError};
 
 use bevy::prelude::*;
 
-use super::forecast::Forecast;
 use super::refresh::{self, BodyJob};
 use crate::engine::Background;
 
-type Job = Background<Mutex<Vec<BodyJob<Forecast>>>>;
+type Job = Background<Mutex<Vec<BodyJob>>>;
 
 /// Applies the job that is done, and starts the next when none is under way.
 pub(super) fn keep_up(world: &mut World, mut job: Local<Option<Job>>) {

@@ -5,6 +5,7 @@
 //! here only reads the simulation.
 
 mod alone;
+mod flight;
 mod forecast;
 #[cfg(feature = "gizmos")]
 mod gizmos;
@@ -16,6 +17,7 @@ mod trace;
 
 use bevy::prelude::*;
 
+pub use forecast::PendingPrediction;
 #[cfg(feature = "gizmos")]
 pub use gizmos::PredictionGizmos;
 pub use line::PredictionLine;
@@ -56,7 +58,8 @@ impl Plugin for PredictionPlugin {
                 alone::keep_up.after(ApplyEdits).before(SceneSystems::Origin),
             );
         }
-        app.add_observer(refresh::forget)
+        app.init_resource::<refresh::Unfinished>()
+            .add_observer(refresh::forget)
             .configure_sets(PostUpdate, DisplayLaws.before(SceneSystems::Origin))
             .add_systems(PostUpdate, trace::trace.in_set(SceneSystems::Lines));
     }

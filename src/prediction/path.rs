@@ -1,5 +1,7 @@
 //! A predicted path and its events.
 
+use core::ops::Range;
+
 use bevy::prelude::*;
 
 use crate::{engine::BodyId, gravity::OrbitEvent, orbit::StateVector, units::WorldTime};
@@ -42,6 +44,8 @@ pub struct Prediction {
     /// Never empty.
     pub(super) points: Vec<PathPoint>,
     pub(super) events: Vec<OrbitEvent>,
+    /// The index of the point after each gap.
+    pub(super) gaps: Vec<usize>,
     pub(super) ending: Ending,
 }
 
@@ -77,20 +81,26 @@ impl Prediction {
         self.points[self.points.len() - 1].time
     }
 
+    /// The spans that it has flown but has no points or apsides in. A path leaves one where it would
+    /// otherwise use up its points while the body only goes round, waiting for a manoeuvre.
+    pub fn gaps(&self) -> impl Iterator<Item = Range<WorldTime>> {
+        self.gaps.iter().map(|&after| self.points[after - 1].time..self.points[after].time)
+    }
+
     /// Why it goes no further.
     pub fn ending(&self) -> Ending {
         self.ending
     }
 
-    /// The body at any time from the start to the end. Between points, this is a cubic through
-    /// the two on either side.
+    /// The body at any time from the start to the end that is in none of the [gaps](Self::gaps).
+    /// Between points, this is a cubic through the two on either side.
     pub fn at(&self, time: WorldTime) -> Option<PathPoint> {
         let next = self.points.partition_point(|point| point.time < time);
         let to = *self.points.get(next)?;
         if to.time == time {
             return Some(to);
         }
-        let from = self.points[next.checked_sub(1)?];
+        let from = self.points[next.checked_sub(1).filter(|_| !self.gaps.contains(&next))?];
         let seconds = (to.time - from.time).span_secs();
         let share = (time - from.time).span_secs() / seconds;
         let (leaving, arriving) = (from.state.velocity, to.state.velocity);

@@ -4,7 +4,7 @@ use bevy::{ecs::entity::EntityHashMap, prelude::*};
 
 use super::forecast::{Forecast, Question};
 use super::{Ending, Predict, PredictError, Prediction, PredictionLine};
-use crate::engine::{self, BodyId};
+use crate::engine::{self, BodyId, Scope};
 use crate::gravity::OrbitalGravity;
 use crate::orbit::Maneuver;
 use crate::scene::{Reference, Subjects};
@@ -14,6 +14,9 @@ use crate::units::WorldTime;
 const MOST_BODIES: usize = 32;
 /// A path is renewed once one part in this many has been flown, so its far end hardly jumps.
 const USED_PART: i128 = 8;
+/// The engine's work in one job, after which the rest is left to the next. It is a few tenths of a
+/// second on another thread, or a few milliseconds of a frame where there is none.
+const SLICE: u64 = if bevy::tasks::cfg::multi_threaded!() { 2_000_000 } else { 30_000 };
 
 /// What a body's prediction, or its error, was computed from.
 #[derive(Component, Clone, Copy, PartialEq)]
@@ -36,7 +39,7 @@ impl Basis {
         let burns = controls.is_some_and(|set| set.manual.is_some() && set.burn.is_some());
         Self {
             time: gravity.time(),
-            edits: gravity.edits,
+            edits: gravity.edits.count(),
             restores: gravity.restores,
             id,
             frame: request.frame.body(gravity, id),
@@ -57,19 +60,37 @@ impl Basis {
 #[derive(Component)]
 pub(super) struct Framed(pub Vec<(Reference, Prediction)>);
 
-/// The predictions to compute for one body, or their results.
-pub(super) struct BodyJob<T> {
+/// What a body's prediction depends on.
+#[derive(Component)]
+pub(super) struct Reach(Scope);
+
+impl Reach {
+    /// Whether the edits after the first `count` were all to craft that the path cannot meet.
+    fn is_spared(&self, gravity: &OrbitalGravity, count: u64) -> bool {
+        let is_near = |id| gravity.engine.view().is_in_scope(&self.0, id);
+        gravity.edits.since(count).is_some_and(|mut edited| !edited.any(is_near))
+    }
+}
+
+/// The predictions of one body, each with its frame. That of its own is `None`.
+pub(super) struct BodyJob {
     entity: Entity,
     basis: Basis,
-    own: Result<T, PredictError>,
-    framed: Vec<(Reference, T)>,
+    open: Vec<(Option<Reference>, Question)>,
+    done: Vec<(Option<Reference>, Result<Forecast, PredictError>)>,
 }
+
+/// The jobs that go on in the next slice.
+#[derive(Resource, Default)]
+pub(super) struct Unfinished(Vec<BodyJob>);
 
 /// Whether the mere passing of time has put a prediction out of date.
 fn has_expired(present: &Basis, request: &Predict, path: &Prediction) -> bool {
     let (start, now) = (path.start(), present.time);
-    let span = (path.end() - start).as_attos();
-    let life = if path.ending() == Ending::Impact { span } else { span / USED_PART };
+    let end = path.gaps().next().map_or(path.end(), |gap| gap.start);
+    let span = (end - start).as_attos();
+    let life =
+        if path.ending() == Ending::Impact && end == path.end() { span } else { span / USED_PART };
     let is_missed = |trial: &Maneuver| trial.start() < now && trial.end() >= start;
     now != start
         && ((now - start).as_attos() >= life
@@ -81,7 +102,7 @@ type Asking = (
     Entity,
     &'static BodyId,
     &'static Predict,
-    Option<&'static Basis>,
+    Option<(&'static mut Basis, Option<&'static Reach>)>,
     Option<&'static Prediction>,
 );
 
@@ -103,75 +124,103 @@ fn frames_shown(
     frames
 }
 
-/// Copies what the stale predictions need, if there are any.
+/// Copies what the stale predictions need, if there are any, and takes up the unfinished ones.
 pub(super) fn gather(
     gravity: Res<OrbitalGravity>,
-    bodies: Query<Asking>,
+    mut bodies: Query<Asking>,
     subjects: Subjects,
     lines: Query<Entity, With<PredictionLine>>,
-) -> Option<Vec<BodyJob<Question>>> {
+    mut unfinished: ResMut<Unfinished>,
+) -> Option<Vec<BodyJob>> {
     let frames = frames_shown(&subjects, lines.iter());
     let views = |entity: Entity| frames.get(&entity).map_or(&[][..], Vec::as_slice);
-    let mut stale = Vec::new();
-    for (entity, &id, request, old, path) in &bodies {
+    let (mut stale, mut under_way) = (Vec::new(), core::mem::take(&mut unfinished.0));
+    under_way.retain(|job| bodies.contains(job.entity));
+    for (entity, &id, request, mut old, path) in &mut bodies {
         let new = Basis::new(&gravity, id, request, views(entity));
-        if old.is_none_or(|&old| old != Basis { time: old.time, ..new })
-            || path.is_some_and(|path| has_expired(&new, request, path))
+        // An edit does not stop a job, or a pilot who steers would never see a long path.
+        let is_wanted = |old: Basis| old == Basis { time: old.time, edits: old.edits, ..new };
+        under_way.retain(|job| job.entity != entity || is_wanted(job.basis));
+        if let Some((old, Some(reach))) = &mut old
+            && old.edits != new.edits
+            && reach.is_spared(&gravity, old.edits)
         {
+            old.edits = new.edits;
+        }
+        let old = old.map(|old| *old.0);
+        let is_stale = old.is_none_or(|old| old != Basis { time: old.time, ..new })
+            || path.is_some_and(|path| has_expired(&new, request, path));
+        if is_stale && under_way.iter().all(|job| job.entity != entity) {
             stale.push((old.map(|old| (old.restores, old.time, old.edits)), entity, new, request));
         }
     }
     // The oldest go first, so that none starves.
     stale.sort_unstable_by_key(|&(age, _, new, _)| (age, new.id));
-    let questions: Vec<_> = (stale.into_iter().take(MOST_BODIES))
-        .map(|(_, entity, basis, request)| {
-            let ask = |frame| Question::new(&gravity, basis.id, request, frame);
-            let framed = views(entity).iter().filter_map(|&frame| Some((frame, ask(frame).ok()?)));
-            BodyJob { entity, basis, own: ask(basis.frame.into()), framed: framed.collect() }
-        })
-        .collect();
-    (!questions.is_empty()).then_some(questions)
+    stale.truncate(MOST_BODIES - under_way.len());
+    under_way.extend(stale.into_iter().map(|(_, entity, basis, request)| {
+        let mut job = BodyJob { entity, basis, open: Vec::new(), done: Vec::new() };
+        for frame in views(entity).iter().copied().map(Some).chain([None]) {
+            match Question::new(&gravity, basis.id, request, frame.unwrap_or(basis.frame.into())) {
+                Ok(question) => job.open.push((frame, question)),
+                Err(error) => job.done.push((frame, Err(error))),
+            }
+        }
+        job
+    }));
+    (!under_way.is_empty()).then_some(under_way)
 }
 
-pub(super) fn compute(jobs: Vec<BodyJob<Question>>) -> Vec<BodyJob<Forecast>> {
-    let answers = jobs.into_iter().map(|BodyJob { entity, basis, own, framed }| {
-        let framed = framed.into_iter().filter_map(|(frame, it)| Some((frame, it.answer().ok()?)));
-        BodyJob { entity, basis, own: own.and_then(Question::answer), framed: framed.collect() }
-    });
-    answers.collect()
+/// Gives each job its share of a slice.
+pub(super) fn compute(mut jobs: Vec<BodyJob>) -> Vec<BodyJob> {
+    let share = SLICE / jobs.len().max(1) as u64;
+    for BodyJob { open, done, .. } in &mut jobs {
+        let mut budget = share;
+        open.retain_mut(|(frame, question)| {
+            question.work(&mut budget).map(|answer| done.push((*frame, answer))).is_none()
+        });
+    }
+    jobs
 }
 
 /// Puts the results on the entities that still want them. One that an edit has overtaken is
 /// still the best there is, and [`gather`] will find it stale.
 pub(super) fn apply(
-    In(output): In<Vec<BodyJob<Forecast>>>,
+    In(output): In<Vec<BodyJob>>,
     gravity: Res<OrbitalGravity>,
     asking: Query<Has<PredictError>, With<Predict>>,
+    mut unfinished: ResMut<Unfinished>,
     mut commands: Commands,
 ) {
-    let current = output.into_iter().filter(|body| body.basis.is_of(&gravity));
-    for BodyJob { entity, basis, own, framed } in current {
-        let Ok(had_failed) = asking.get(entity) else { continue };
-        let mut body = commands.entity(entity);
-        match own {
-            Ok(forecast) => {
-                body.try_remove::<PredictError>();
-                let framed =
-                    framed.into_iter().map(|(frame, it)| (frame, it.into_prediction(&gravity)));
-                let own = forecast.into_prediction(&gravity);
-                body.try_insert((basis, own, Framed(framed.collect())));
-            }
-            Err(error) => {
-                if !had_failed {
-                    warn!("{entity} has no prediction: {error}");
+    for job in output.into_iter().filter(|body| body.basis.is_of(&gravity)) {
+        let Ok(had_failed) = asking.get(job.entity) else { continue };
+        if !job.open.is_empty() {
+            unfinished.0.push(job);
+            continue;
+        }
+        let (entity, mut body, mut framed) = (job.entity, commands.entity(job.entity), Vec::new());
+        for answer in job.done {
+            match answer {
+                (Some(frame), path) => {
+                    framed.extend(path.map(|path| (frame, path.into_prediction(&gravity))));
                 }
-                body.try_remove::<(Prediction, Framed)>().try_insert((basis, error));
+                (None, Ok(path)) => {
+                    let reach = Reach(path.scope.clone());
+                    body.try_remove::<PredictError>()
+                        .try_insert((reach, path.into_prediction(&gravity)));
+                }
+                (None, Err(error)) => {
+                    if !had_failed {
+                        warn!("{entity} has no prediction: {error}");
+                    }
+                    body.try_remove::<(Prediction, Reach)>().try_insert(error);
+                }
             }
         }
+        body.try_insert((job.basis, Framed(framed)));
     }
 }
 
 pub(super) fn forget(removed: On<Remove, Predict>, mut commands: Commands) {
     let mut body = commands.entity(removed.entity);
-    body.try_remove::<(Basis, Prediction, Framed, PredictError, PredictionLine)>();
+    body.try_remove::<(Basis, Reach, Prediction, Framed, PredictError, PredictionLine)>();
 }

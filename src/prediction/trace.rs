@@ -2,7 +2,7 @@
 
 use bevy::{ecs::query::QueryData, math::DVec3, prelude::*};
 
-use super::forecast::{bend, first_part};
+use super::flight::{bend, first_part};
 use super::refresh::{Basis, Framed};
 use super::{Prediction, PredictionLine};
 use crate::engine::BodyId;

@@ -23,8 +23,9 @@ pub(super) fn engine_at(contents: &Contents, date: Epoch) -> Result<Engine, Stri
 
     let mut engine = contents.engine.restarted(back).map_err(|error| error.to_string())?;
     engine.work = Work::limited(Some(MOST_WORK));
+    engine.mute_apsides(true);
     while engine.now() < span {
-        // Reports are taken as they come, or a century of apsides would pile up.
+        // Reports are taken as they come, or a century of them would pile up.
         engine.advance(span, |progress| progress.events.is_empty());
         if let Some(event) = engine.reports.events.drain(..).find(|event| event.kind.is_collision())
         {
@@ -47,7 +48,13 @@ pub(super) fn engine_at(contents: &Contents, date: Epoch) -> Result<Engine, Stri
 
 /// Whether the bodies still move as the scenario asks. The game hears of these when it starts.
 fn is_advice(trouble: &Trouble) -> bool {
-    matches!(trouble, Trouble::FalseForce { .. } | Trouble::TurnedToLeapfrog { .. })
+    matches!(
+        trouble,
+        Trouble::FalseForce { .. }
+            | Trouble::TurnedToLeapfrog { .. }
+            | Trouble::NoSystem { .. }
+            | Trouble::QuickMoon { .. }
+    )
 }
 
 fn check_only_gravity(contents: &Contents) -> Result<(), String> {

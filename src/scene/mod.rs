@@ -14,6 +14,7 @@ mod origin;
 mod place;
 mod proxy;
 mod pull_in;
+mod relative;
 mod sets;
 mod sky;
 mod swarm;
@@ -32,6 +33,7 @@ pub use orbit_line::OrbitLine;
 pub use origin::{FloatingOrigin, OriginShifted};
 pub use place::ScaleToRadius;
 pub use proxy::{Proxy, ProxyAppeared};
+pub use relative::{BodySpace, RelativePosition};
 pub use sets::SceneSystems;
 pub use swarm::SwarmPoints;
 #[cfg(feature = "render")]
@@ -75,7 +77,7 @@ pub(crate) fn build(app: &mut App) {
         .add_systems(
             PostUpdate,
             (
-                origin::follow.in_set(SceneSystems::Origin),
+                (relative::follow_bodies, origin::follow).chain().in_set(SceneSystems::Origin),
                 (proxy::keep_up, place::place_proxies).chain().in_set(SceneSystems::Place),
                 (place::place, place::check_parents).in_set(SceneSystems::Place),
                 (orbit_line::trace, trail::extend, sky::forget_the_past)

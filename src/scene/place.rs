@@ -2,7 +2,7 @@
 
 use bevy::{ecs::query::QueryData, prelude::*};
 
-use super::{MainView, Proxy, SceneAxes, View, sky::ShownSky};
+use super::{MainView, Proxy, RelativePosition, SceneAxes, View, sky::ShownSky};
 use crate::engine::{BodyId, Compensated};
 use crate::gravity::{Radius, WorldOrientation, WorldPosition};
 
@@ -18,6 +18,7 @@ pub struct ScaleToRadius;
 pub(super) struct Placed {
     position: &'static WorldPosition,
     id: Option<&'static BodyId>,
+    relative: Option<&'static RelativePosition>,
     orientation: Option<&'static WorldOrientation>,
     radius: Option<&'static Radius>,
     to_radius: Has<ScaleToRadius>,
@@ -27,7 +28,10 @@ impl PlacedItem<'_, '_> {
     /// Where it is in this frame, if that is anywhere.
     pub fn position(&self, sky: &ShownSky) -> Option<Compensated> {
         let given = || self.position.is_finite().then(|| self.position.0.into());
-        self.id.and_then(|&id| sky.position(id)).or_else(given)
+        self.id
+            .and_then(|&id| sky.position(id))
+            .or_else(|| self.relative?.shown(sky))
+            .or_else(given)
     }
 
     /// The transform that draws it, made from the game's own.
@@ -107,7 +111,7 @@ pub(super) fn check_parents(
         if parents.get(parent).is_ok_and(|parent| *parent != GlobalTransform::IDENTITY) {
             warn_once!(
                 "{entity} has a WorldPosition, to which its parent's transform is added; \
-                 remove its ChildOf, and use Orbit::around to place it relative to a body"
+                 remove its ChildOf, and use a RelativePosition to place it relative to a body"
             );
         }
     }

@@ -185,10 +185,15 @@ impl View {
     /// The world position that is drawn at a scene position. With [`SceneAxes::Flat`], `z` is
     /// that of the origin.
     pub fn to_world(&self, scene: Vec3) -> DVec3 {
+        self.origin.plus(self.offset_at(scene), DVec3::ZERO).value()
+    }
+
+    /// The world offset from the origin that is drawn at a scene position.
+    pub(crate) fn offset_at(&self, scene: Vec3) -> DVec3 {
         let drawn = self.flatten(scene.as_dvec3());
         let sight = drawn - self.eye;
         let real = drawn + sight * (pull_in::stretch(sight.length()) - 1.0);
-        self.origin.plus(self.offset_of(real), DVec3::ZERO).value()
+        self.offset_of(real)
     }
 
     /// Turns a world direction to the scene's axes. It is not scaled.

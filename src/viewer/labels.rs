@@ -102,14 +102,14 @@ pub(super) fn paint(
         (context.layer_painter(egui::LayerId::background()), context.zoom_factor());
     let Some(height) = camera.logical_viewport_size().map(|size| size.y / zoom) else { return };
     let focal_length = camera.clip_from_view().y_axis.y * height / 2.0;
-    let from = view.to_world(eye.translation());
+    let from = view.offset_at(eye.translation());
     let sights: Vec<_> = (ranked(&gravity, view.focus()).into_iter())
         .filter_map(|body| {
             let (place, looks) = bodies.get(body.entity()).ok()?;
             let [red, green, blue] =
                 looks.copied().unwrap_or_default().srgb().map(|part| (part * 255.0) as u8);
             let (scene, color) = (place.translation(), Color32::from_rgb(red, green, blue));
-            Some(Sight { body, color, scene, offset: view.to_world(scene) - from })
+            Some(Sight { body, color, scene, offset: view.offset_at(scene) - from })
         })
         .collect();
     let discs: Vec<_> =

@@ -12,8 +12,11 @@ use std::time::Instant;
 
 use bevy::{math::DVec3, prelude::*, tasks::TaskPoolBuilder};
 
+use bevy_orrery::{clock::run_tick, prelude::*};
 use nbody::{Method, Solver, Workers};
 use samples::Reference;
+
+use crate::{child, game};
 
 /// The median error to which each tree is tuned.
 const ERROR: f64 = 2e-3;
@@ -96,6 +99,52 @@ fn tree() -> Result {
     ])?;
     conclude([one, two], [peer_one.min(rebound), peer_two.min(rebound)]);
     Ok(())
+}
+
+/// A whole tick with one tree step, beside REBOUND's forces alone.
+pub fn tree_step() -> Result {
+    let cluster = &Cluster::new(100_000);
+    let ours = tune(|theta| cluster.ours(Method::Tree { theta }, 1, 2))?;
+    let rebound = tune(|theta| peers::rebound(cluster, theta, 1))?;
+    let forces = || cluster.ours(Method::Tree { theta: ours }, 10, 1);
+    // With no thread in the pool, the one that runs the tick does all.
+    let tick = || Ok(child::run("tree", 0, &[&ours.to_string()])?.trim().parse()?);
+    println!("A tree step of 100,000 bodies on one thread");
+    let [_, whole, theirs] = race([
+        ("our forces", &forces),
+        ("our whole tick", &|| tick().and_then(|seconds| Ok(Outcome { seconds, ..forces()? }))),
+        ("REBOUND's forces", &|| peers::rebound(cluster, rebound, 2)),
+    ])?;
+    println!("bevy_orrery is {:.1} times as fast\n", theirs / whole);
+    Ok(())
+}
+
+/// Prints the seconds of the quickest tick, in a process of its own.
+pub fn fly_tree(arguments: &[String]) -> Result {
+    let theta = arguments.first().ok_or("expected the opening angle")?.parse()?;
+    let (mut app, (positions, gm)) = (game::empty(), samples::plummer(100_000));
+    let mut clock = app.world_mut().resource_mut::<Clock>();
+    let step = WorldTime::from_secs(0.01 * clock.step().as_secs_f64());
+    clock.set_time_scale(TimeScale::World(0.01))?;
+    let world = app.world_mut();
+    world.resource_mut::<OrbitalGravity>().set_integrator(Integrator::tree(step, Some(theta)));
+    world.resource_mut::<OrbitalGravity>().set_softening(1e-3);
+    world.spawn_batch(
+        positions.into_iter().zip(gm).map(|(at, gm)| (Body::massive_gm(gm), WorldPosition(at))),
+    );
+    game::take_edits(&mut app);
+    let tick = |_| {
+        let started = Instant::now();
+        run_tick(app.world_mut());
+        let seconds = started.elapsed().as_secs_f64();
+        // A frame has the engine keep its steps, as drawing needs.
+        app.update();
+        seconds
+    };
+    let best = (0..10).map(tick).fold(f64::MAX, f64::min);
+    let steps = app.world().resource::<OrbitalGravity>().steps();
+    println!("{best}");
+    if steps >= 20 { Ok(()) } else { Err(format!("20 ticks took only {steps} steps").into()) }
 }
 
 fn sizes() -> Result {

@@ -78,6 +78,9 @@ pub fn run(options: Options) -> Result<(), Failure> {
 
     options.rows.origin(app.world().resource())?;
     options.check_files()?;
+    // A recording keeps the events that its snapshots find unread.
+    let is_unheard = options.events.is_none() && options.record.is_none();
+    app.world_mut().resource_mut::<OrbitalGravity>().mute_all_apsides(is_unheard);
     if let Some(path) = &options.events {
         EventLog::begin(app.world_mut(), path)?;
     }

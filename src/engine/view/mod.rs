@@ -2,7 +2,11 @@
 
 mod body;
 mod excerpt;
+mod haunt;
+mod neighbours;
 mod world;
 
 pub use body::ViewedBody;
+pub use excerpt::{Excerpt, Scope};
+pub use neighbours::Neighbours;
 pub use world::WorldView;

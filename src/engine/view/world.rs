@@ -2,7 +2,7 @@ use core::ops::Range;
 
 use bevy::math::DVec3;
 
-use super::{ViewedBody, excerpt::excerpt};
+use super::{Excerpt, Scope, ViewedBody};
 use crate::engine::forces;
 use crate::engine::history::History;
 use crate::engine::model::swarm::Projection;
@@ -140,7 +140,9 @@ impl<'a> WorldView<'a> {
     /// The `GM` under which one body orbits another.
     pub fn orbit_gm(self, id: BodyId, parent: BodyId) -> Option<f64> {
         let pull = |id| Some(self.world.body(id)?.properties.pull(self.world.units));
-        Some(pull(id)? + pull(parent)?)
+        let own = &self.world.body(id)?.properties;
+        let chosen = own.own_gm().filter(|_| own.rails_parent() == Some(parent));
+        chosen.or_else(|| Some(pull(id)? + pull(parent)?))
     }
 
     /// The two-body orbit that a body is on now, around `parent`.
@@ -190,7 +192,17 @@ impl<'a> WorldView<'a> {
     }
 
     /// A copy of the part of the state that bears on the future of one body, seen from `frame`.
-    pub fn excerpt(self, id: BodyId, frame: &[BodyId]) -> Option<State> {
-        Some(excerpt(self.world, self.world.body(id)?, frame))
+    pub fn excerpt(self, id: BodyId, frame: &[BodyId]) -> Option<Excerpt> {
+        Some(Excerpt::new(self.world, self.world.body(id)?, frame))
+    }
+
+    /// See [`Excerpt::visit`].
+    pub fn calls_in(self, excerpt: &mut Excerpt) -> bool {
+        excerpt.visit(self.world)
+    }
+
+    /// See [`Scope::includes`].
+    pub fn is_in_scope(self, scope: &Scope, id: BodyId) -> bool {
+        scope.includes(self.world, id)
     }
 }

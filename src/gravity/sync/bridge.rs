@@ -77,8 +77,12 @@ impl Bridge<'_, '_> {
             bindings.bind(new_id, entity);
             self.commands.entity(entity).try_insert(new_id);
         }
+        let body = match edit {
+            Edit::Spawn(_) | Edit::SpawnSwarm(_) | Edit::Promote(..) => Some(new_id),
+            _ => edit.body().copied(),
+        };
         journal.note(stamp, || Input::Edit(edit));
-        self.gravity.edits += 1;
+        self.gravity.edits.note(body);
     }
 
     /// Despawns the entities of those of these bodies that are gone.

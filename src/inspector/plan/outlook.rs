@@ -124,7 +124,7 @@ impl Outlook {
             self.task = None;
         }
         let Some(body) = sky.body().filter(|_| self.task.is_none()) else { return };
-        let question = engine::hash(&(gravity.edits, &trial, self.horizon));
+        let question = engine::hash(&(gravity.edits.count(), &trial, self.horizon));
         let is_due = self.asked.is_none_or(|(old, time, asked_at)| {
             let has_waited = real_time - asked_at >= PATIENCE;
             if old == question {

@@ -68,7 +68,7 @@ impl Transfers {
         let (id, [orbit, target]) = self.orbits(sky)?;
         let spans = self.span_rows(ui, form, &orbit, &target);
         let (now, real_time) = (sky.gravity.time(), ui.input(|input| input.time));
-        let edits = sky.gravity.edits;
+        let edits = sky.gravity.edits.count();
         self.plot.take_if(|plot| {
             let is_old = plot.edits != edits || (now - plot.start).as_secs() > spans[0] / 8.0;
             is_old && real_time - plot.real_time >= PATIENCE

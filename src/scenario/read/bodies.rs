@@ -67,6 +67,7 @@ pub(super) fn add<'a>(nodes: Vec<Node<'a>>, engine: &mut Engine) -> Read<'a, Ext
     engine.in_bulk(|engine| {
         bodies.iter().enumerate().try_for_each(|(index, listed)| {
             listed.read(|fields| {
+                placement::ask_for_system(fields, id(index), engine)?;
                 forces::add(fields, id(index), engine)?;
                 named.extend(forces::named(fields)?.into_iter().map(|force| (id(index), force)));
                 flight::watch(fields, id(index), |name| names.find(name, listed).map(id), engine)?;

@@ -35,6 +35,8 @@ pub(super) const FIELDS: &[&str] = &[
     "dry_mass",
     "maneuvers",
     "watches",
+    "mute_apsides",
+    "system",
 ];
 const MOTIONS: &[(&str, Motion)] = &[
     ("Massive", Motion::Massive),

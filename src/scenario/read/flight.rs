@@ -85,6 +85,9 @@ pub(super) fn watch<'a>(
     find: impl Fn(&str) -> Result<BodyId, String>,
     engine: &mut Engine,
 ) -> Read<'a, ()> {
+    if let Some(node) = fields.get("mute_apsides") {
+        node.apply(engine, &Edit::MuteApsides(id, node.flag()?))?;
+    }
     for node in fields.list("watches")? {
         let kinds = [("Approach", Watch::Approach(id)), ("Altitude", Watch::Altitude(0.0))];
         let watch = match node.choose(&kinds)? {

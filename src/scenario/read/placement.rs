@@ -1,10 +1,12 @@
 //! Where a body starts and how it moves, and the edits that make it so.
 
+use core::f64::consts::TAU;
+
 use bevy::math::DVec3;
 
 use super::body;
 use super::node::{Fields, Node, Read};
-use crate::engine::{BodyId, Edit, Engine, Motion, Placement};
+use crate::engine::{BodyId, Edit, Engine, Motion, Placement, RailsPace, SystemKind};
 use crate::orbit::{ElementSet, Elements, StateVector};
 use crate::units::{Quantity, Units};
 
@@ -28,7 +30,14 @@ pub(super) fn place<'a>(spawned: Spawned<'_, 'a>, engine: &mut Engine) -> Read<'
     if motion == Some(Motion::Sgp4) || fields.get("sgp4").is_some() {
         return follow_sgp4(spawned, engine);
     }
-    let placement = placement(fields, parent, engine.view().units())?;
+    let mut placement = placement(fields, parent, engine.view().units())?;
+    // What is placed relative to it must get the velocity that it has at its own pace.
+    if let (Some((node, gm)), Placement::Orbit(parent, orbit)) =
+        (own_gm(fields, engine.view().units())?, placement)
+    {
+        placement =
+            Placement::Relative(parent, orbit.to_state(gm).map_err(|error| node.bad(error))?);
+    }
     match (motion, placement) {
         (Some(Motion::Attached), _) => return attach(spawned, placement, engine),
         (Some(Motion::Fixed), Placement::World(state) | Placement::Relative(_, state))
@@ -59,7 +68,7 @@ fn placement<'a>(fields: &Fields<'a>, parent: Option<BodyId>, units: Units) -> R
 
 fn elements(orbit: Node<'_>, units: Units) -> Read<'_, Elements> {
     let fields = orbit.fields()?;
-    fields.allow(ORBIT_FIELDS)?;
+    fields.allow(&[ORBIT_FIELDS, &["gm", "period"]].concat())?;
     fields.either("a", "q")?;
     fields.either("mean_anomaly", "true_anomaly")?;
     let length = |field| fields.quantity(field, Quantity::Length, units);
@@ -78,6 +87,38 @@ fn elements(orbit: Node<'_>, units: Units) -> Read<'_, Elements> {
         Some(mean) => elements.with_mean_anomaly(mean),
         None => elements.with_true_anomaly(angle("true_anomaly")?.unwrap_or(0.0)),
     })
+}
+
+/// The `GM` that a body's `orbit` is given, as such or by a period, and the field that gives it.
+fn own_gm<'a>(body: &Fields<'a>, units: Units) -> Read<'a, Option<(Node<'a>, f64)>> {
+    let Some(orbit) = body.get("orbit") else { return Ok(None) };
+    let fields = orbit.fields()?;
+    fields.either("gm", "period")?;
+    let Some(node) = fields.get("gm").or(fields.get("period")) else { return Ok(None) };
+    if body::motion(body)? != Some(Motion::Rails) {
+        return Err(node.bad("only an orbit on rails has its own pace; write `motion: Rails`"));
+    }
+    let is_gm = fields.get("gm").is_some();
+    let value = node.quantity(if is_gm { Quantity::Gm } else { Quantity::Time }, units)?;
+    let (elements, rate) = (elements(orbit, units)?, TAU / value);
+    let axis = elements.semi_major_axis();
+    match elements.apoapsis() {
+        _ if value <= 0.0 => Err(node.bad("it must be above 0")),
+        _ if is_gm => Ok(Some((node, value))),
+        Some(_) => Ok(Some((node, rate * rate * axis * axis * axis))),
+        None => Err(node.bad("an open orbit has none; give its `gm`")),
+    }
+}
+
+/// Has a body head a system, if it asks to.
+pub(super) fn ask_for_system<'a>(
+    fields: &Fields<'a>,
+    id: BodyId,
+    engine: &mut Engine,
+) -> Read<'a, ()> {
+    let Some(node) = fields.get("system") else { return Ok(()) };
+    let kind = node.word(&[("Nested", SystemKind::Nested), ("Isolated", SystemKind::Isolated)])?;
+    node.apply(engine, &Edit::SetSystem(id, Some(kind)))
 }
 
 /// Has a body follow its element set or, if its motion is `Craft`, start from it.
@@ -136,9 +177,20 @@ fn attach<'a>(spawned: Spawned<'_, 'a>, at: Placement, engine: &mut Engine) -> R
 pub(super) fn lay_rails<'a>(spawned: Spawned<'_, 'a>, engine: &mut Engine) -> Read<'a, ()> {
     let Spawned { fields, id, parent } = spawned;
     match (body::motion(fields)?, parent) {
-        (Some(Motion::Rails), Some(parent)) => engine
-            .apply(&Edit::PutOnRails(id, parent))
-            .map_err(|error| fields.at("parent").fault(format!("cannot be put on rails: {error}"))),
+        (Some(Motion::Rails), Some(parent)) => {
+            let units = engine.view().units();
+            let pace = own_gm(fields, units)?;
+            if let Some((node, _)) = pace {
+                // A new pace keeps the shape that the orbit has at the natural one.
+                node.apply(engine, &Edit::Place(id, placement(fields, Some(parent), units)?))?;
+            }
+            let refusal =
+                |error| fields.at("parent").fault(format!("cannot be put on rails: {error}"));
+            engine.apply(&Edit::PutOnRails(id, parent)).map_err(refusal)?;
+            pace.map_or(Ok(()), |(node, gm)| {
+                node.apply(engine, &Edit::SetRailsPace(id, RailsPace::Gm(gm)))
+            })
+        }
         (Some(Motion::Rails), None) => engine
             .apply(&Edit::SetMotion(id, Motion::Rails))
             .map_err(|error| fields.at("motion").bad(format!("{error}; give it a `parent`"))),

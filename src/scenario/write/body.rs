@@ -5,7 +5,7 @@ use bevy::math::DVec3;
 use super::writer::{Writer, color};
 use super::{attitude, flight};
 use crate::engine::{BodyMass, Motion, Properties, ViewedBody};
-use crate::orbit::ElementSet;
+use crate::orbit::{Conic, ElementSet};
 use crate::scenario::{Looks, Record, Value};
 use crate::units::WorldTime;
 
@@ -42,6 +42,8 @@ pub(super) fn record(writer: &mut Writer, body: ViewedBody, looks: Option<&Looks
     own_forces(&mut record, writer, properties);
     flight::put_plan(&mut record, writer, properties);
     flight::put_watches(&mut record, writer, properties);
+    record.put_if(properties.muted, "mute_apsides", Value::word(true));
+    record.put("system", properties.system.filter(|_| properties.attracts).map(Value::word));
     record
 }
 
@@ -68,10 +70,27 @@ fn place(record: &mut Record, writer: &Writer, body: ViewedBody) {
     if let Some(set) = body.properties.element_set() {
         return record.put("sgp4", element_set(&set));
     }
+    if let Some(conic) = body.properties.own_gm().and_then(|_| engine.view().conic(id, parent?)) {
+        return record.put("orbit", own_orbit(writer, conic));
+    }
     let state = relative.map_or_else(|| body.absolute().value(), |(_, state)| state);
     record.put_if(state.position != DVec3::ZERO, "position", writer.vector(state.position));
     let moves = state.velocity != DVec3::ZERO && !body.properties.is_rider();
     record.put_if(moves, "velocity", writer.vector(state.velocity));
+}
+
+/// The `orbit` field of rails that have their own `GM`.
+fn own_orbit(writer: &Writer, conic: Conic) -> Value {
+    let elements = conic.elements();
+    Value::inline([
+        ("q", writer.length(elements.periapsis())),
+        ("e", Value::Number(elements.eccentricity())),
+        ("i", Value::Angle(elements.inclination())),
+        ("node", Value::Angle(elements.node())),
+        ("periapsis", Value::Angle(elements.periapsis_argument())),
+        ("true_anomaly", Value::Angle(elements.true_anomaly())),
+        ("gm", writer.with_lengths(conic.gm(), 3)),
+    ])
 }
 
 /// The `sgp4` field.
