@@ -10,8 +10,9 @@ use crate::units::WorldTime;
 
 /// The most segments kept for a body: some thirty orbits. A tick that spans more is a blur anyway.
 const MOST_SEGMENTS: usize = 512;
-/// Many bodies share this many segments, about 4 MB, down to a few each.
+/// Many bodies share this many segments, about 4 MB, down to [`FEWEST_SEGMENTS`] each.
 const SHARED_SEGMENTS: usize = 8192;
+const FEWEST_SEGMENTS: usize = 4;
 
 /// More anchors in a row than any file has.
 const LONGEST_CHAIN: usize = 128;
@@ -22,17 +23,68 @@ pub struct History {
     segments: HashMap<BodyId, VecDeque<Segment>>,
 }
 
+/// One body's part of the history, while it is lent to another thread.
+#[derive(Default)]
+pub struct Past {
+    segments: VecDeque<Segment>,
+    most: usize,
+}
+
+#[inline]
+fn push(segments: &mut VecDeque<Segment>, most: usize, segment: &Segment) {
+    while segments.len() >= most {
+        segments.pop_front();
+    }
+    segments.push_back(*segment);
+}
+
+fn rewind(segments: &mut VecDeque<Segment>, start: WorldTime) {
+    segments.truncate(segments.partition_point(|past| past.start < start));
+}
+
+impl Past {
+    pub fn push(&mut self, segment: &Segment) {
+        if self.most > 0 {
+            push(&mut self.segments, self.most, segment);
+        }
+    }
+
+    /// Keeps only the segments that began before a time.
+    pub fn rewind_to(&mut self, start: WorldTime) {
+        if self.segments.back().is_some_and(|last| last.start >= start) {
+            rewind(&mut self.segments, start);
+        }
+    }
+}
+
 impl History {
+    /// The segments that each body may keep.
+    #[inline]
+    fn most(&self) -> usize {
+        (SHARED_SEGMENTS / self.segments.len().max(1)).clamp(FEWEST_SEGMENTS, MOST_SEGMENTS)
+    }
+
     /// Notes the segment of a body or a barycentre as it ends or is cut.
     #[inline]
     pub fn push(&mut self, id: BodyId, segment: &Segment) {
         if self.kept && segment.length().is_some() {
-            let most = (SHARED_SEGMENTS / self.segments.len().max(1)).clamp(4, MOST_SEGMENTS);
-            let segments = self.segments.entry(id).or_default();
-            while segments.len() >= most {
-                segments.pop_front();
-            }
-            segments.push_back(*segment);
+            let most = self.most();
+            push(self.segments.entry(id).or_default(), most, segment);
+        }
+    }
+
+    /// Gives a body's past away, until [`Self::take_back`].
+    pub fn lend(&mut self, id: BodyId) -> Past {
+        if !self.kept {
+            return Past::default();
+        }
+        let segments = core::mem::take(self.segments.entry(id).or_default());
+        Past { segments, most: self.most() }
+    }
+
+    pub fn take_back(&mut self, id: BodyId, past: Past) {
+        if self.kept {
+            self.segments.insert(id, past.segments);
         }
     }
 
@@ -44,7 +96,7 @@ impl History {
     pub fn rewind_to(&mut self, state: &State) {
         self.segments.retain(|&id, segments| {
             let Some(present) = state.segment(id) else { return false };
-            segments.truncate(segments.partition_point(|past| past.start < present.start));
+            rewind(segments, present.start);
             true
         });
     }

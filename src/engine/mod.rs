@@ -206,6 +206,11 @@ impl Engine {
         self.end_batch();
     }
 
+    /// Runs up to a time with no stop on the way.
+    pub fn run_through(&mut self, until: WorldTime) {
+        self.advance(Advance { may_sprint: true, ..until.into() }, |_| true);
+    }
+
     /// The world seconds that the background gets through in a real one, if it has steps to work on.
     pub fn pace(&self) -> Option<f64> {
         let Solvers { leapfrog, swarms, .. } = &self.solvers;

@@ -25,6 +25,10 @@ impl Awaited {
         }
     }
 
+    pub fn has_apsides(&self) -> bool {
+        self.0.values().flatten().any(|kind| kind.is_apsis())
+    }
+
     /// Ends the requests that an event meets, and returns whether there were any.
     pub fn meet(&mut self, event: &Event, bindings: &Bindings) -> bool {
         let before = self.0.len();

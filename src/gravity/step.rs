@@ -129,7 +129,9 @@ fn advance(
         let until = stops.filter(|&time| time > now).fold(end, WorldTime::min);
         (heard, merged) = (false, false);
         let mut went_on = true;
-        let run = Advance { hurried: watch.budget.is_some(), ..until.into() };
+        let may_sprint =
+            !awaited.has_apsides() && !kinds.iter().any(|kind: &EventKind| kind.is_apsis());
+        let run = Advance { hurried: watch.budget.is_some(), may_sprint, ..until.into() };
         engine.advance(run, |Progress { work, events }| {
             for event in events {
                 came |= awaited.meet(event, bindings);

@@ -140,10 +140,9 @@ impl Flight {
     /// Notes what the body has done. Returns why the path ends here, or sets out for the next look.
     pub fn look(&mut self) -> Option<Ending> {
         let (id, now, known) = (self.id, self.engine.now(), self.events.len());
-        let is_apsis =
-            |event: &Event| matches!(event.kind, EventKind::Periapsis | EventKind::Apoapsis);
+
         let is_kept =
-            |event: &Event| concerns(event, id) && !(self.gap.is_some() && is_apsis(event));
+            |event: &Event| concerns(event, id) && !(self.gap.is_some() && event.kind.is_apsis());
         self.events.extend(self.engine.reports.events.drain(..).filter(is_kept));
         self.engine.reports.clear();
         let news = &self.events[known..];

@@ -66,10 +66,10 @@ impl Runner {
             let end = self.engine.now() + self.clock.rate.span(self.engine.view().orbit_period());
             let end = end.min(self.journal.early_end(tick).unwrap_or(WorldTime::MAX));
             while let Some(time) = self.journal.next_stop(tick).filter(|&time| time <= end) {
-                self.engine.advance(time, |_| true);
+                self.engine.run_through(time);
                 self.apply(tick, Phase::At(time, u32::MAX));
             }
-            self.engine.advance(end, |_| true);
+            self.engine.run_through(end);
             self.apply(tick, Phase::React);
             self.engine.reports.clear();
             self.work = self.engine.work.done();

@@ -45,6 +45,7 @@ mod scene_lines;
 mod slingshot;
 mod station;
 mod swarms;
+mod systems;
 #[cfg(feature = "inspector")]
 mod viewer;
 mod views;

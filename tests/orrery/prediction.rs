@@ -98,7 +98,7 @@ impl Game {
 
     /// Waits until the ship's prediction is the one of this moment.
     #[track_caller]
-    fn renewed(&mut self, ship: Entity) -> Prediction {
+    pub fn renewed(&mut self, ship: Entity) -> Prediction {
         self.frame(Duration::ZERO);
         let request = self.get::<Predict>(ship);
         let path = self.gravity().predict(ship, &request).unwrap();

@@ -200,3 +200,17 @@ fn a_file_cut_anywhere_is_refused_with_a_line() {
         assert!(error.line().is_some(), "{error}");
     }
 }
+
+#[test]
+fn a_bad_system_or_pace_is_refused_at_its_field() {
+    for (fields, cause) in [
+        ("gm: 1, system: ^Nestde, orbit: (a: 9)", "Nested"),
+        ("system: ^Nested, orbit: (a: 9)", "only a body that attracts"),
+        ("orbit: (a: 9, period: ^5)", "motion: Rails"),
+        ("motion: Rails, orbit: (a: 9, gm: ^0)", "above 0"),
+        ("motion: Rails, orbit: (q: 9, e: 2, period: ^5)", "open orbit"),
+    ] {
+        let text = format!(r#"(bodies: [(name: "A", gm: 9), (name: "B", parent: "A", {fields})])"#);
+        assert_refused(&text, Some("B"), cause);
+    }
+}

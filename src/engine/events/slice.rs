@@ -5,8 +5,10 @@
 
 use bevy::math::{DVec3, I64Vec3};
 
-/// This many of the longest tubes are tried against all others, so that they do not size the grid.
+/// Up to this many tubes that are [`OUTSIZE`] times as long as the rest are tried against all others,
+/// so that they do not size the grid.
 const LOOSE: usize = 16;
+const OUTSIZE: f64 = 1.25;
 
 #[derive(Clone, Copy, Default)]
 pub struct Tube {
@@ -65,7 +67,10 @@ impl Grid {
         sizes.extend(tubes.iter().map(|tube| tube.velocity.distance(common) * half + tube.radius));
         ranked.clone_from(sizes);
         let Some(rank) = tubes.len().checked_sub(1) else { return 0 };
-        let longest = *ranked.select_nth_unstable_by(rank.saturating_sub(LOOSE), f64::total_cmp).1;
+        let (_, &mut usual, longer) =
+            ranked.select_nth_unstable_by(rank.saturating_sub(LOOSE), f64::total_cmp);
+        let longest =
+            longer.iter().copied().filter(|&size| size <= OUTSIZE * usual).fold(usual, f64::max);
 
         // Cells along X have keys in a row, so three of them are one stretch of `sorted`.
         let cells = (4 * tubes.len()).next_power_of_two().max(64);

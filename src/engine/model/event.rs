@@ -43,6 +43,10 @@ impl EventKind {
         matches!(self, Self::Impact | Self::Merge)
     }
 
+    pub(crate) fn is_apsis(self) -> bool {
+        matches!(self, Self::Periapsis | Self::Apoapsis)
+    }
+
     /// Its name in the `orrery` command's output, such as `soi_enter`.
     pub fn name(self) -> &'static str {
         match self {

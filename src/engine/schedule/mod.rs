@@ -6,5 +6,6 @@ mod queue;
 mod scheduler;
 mod shared_step;
 mod siblings;
+mod sprint;
 
 pub use scheduler::{Advance, Progress, Scheduler};

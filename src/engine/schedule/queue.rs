@@ -112,6 +112,23 @@ impl Queue {
         self.heap.pop().map(|due| due.0.task)
     }
 
+    /// All tasks with their times, in no order.
+    pub fn tasks(&self) -> impl Iterator<Item = (WorldTime, Task)> {
+        let live = self.heap.iter().filter(|due| !due.0.is_stale(&self.cuts, &self.quests));
+        live.map(|due| (due.0.time, due.0.task))
+    }
+
+    /// Takes out the tasks that are due before a time, in no order.
+    pub fn take_before(&mut self, end: WorldTime, mut take: impl FnMut(WorldTime, Task)) {
+        self.heap.retain(|Reverse(due)| {
+            let stays = due.time >= end || due.is_stale(&self.cuts, &self.quests);
+            if !stays {
+                take(due.time, due.task);
+            }
+            stays
+        });
+    }
+
     pub fn clear(&mut self) {
         self.heap.clear();
         self.quests.clear();

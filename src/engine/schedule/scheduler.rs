@@ -7,10 +7,8 @@ use fearless_simd::dispatch;
 use super::prefetch::Prefetch;
 use super::queue::{Queue, Task};
 use super::shared_step::{self, Method};
-use super::{
-    own_step,
-    siblings::{SharedStep, Siblings},
-};
+use super::siblings::{SharedStep, Siblings};
+use super::{own_step, sprint::Sprint};
 use crate::engine::edit::{self, Change, Editor};
 use crate::engine::events::{BroadPhase, Contacts, Findings, Quest, search};
 use crate::engine::integrate::{SharedStart, swarm_step_cost};
@@ -31,6 +29,9 @@ pub struct Advance<'a> {
     /// If true, the run ends early when the next step's forces are not ready, instead of waiting
     /// for the background to find them.
     pub hurried: bool,
+    /// Whether the run need not stop at a craft's apsis or at the end of its step. Many of those
+    /// may then have passed at once, each time that it asks whether to go on.
+    pub may_sprint: bool,
     /// Threads on which to compute the steps of craft and systems ahead.
     pub pool: Option<&'a TaskPool>,
 }
@@ -39,7 +40,7 @@ pub struct Advance<'a> {
 impl From<WorldTime> for Advance<'_> {
     fn from(until: WorldTime) -> Self {
         let pool = ComputeTaskPool::try_get().filter(|pool| pool.thread_num() > 1);
-        Self { until, hurried: false, pool: pool.map(|pool| &**pool) }
+        Self { until, hurried: false, may_sprint: false, pool: pool.map(|pool| &**pool) }
     }
 }
 
@@ -55,6 +56,7 @@ pub struct Scheduler {
     queue: Queue,
     pub prefetch: Prefetch,
     pub siblings: Siblings,
+    sprint: Sprint,
     contacts: Contacts,
     broad: BroadPhase,
     /// The groups and the bodies whose segments are to be begun or searched again, the searches
@@ -92,13 +94,16 @@ impl Scheduler {
             } else if editor.dirty.has_woken {
                 return;
             }
-            let due = self.queue.next_time().map_or(run.until, |due| due.min(run.until));
-            let due = swarms_stop.map_or(due, |stop| stop.min(due));
-            let now = editor.alarms.first().map_or(due, |alarm| alarm.0.min(due));
+            let stop = swarms_stop.map_or(run.until, |stop| stop.min(run.until));
+            let stop = editor.alarms.first().map_or(stop, |alarm| alarm.0.min(stop));
+            let known_events = editor.reports.events.len();
+            if run.may_sprint {
+                self.sprint.try_to(editor, &mut self.queue, stop, (run.hurried, run.pool));
+            }
+            let now = self.queue.next_time().map_or(stop, |due| due.min(stop));
             editor.drift.follow(editor.world, now);
             editor.world.now = now;
             editor.world.fired.clear();
-            let known_events = editor.reports.events.len();
             while let Some(task) = self.queue.pop_at(now) {
                 self.perform(editor, task);
             }
@@ -263,7 +268,8 @@ impl Scheduler {
 
     /// Begins the segments of the bodies that are listed, and searches them against the attractors.
     fn begin_own_steps(&mut self, editor: &mut Editor, run: Advance) {
-        let Self { queue, prefetch, indices, found, searched, .. } = self;
+        let Self { queue, prefetch, sprint, indices, found, searched, .. } = self;
+        let pool = run.pool.filter(|_| !(run.may_sprint && sprint.is_under_way()));
         // A rider is searched for as long as its carrier's segment runs.
         indices.sort_unstable_by_key(|&index| (editor.world.properties(index).is_rider(), index));
         indices.dedup();
@@ -273,9 +279,8 @@ impl Scheduler {
             if editor.work.is_spent() || editor.dirty.has_woken {
                 return;
             }
-            let ahead = run
-                .pool
-                .and_then(|pool| prefetch.take(editor.world, pool, index, run.until, found));
+            let ahead =
+                pool.and_then(|pool| prefetch.take(editor.world, pool, index, run.until, found));
             let (until, is_settled) = if let Some((segment, work, is_settled)) = ahead {
                 editor.world.bodies[index].segment = segment;
                 own_step::count(editor, work);

@@ -95,3 +95,80 @@ fn a_low_orbit_stays_within_a_millimetre_of_its_conic_in_nine_steps_a_turn() {
     }
     assert!((engine.steps() as f64) < 9.0 * 86_400.0 / conic.period().unwrap());
 }
+
+#[test]
+fn sprints_change_no_bit_no_event_no_past_and_no_count_of_work() {
+    let run = |may_sprint: bool, pool: Option<&TaskPool>| {
+        let (mut engine, earth) = earth();
+        engine.add(4902.8, Placement::Orbit(earth, Elements::new(200_000.0, 0.05)));
+        for number in (0..150).map(f64::from) {
+            // One falls to the ground, and one goes out past the Moon.
+            let (closest, shape) = match number as u8 {
+                7 => (6000.0, 0.5),
+                9 => (7000.0, 0.94),
+                _ => (6700.0 + 10.0 * number, 0.001 * number),
+            };
+            let orbit = Elements::from_periapsis(closest, shape).with_inclination(0.02 * number);
+            engine.add(0.0, Placement::Orbit(earth, orbit.with_mean_anomaly(1.0 + 0.02 * number)));
+        }
+        let kick = Maneuver::impulse(secs(31_000.0), Aim::Orbital(DVec3::X * 0.1));
+        let edits = [
+            Edit::Plan(BodyId(30), kick),
+            Edit::Despawn(BodyId(5)),
+            Edit::Watch(BodyId(41), Watch::Altitude(900.0)),
+            Edit::Watch(BodyId(42), Watch::Approach(BodyId(43))),
+            Edit::Impulse(BodyId(1), Aim::Inertial(DVec3::Z * 0.01)),
+        ];
+        engine.history.keep_since(WorldTime::ZERO);
+        let (mut asked, mut past) = (0, Vec::new());
+        for edit in edits {
+            engine.edit(edit);
+            let until = engine.now() + secs(25_000.0);
+            engine.advance(Advance { may_sprint, pool, ..until.into() }, |_| {
+                asked += 1;
+                true
+            });
+            past.push(engine.history.recall(&engine.world, BodyId(80), until - secs(3000.0)));
+        }
+        let counts = (engine.work.done(), engine.steps(), engine.close_looks());
+        ((hash(&engine.world.state), counts, past, engine.reports.events), asked)
+    };
+    let (plain, stops) = run(false, None);
+    assert!(plain.3.iter().any(|event| event.kind == EventKind::Impact));
+    for pool in [None, Some(&TaskPoolBuilder::new().num_threads(3).build())] {
+        let (outcome, asked) = run(true, pool);
+        assert_eq!((outcome.0, outcome.1), (plain.0, plain.1));
+        assert!(outcome == plain);
+        assert!(asked < stops * 3 / 4, "{asked} of {stops} stops are left");
+    }
+}
+
+#[test]
+fn the_broad_phase_finds_the_contacts_that_each_pair_has_alone() {
+    let world = |numbers: &[u32]| {
+        let (mut engine, earth) = earth();
+        // The Earth holds still, so that its steps are the same whatever flies around it.
+        engine.edit(Edit::SetMotion(earth, Motion::Fixed));
+        for &number in numbers {
+            let x = f64::from(number);
+            let orbit = Elements::new(7000.0 + 2.0 * x, 0.001 * (x % 7.0))
+                .with_inclination(0.9 * x % 3.0)
+                .with_node(2.4 * x)
+                .with_mean_anomaly(1.7 * x);
+            let motion = if number % 5 == 0 { Motion::Rails } else { Motion::Craft };
+            let spec = BodySpec::new(motion, BodyMass::Mass(0.0), Placement::Orbit(earth, orbit));
+            engine.add_spec(spec.with_name(&number.to_string()).with_radius(20.0 + x % 9.0 * 25.0));
+        }
+        engine.run_to(9000.0);
+        let name = |body: &(BodyId, std::sync::Arc<str>)| body.1.parse::<u32>().unwrap();
+        Vec::from_iter(engine.all(EventKind::Impact).into_iter().map(|event| {
+            let (a, b) = (name(&event.body), name(event.other.as_ref().unwrap()));
+            (event.time, a.min(b), a.max(b))
+        }))
+    };
+    let pairs = (0..60).flat_map(|a| (a + 1..60).map(move |b| [a, b]));
+    let mut expected = Vec::from_iter(pairs.flat_map(|pair| world(&pair)));
+    expected.sort_unstable();
+    assert!(expected.len() > 10, "{} contacts", expected.len());
+    assert_eq!(world(&Vec::from_iter(0..60)), expected);
+}

@@ -7,9 +7,11 @@ mod forces;
 mod integrator;
 mod leapfrog;
 mod motion;
+mod rails;
 mod random;
 mod sgp4;
 mod swarms;
+mod systems;
 mod thrust;
 
 use core::f64::consts::TAU;
@@ -57,7 +59,7 @@ impl Engine {
     }
 
     fn run_to(&mut self, seconds: f64) {
-        self.advance(WorldTime::from_secs(seconds), |_| true);
+        self.run_through(secs(seconds));
     }
 
     fn of(&self, id: BodyId) -> StateVector {

@@ -16,7 +16,7 @@ fn edit() -> impl Strategy<Value = Edit> {
         Massive, Massive, Craft, Craft, Rails, Fixed, Kinematic, Attached,
     ]);
     let ids = (0..6_u64).prop_map(BodyId);
-    (0..37, ids.clone(), ids, motions, vector(), vector(), 0.0..1.0).prop_map(
+    (0..42, ids.clone(), ids, motions, vector(), vector(), 0.0..1.0).prop_map(
         |(kind, id, other, motion, a, b, x)| {
             let aim = [Aim::Inertial, Aim::Orbital, Aim::Body][other.0 as usize % 3](a);
             let (start, thrust) =
@@ -70,6 +70,12 @@ fn edit() -> impl Strategy<Value = Edit> {
                 27 => Edit::SetPlan(id, Vec::new()),
                 28 => Edit::RemoveForce(id, Odd::NAME.into()),
                 29 => Edit::SetCollisions(CollisionRule::Bounce(0.0)),
+                30..=32 => {
+                    let kinds = [None, Some(SystemKind::Nested), Some(SystemKind::Isolated)];
+                    Edit::SetSystem(id, kinds[other.0 as usize % 3])
+                }
+                33 => Edit::SetRailsPace(id, RailsPace::Gm(x)),
+                34 => Edit::MuteApsides(id, x < 0.5),
                 _ => {
                     let mass = BodyMass::Mass(if x < 0.2 { 0.0 } else { x });
                     Edit::Spawn(Box::new(
@@ -81,45 +87,89 @@ fn edit() -> impl Strategy<Value = Edit> {
     )
 }
 
+/// Makes each edit and then runs for its seconds: straight, and again with stops and saves.
+fn play(mut straight: Engine, script: &[(Edit, f64)]) -> Result<(), TestCaseError> {
+    straight.library.add::<Odd>();
+    let mut stored = straight.clone();
+    for (edit, seconds) in script {
+        let before = hash(&straight.world.state);
+        if straight.apply(edit).is_err() {
+            prop_assert_eq!(
+                hash(&straight.world.state),
+                before,
+                "a refused edit changed the state"
+            );
+        }
+        stored.apply(edit).ok();
+        stored = stored.reloaded();
+        let (end, mut work) = (straight.now() + secs(*seconds), 0);
+        straight.advance(end, |progress| {
+            work += progress.work;
+            work < 200_000
+        });
+        // Tight pairs of point masses are slow by nature, and say nothing here.
+        prop_assume!(straight.now() == end);
+        for stop in 0.. {
+            if stored.now() == end {
+                break;
+            }
+            let until = end.min(stored.now() + secs(0.137));
+            stored.advance(until, |progress| stop > 8 && progress.events.is_empty());
+            stored = stored.reloaded();
+        }
+        prop_assert_eq!(&stored.reports.events, &straight.reports.events);
+        prop_assert_eq!(hash(&stored.world.state), hash(&straight.world.state));
+        let mut bodies = straight.world.bodies.iter();
+        prop_assert!(bodies.all(|body| straight.of(body.properties.id).is_finite()));
+    }
+    Ok(())
+}
+
+fn script(most: usize) -> impl Strategy<Value = Vec<(Edit, f64)>> {
+    prop::collection::vec((edit(), prop_oneof![Just(0.0), 0.0..1.0]), 1..most)
+}
+
 proptest! {
     #![proptest_config(ProptestConfig {
-        cases: 400, rng_seed: RngSeed::Fixed(7), failure_persistence: None, max_shrink_iters: 3000, ..ProptestConfig::default()
+        cases: 400,
+        rng_seed: RngSeed::Fixed(7),
+        failure_persistence: None,
+        max_shrink_iters: 3000,
+        ..ProptestConfig::default()
     })]
 
     #[test]
-    fn stopping_and_storing_anywhere_changes_no_bit_and_no_event(
-        script in prop::collection::vec((edit(), prop_oneof![Just(0.0), 0.0..1.0]), 1..50),
-    ) {
-        let mut straight = Engine::new(Units::Dimensionless);
-        straight.library.add::<Odd>();
-        straight.add_as(Motion::Massive, 1.0, 0.3, at([0.0; 3], [0.0; 3]));
-        straight.add_as(Motion::Craft, 0.5, 0.1, at([2.0, 0.0, 0.0], [0.0, 0.7, 0.1]));
-        let mut stored = straight.clone();
-        for (edit, seconds) in &script {
-            let before = hash(&straight.world.state);
-            if straight.apply(edit).is_err() {
-                prop_assert_eq!(hash(&straight.world.state), before, "a refused edit changed the state");
-            }
-            stored.apply(edit).ok();
-            stored = stored.reloaded();
+    fn stopping_and_storing_anywhere_changes_no_bit_and_no_event(script in script(50)) {
+        let mut engine = Engine::new(Units::Dimensionless);
+        engine.add_as(Motion::Massive, 1.0, 0.3, at([0.0; 3], [0.0; 3]));
+        engine.add_as(Motion::Craft, 0.5, 0.1, at([2.0, 0.0, 0.0], [0.0, 0.7, 0.1]));
+        play(engine, &script)?;
+    }
 
-            let (end, mut work) = (straight.now() + secs(*seconds), 0);
-            straight.advance(end, |progress| {
-                work += progress.work;
-                work < 200_000
-            });
-            // Tight pairs of point masses are slow by nature, and say nothing here.
-            prop_assume!(straight.now() == end);
-            for stop in 0.. {
-                if stored.now() == end {
-                    break;
-                }
-                stored.advance(end.min(stored.now() + secs(0.137)), |progress| stop > 8 && progress.events.is_empty());
-                stored = stored.reloaded();
-            }
-            prop_assert_eq!(&stored.reports.events, &straight.reports.events);
-            prop_assert_eq!(hash(&stored.world.state), hash(&straight.world.state));
-            prop_assert!(straight.world.bodies.iter().all(|body| straight.of(body.properties.id).is_finite()));
+    #[test]
+    fn the_same_holds_among_systems_with_a_moon_that_escapes_and_a_star_that_passes(
+        script in script(20),
+        kinds in [any::<bool>(), any::<bool>()],
+        (eccentricity, miss, speed) in (0.0..1.1, vector(), 10.0..60.0_f64),
+    ) {
+        let mut engine = Engine::new(Units::Dimensionless);
+        let star = engine.add_as(Motion::Massive, 1.0, 0.3, at([0.0; 3], [0.0; 3]));
+        let mut orbit = |motion, mass, parent, closest, shape| {
+            let place = Placement::Orbit(parent, Elements::from_periapsis(closest, shape));
+            engine.add_as(motion, mass, 0.002, place)
+        };
+        let planet = orbit(Motion::Massive, 0.01, star, 4.0, 0.05);
+        orbit(Motion::Massive, 1e-5, planet, 0.04, 0.01);
+        orbit(Motion::Massive, 1e-6, planet, 0.1, eccentricity);
+        orbit(Motion::Craft, 0.5, planet, 0.06, eccentricity);
+        let start = StateVector::new(miss * 2.0 + DVec3::Z * 60.0, DVec3::Z * -speed);
+        engine.add_as(Motion::Massive, 0.4, 0.2, Placement::World(start));
+        for (head, is_isolated) in [star, planet].into_iter().zip(kinds) {
+            let kind = if is_isolated { SystemKind::Isolated } else { SystemKind::Nested };
+            engine.edit(Edit::SetSystem(head, Some(kind)));
         }
+        engine.run_to(0.01);
+        prop_assert!(!engine.world.systems.is_empty());
+        play(engine, &script)?;
     }
 }

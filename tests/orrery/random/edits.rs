@@ -7,7 +7,8 @@ use core::f64::consts::TAU;
 
 use bevy::math::{DQuat, DVec3};
 use bevy_orrery::gravity::{
-    Atmosphere, BodyMass, BodySpec, BodyView, NamedForce, Oblateness, Placement, SwarmSpec,
+    Atmosphere, BodyMass, BodySpec, BodyView, NamedForce, Oblateness, Placement, RailsPace,
+    SwarmSpec, SystemKind,
 };
 use bevy_orrery::{orbit::ElementSet, prelude::*, units::Epoch};
 use serde::{Deserialize, Serialize};
@@ -17,7 +18,7 @@ use crate::game::EARTH_GM;
 
 pub const EARTH_RADIUS: f64 = 6378.0;
 /// How many variants `Edit` has.
-pub const KINDS: usize = 40;
+pub const KINDS: usize = 43;
 const HOSTILE: [f64; 8] = [f64::NAN, f64::INFINITY, -f64::INFINITY, -1.0, 0.0, -0.0, 1e-300, 1e300];
 const MOTIONS: [Motion; 7] = [
     Motion::Massive,
@@ -338,7 +339,21 @@ impl Author<'_> {
                     LocalState { position, velocity, orientation, spin },
                 )
             }
-            _ => Edit::FollowSgp4(craft, attractor, self.element_set()),
+            39 => Edit::FollowSgp4(craft, attractor, self.element_set()),
+            40 => {
+                let kind = self.dice.pick(&[SystemKind::Nested, SystemKind::Isolated]);
+                Edit::SetSystem(attractor, on.then_some(kind))
+            }
+            41 => {
+                let paces = [
+                    RailsPace::Natural,
+                    RailsPace::Gm(self.number(1e3, 1e6)),
+                    RailsPace::Period(self.span(1e3, 1e5)),
+                ];
+                let body = self.body_that(|body| body.motion() == Motion::Rails);
+                Edit::SetRailsPace(body, self.dice.pick(&paces))
+            }
+            _ => Edit::MuteApsides(mover, on),
         }
     }
 }

@@ -6,7 +6,9 @@ use core::{f64::consts::TAU, time::Duration};
 use std::thread::sleep;
 
 use bevy::math::DVec3;
-use bevy_orrery::gravity::{Atmosphere, BodyMass, BodySpec, BodyView, Placement, SwarmSpec};
+use bevy_orrery::gravity::{
+    Atmosphere, BodyMass, BodySpec, BodyView, Placement, SwarmSpec, SystemKind,
+};
 use bevy_orrery::replay::{ReplayError, ReplayMode};
 use bevy_orrery::{clock::run_tick, prelude::*, units::Epoch};
 
@@ -160,6 +162,9 @@ impl Player {
                 edits.push(self.author().spawn(motion, true));
             }
         }
+        if self.dice.chance(0.4) && self.rules.crowd == Crowd::None {
+            edits.extend(self.neighbours());
+        }
         for _ in 0..=self.dice.below(3) {
             edits.push(self.author().spawn(Motion::Craft, false));
         }
@@ -171,6 +176,24 @@ impl Player {
             self.turn.before.push(action);
         }
         self.flush();
+    }
+
+    /// The edits that make Earth the head of a system, with a moon that may escape from it and a
+    /// heavier body that passes through.
+    fn neighbours(&mut self) -> [Edit; 3] {
+        let (earth, dice) = (self.known[0], &mut self.dice);
+        let moon = Elements::from_periapsis(2e4, dice.between(0.0, 1.2));
+        let (heading, miss) = (dice.direction(), dice.direction() * 5e4);
+        let speed = 1e6 / (self.rules.tick_seconds * dice.between(3.0, 9.0));
+        let passage = StateVector::new(miss - heading * 1e6, heading * speed);
+        let spawn = |gm, place| {
+            Edit::Spawn(Box::new(BodySpec::new(Motion::Massive, BodyMass::Gm(gm), place)))
+        };
+        [
+            spawn(5e3, Placement::Orbit(earth, moon)),
+            spawn(3.0 * EARTH_GM, Placement::World(passage)),
+            Edit::SetSystem(earth, Some(dice.pick(&[SystemKind::Nested, SystemKind::Isolated]))),
+        ]
     }
 
     fn any_edit(&mut self) -> Edit {

@@ -108,10 +108,15 @@ impl SharedSolver {
             self.iterates[*first].end_pull += members[*second].gm * inverse_square;
             self.iterates[*second].end_pull += members[*first].gm * inverse_square;
         }
-        let mut haste = 0.0;
         let own = &mut self.iterates[..self.pairs.own];
+        let (mut haste, mut smooth) = (0.0, f64::INFINITY);
         for iterate in &*own {
-            haste = larger(iterate.haste(), haste);
+            if start.group == ROOT {
+                haste = larger(iterate.haste(), haste);
+            } else {
+                // Moons are mostly on circles, and a system holds no force but gravity.
+                smooth = smooth.min(iterate.wanted_smooth_step(seconds));
+            }
         }
         if start.group != ROOT {
             // The barycentre's acceleration is the business of the step around this one.
@@ -124,7 +129,7 @@ impl SharedSolver {
                 (sum * (-1.0 / total)).add_to(simd, &mut iterate.acceleration);
             }
         }
-        Some(gauss::wanted_step(haste, seconds))
+        Some(gauss::wanted_step(haste, seconds).min(smooth))
     }
 
     /// Loads the attractors and surveys them.

@@ -1,4 +1,4 @@
-//! A save of version 2 that has a row of each extension.
+//! Saves of version 2 that together have a row of each extension.
 
 use super::*;
 use crate::game::Game;
@@ -15,12 +15,24 @@ const SCENARIO: &str = r#"(collisions: Bounce(0.0), bodies: [
     (name: "Ship", motion: Rails, parent: "Home", position: (9e12, 0, 0), velocity: (0, 1, 0)),
 ])"#;
 
+const SYSTEMS_FIXTURE: &str = "v2.systems.save";
+
+/// A planet with a system of its own, in which a moon and a buoy are on rails.
+const SYSTEMS: &str = r#"(units: Km, bodies: [
+    (name: "Sun", gm: 1.3e11),
+    (name: "Planet", gm: 4e5, parent: "Sun", orbit: (a: 1.5e8), system: Nested),
+    (name: "Moon", gm: 5e3, motion: Rails, parent: "Planet", orbit: (a: 2e5, period: 1e6)),
+    (name: "Buoy", motion: Rails, parent: "Moon", mute_apsides: true, orbit: (a: 3000, e: 0.1)),
+])"#;
+
 #[test]
 #[ignore = "writes the fixtures that are absent"]
 fn absent_fixtures_are_written() {
-    let mut game = crate::scenario::start_text(SCENARIO);
-    game.run_to(5.0, 10.0);
-    write_if_absent(FIXTURE, Snapshot::capture(game.world_mut()).unwrap().to_bytes());
+    for (name, scenario) in [(FIXTURE, SCENARIO), (SYSTEMS_FIXTURE, SYSTEMS)] {
+        let mut game = crate::scenario::start_text(scenario);
+        game.run_to(5.0, 10.0);
+        write_if_absent(name, Snapshot::capture(game.world_mut()).unwrap().to_bytes());
+    }
 }
 
 #[test]
@@ -37,4 +49,22 @@ fn each_extension_is_written_as_it_was_read_and_keeps_its_meaning() {
     assert!(game.gravity().find("Ship").unwrap().primary().is_none());
     game.run_to(16.0, 10.0);
     assert_eq!(game.gravity().find("Upper").unwrap().primary().unwrap().name(), "Lower");
+}
+
+#[test]
+fn systems_and_closed_forms_are_written_as_they_were_read_and_keep_their_meaning() {
+    let bytes = fs::read(fixture(SYSTEMS_FIXTURE)).unwrap();
+    assert!(Recording::from_bytes(&bytes).unwrap().to_bytes() == bytes);
+    let ron = Snapshot::from_bytes(&bytes).unwrap().to_ron();
+    for name in ["closed_forms", "own_gm", "muted", "asked_systems", "systems"] {
+        assert!(ron.contains(&format!("{name:?}")), "{name}");
+    }
+
+    let mut game = Game::new(Units::Si);
+    Snapshot::from_ron(&ron).unwrap().restore(game.world_mut()).unwrap();
+    assert_eq!(game.gravity().find("Buoy").unwrap().system().unwrap().name(), "Planet");
+    game.run_to(5e5, 1e9);
+    assert!(game.messages::<OrbitEvent>().is_empty());
+    let moon = crate::scenario::relative(&mut game, "Moon", "Planet");
+    crate::game::assert_at(moon.position, [-2e5, 0.0, 0.0], 1e-3);
 }

@@ -27,6 +27,7 @@ fn each_public_type_keeps_its_path() {
     assert_paths!(gravity, "engine::forces::oblateness", Oblateness);
     assert_paths!(gravity, "engine::leapfrog::choice", Integrator);
     assert_paths!(local_frame, "engine::local_frame", LocalState);
+    assert_paths!(gravity, "gravity", SystemKind, RailsPace);
     assert_paths!(gravity, "gravity::binding", BodyRef);
     assert_paths!(
         gravity,
@@ -74,6 +75,7 @@ fn each_public_type_keeps_its_path() {
     assert_paths!(scene, "scene::origin", FloatingOrigin);
     assert_paths!(scene, "scene::place", ScaleToRadius);
     assert_paths!(scene, "scene::proxy", Proxy);
+    assert_paths!(scene, "scene::relative", RelativePosition);
     #[cfg(feature = "render")]
     assert_paths!(scene, "scene::swarm_mesh", NoSwarmMesh);
     assert_paths!(scene, "scene::trail", PathFrame, Trail);

@@ -4,6 +4,7 @@ use core::{any::type_name, fmt::Debug};
 use std::collections::{BTreeMap, BTreeSet};
 
 use bevy_orrery::{
+    gravity::{RailsPace, SystemKind},
     local_frame::WorldState,
     orbit::{Apsis, Branch, Conic, Route, Sense},
     units::Epoch,
@@ -159,6 +160,16 @@ fn table() -> Table {
         Every::RealSeconds(3.0),
         Every::Change,
         Every::Event(Impact),
+    ]);
+
+    // Version 2.
+    let paces = [RailsPace::Natural, RailsPace::Gm(2.0), RailsPace::Period(secs(3.0))];
+    table.add([SystemKind::Nested, SystemKind::Isolated]);
+    table.add(paces);
+    table.add([
+        Edit::SetSystem(id(1), Some(SystemKind::Isolated)),
+        Edit::SetRailsPace(id(2), paces[1]),
+        Edit::MuteApsides(id(3), true),
     ]);
     table
 }
