@@ -115,7 +115,7 @@ fn set_up_view(
     mut commands: Commands,
 ) -> Result {
     // The camera backs off to 1,000 times this length at most.
-    gravity.send(Edit::SetScale(WorldScale::new(2.0 * LIGHT_YEAR, 2e30)));
+    gravity.set_scale(WorldScale::new(2.0 * LIGHT_YEAR, 2e30));
     // It stays 40 scene units from its focus.
     view.set_scale(40.0 / FARTHEST)?;
     view.set_focus(home.ship);

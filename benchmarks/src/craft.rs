@@ -2,7 +2,7 @@
 
 use std::time::Instant;
 
-use bevy::{ecs::schedule::SingleThreadedExecutor, math::DVec3, prelude::*};
+use bevy::{math::DVec3, prelude::*};
 use bevy_orrery::{clock::run_tick, prelude::*};
 
 use crate::{
@@ -63,13 +63,20 @@ pub fn day() -> Result {
         ("1,000 that can collide, one thread", 1, ["1000", "0.01"]),
     ];
     let start = fleet(Physics::Newtonian, DAY_WARP, 1000, 0.0)?;
-    let mut rounds = Vec::new();
+    let (mut rounds, mut side_by_side) = (Vec::new(), f64::MAX);
     for _ in 0..ROUNDS {
         let mut round = vec![peer::ias15(start.world().resource(), DAY)?];
         for (_, threads, arguments) in &ways {
             round.push(Outcome::parse(&child::run("day", *threads, arguments)?)?);
         }
         rounds.push(round);
+        // Two runs at once show what a second core is worth on this machine.
+        let run = || Outcome::parse(&child::run("day", 1, &["1000", "0"]).ok()?).ok();
+        let both = std::thread::scope(|scope| {
+            [scope.spawn(run), scope.spawn(run)].map(|it| it.join().ok()?)
+        });
+        let [Some(first), Some(second)] = both else { return Err("a run failed".into()) };
+        side_by_side = side_by_side.min((first.seconds + second.seconds) / 4.0);
     }
 
     let best = |way: usize| rounds.iter().map(|round| round[way].seconds).fold(f64::MAX, f64::min);
@@ -86,6 +93,7 @@ pub fn day() -> Result {
     println!("bevy_orrery is {:.1} times as fast", best(0) / best(1));
     println!("the two are at most {:.3} m apart", 1000.0 * apart);
     println!("two threads are {:.2} times as fast as one", best(1) / best(2));
+    println!("two separate runs at once do {:.2} times the work of one", best(1) / side_by_side);
     println!("ten times the craft take {:.1} times as long", best(3) / best(1));
     println!("or {:.1} times, if they can collide\n", best(5) / best(4));
     Ok(())
@@ -97,10 +105,7 @@ fn child_fleet(physics: Physics, warp: f64, arguments: &[String]) -> Result<App>
         return Err("expected the craft and their radius".into());
     };
     let mut app = fleet(physics, warp, count.parse()?, radius.parse()?)?;
-    // So that only the craft's steps can go to other threads.
-    for (_, schedule) in app.world_mut().resource_mut::<Schedules>().iter_mut() {
-        schedule.set_executor(SingleThreadedExecutor::new());
-    }
+    game::keep_systems_on_one_thread(&mut app);
     Ok(app)
 }
 

@@ -3,7 +3,9 @@
 use std::time::{Duration, Instant};
 
 use bevy::{
+    ecs::schedule::SingleThreadedExecutor,
     prelude::*,
+    tasks::ComputeTaskPool,
     time::{TimePlugin, TimeUpdateStrategy},
 };
 use bevy_orrery::prelude::*;
@@ -13,7 +15,11 @@ use crate::peer::Outcome;
 /// A game with no bodies, and with the governor off.
 pub fn empty() -> App {
     let mut app = App::new();
-    app.add_plugins((TaskPoolPlugin::default(), TimePlugin, TransformPlugin, OrreryPlugins));
+    app.add_plugins((TaskPoolPlugin::default(), TimePlugin, OrreryPlugins));
+    // Bevy's propagation of transforms needs a thread in the pool.
+    if ComputeTaskPool::get().thread_num() > 0 {
+        app.add_plugins(TransformPlugin);
+    }
     app.finish();
     app.cleanup();
     app.insert_resource(TimeUpdateStrategy::ManualDuration(Duration::ZERO)).update();
@@ -40,6 +46,13 @@ pub fn solar_system(physics: Physics, warp: f64) -> Result<App> {
     Ok(app)
 }
 
+/// Has Bevy run all systems on the calling thread, so that only the engine's steps can go to others.
+pub fn keep_systems_on_one_thread(app: &mut App) {
+    for (_, schedule) in app.world_mut().resource_mut::<Schedules>().iter_mut() {
+        schedule.set_executor(SingleThreadedExecutor::new());
+    }
+}
+
 /// Runs a frame with no tick, and makes those after it one tick long.
 pub fn take_edits(app: &mut App) {
     app.insert_resource(TimeUpdateStrategy::ManualDuration(Duration::ZERO)).update();
@@ -49,6 +62,7 @@ pub fn take_edits(app: &mut App) {
 
 /// Runs frames up to exactly this world time.
 pub fn timed(app: &mut App, until: f64) -> Outcome {
+    keep_systems_on_one_thread(app);
     app.world_mut().resource_mut::<Clock>().pause_at(WorldTime::from_secs(until));
     let started = Instant::now();
     while !app.world().resource::<Clock>().is_paused() {

@@ -1,10 +1,11 @@
 //! The steps just taken, kept so that frames and trails can be drawn between ticks.
 
-use std::collections::VecDeque;
+use core::ops::Range;
+use std::{borrow::Cow, collections::VecDeque};
 
 use bevy::platform::collections::HashMap;
 
-use super::model::{BodyId, Segment, State};
+use super::model::{BodyId, Segment, State, Step, hermite};
 use super::numeric::CompensatedState;
 use crate::units::WorldTime;
 
@@ -21,6 +22,36 @@ const LONGEST_CHAIN: usize = 128;
 pub struct History {
     kept: bool,
     segments: HashMap<BodyId, VecDeque<Segment>>,
+    leaps: VecDeque<Leap>,
+}
+
+/// A leapfrog's step of very many bodies. It is written in one pass, and takes a third of the memory.
+#[derive(Clone, Default)]
+pub struct Leap {
+    span: Range<WorldTime>,
+    /// In order, each with its first and its last state.
+    bodies: Vec<(BodyId, [CompensatedState; 2])>,
+}
+
+impl Leap {
+    #[inline]
+    pub fn add(&mut self, id: BodyId, ends: [CompensatedState; 2]) {
+        self.bodies.push((id, ends));
+    }
+
+    fn segment(&self, id: BodyId) -> Option<Segment> {
+        // Until a body is despawned, its number is mostly its place.
+        let guess = usize::try_from(id.0)
+            .ok()
+            .filter(|&at| self.bodies.get(at).is_some_and(|it| it.0 == id));
+        let at = guess
+            .or_else(|| self.bodies.binary_search_by_key(&id.head(), |it| it.0.head()).ok())?;
+        let (_, [first, last]) = self.bodies.get(at).filter(|it| it.0 == id)?;
+        let (mut segment, length) =
+            (Segment::new(self.span.start, None, *first), self.span.end - self.span.start);
+        segment.run(Step::Running { length, next: 0.0 }, &hermite(first, last, length.span_secs()));
+        Some(segment)
+    }
 }
 
 /// One body's part of the history, while it is lent to another thread.
@@ -73,6 +104,21 @@ impl History {
         }
     }
 
+    /// An empty record of a leapfrog's step, if its `count` bodies are better kept together.
+    pub fn begin_leap(&mut self, span: Range<WorldTime>, count: usize) -> Option<Leap> {
+        if !self.kept || count < SHARED_SEGMENTS / FEWEST_SEGMENTS {
+            return None;
+        }
+        let is_full = self.leaps.len() >= FEWEST_SEGMENTS;
+        let mut bodies = self.leaps.pop_front_if(|_| is_full).unwrap_or_default().bodies;
+        bodies.clear();
+        Some(Leap { span, bodies })
+    }
+
+    pub fn push_leap(&mut self, leap: Leap) {
+        self.leaps.push_back(leap);
+    }
+
     /// Gives a body's past away, until [`Self::take_back`].
     pub fn lend(&mut self, id: BodyId) -> Past {
         if !self.kept {
@@ -94,6 +140,7 @@ impl History {
 
     /// Keeps only the steps that led to `state`, from a run that went on past it.
     pub fn rewind_to(&mut self, state: &State) {
+        self.leaps.retain(|leap| leap.span.end <= state.now);
         self.segments.retain(|&id, segments| {
             let Some(present) = state.segment(id) else { return false };
             rewind(segments, present.start);
@@ -117,17 +164,26 @@ impl History {
         state: &'a State,
         id: BodyId,
         time: WorldTime,
-    ) -> Option<&'a Segment> {
+    ) -> Option<Cow<'a, Segment>> {
         // A system that has been dissolved has only a past.
         let current = state.segment(id);
         if current.is_some_and(|current| time >= current.start) {
-            return current;
+            return current.map(Cow::Borrowed);
         }
         let past = self.segments.get(&id).and_then(|segments| {
             segments
                 .get(segments.partition_point(|segment| segment.start <= time).saturating_sub(1))
         });
-        past.or(current)
+        let begun = self.leaps.partition_point(|leap| leap.span.start <= time);
+        let is_nearer = |leap: &&Leap| {
+            past.is_none_or(|past| {
+                (past.start < leap.span.start) == (past.start.max(leap.span.start) <= time)
+            })
+        };
+        let leap = self.leaps.get(begun.saturating_sub(1)).filter(is_nearer);
+        leap.and_then(|leap| leap.segment(id))
+            .map(Cow::Owned)
+            .or(past.or(current).map(Cow::Borrowed))
     }
 
     /// A body's state in world space at a recent `time`, or as near to it as is remembered.

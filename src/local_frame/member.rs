@@ -36,7 +36,7 @@ pub(super) fn read(
             commands.entity(entity).try_remove::<(InFrame, LocalState)>();
         }
     }
-    for body in gravity.engine.view().bodies() {
+    for body in gravity.engine.view().followers() {
         if let Some(anchor) = body.local_frame()
             && let Some(body) = gravity.body(body.properties.id)
             && let Some(state) = gravity.local_frame(anchor).and_then(|frame| frame.state_of(body))

@@ -131,7 +131,8 @@ impl Drift {
 impl fmt::Display for Drift {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "at tick {}, {} differs from the recording", self.tick, self.subject)?;
-        match self.distance {
+        // A body can be in its place and yet differ, as in the step that it has planned.
+        match self.distance.filter(|&distance| distance != 0.0) {
             Some(distance) => write!(f, " by {distance:.3e} length units"),
             None => Ok(()),
         }

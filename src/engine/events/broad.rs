@@ -25,9 +25,7 @@ impl BroadPhase {
         let (roster, Self { tree, near, starts, balls }) = (world.members(ROOT), self);
         let seconds = roster.step(world).map_or(0.0, Segment::seconds);
         near.clear();
-        if world.collisions == CollisionRule::Ignore
-            || roster.attractors.iter().all(|it| it.radius(world) == 0.0)
-        {
+        if world.collisions == CollisionRule::Ignore || !world.followers().has_solid_attractors {
             return near;
         }
         roster.starts(world, starts);

@@ -20,7 +20,7 @@ use crate::units::WorldTime;
 const FEWEST_FOR_SLICES: usize = 32;
 /// The length of a slice is tuned toward this many pairs tried for each craft, where the pairs cost
 /// about as much as the tubes.
-const PAIRS_A_CRAFT: f64 = 8.0;
+const PAIRS_A_CRAFT: f64 = 24.0;
 /// A slice is between these shares of the time in which the crowd turns by a radian.
 const TURN_SHARES: (f64, f64) = (1.0 / 512.0, 0.25);
 /// A craft that leaves its tube is tried against all others. After this many, a new slice is cheaper.
@@ -52,6 +52,8 @@ const LANDED: usize = 2;
 #[derive(Clone, Default)]
 struct Crowd {
     lists: [BTreeSet<BodyId>; 4],
+    /// The indices of all in the lists, or none if those have changed.
+    members: Vec<usize>,
     slice: Option<Slice>,
 }
 
@@ -79,6 +81,8 @@ pub struct Contacts {
     roamers: [BTreeSet<BodyId>; 2],
     /// The crowds that need a new slice.
     due: BTreeSet<Frame>,
+    /// Whether craft are being entered, as they are while contacts [are possible](Self::are_possible).
+    is_on: bool,
     grid: Grid,
     met: Vec<(u32, u32)>,
 }
@@ -86,16 +90,24 @@ pub struct Contacts {
 impl Contacts {
     /// Forgets all craft, because each is about to be searched again.
     pub fn clear(&mut self) {
-        *self = Self { grid: core::mem::take(&mut self.grid), ..Self::default() };
+        *self =
+            Self { grid: core::mem::take(&mut self.grid), is_on: self.is_on, ..Self::default() };
     }
 
     pub fn are_possible(world: &World) -> bool {
         world.collisions != CollisionRule::Ignore && !world.followers().solids.is_empty()
     }
 
+    /// Whether contacts have become possible since this was last asked. All craft must then be entered.
+    #[inline]
+    pub fn have_begun(&mut self, world: &World) -> bool {
+        !core::mem::replace(&mut self.is_on, Self::are_possible(world)) && self.is_on
+    }
+
     /// Takes note that these bodies are about to be entered again.
     pub fn expire(&mut self, world: &World, indices: &[usize]) {
         if core::mem::replace(&mut self.compactions, world.compactions()) != self.compactions {
+            self.crowds.values_mut().for_each(|crowd| crowd.members.clear());
             let old = core::mem::take(&mut self.tickets);
             self.tickets.resize(world.bodies.len(), Ticket::default());
             for ticket in old {
@@ -146,10 +158,15 @@ impl Contacts {
         let ticket = &mut self.tickets[index];
         let old = ticket.seat.replace((id, frame, list));
         if old != ticket.seat {
-            if let Some((_, frame, list)) = old {
-                self.crowds.get_mut(&frame).map(|crowd| crowd.lists[list].remove(&id));
+            if let Some((_, frame, list)) = old
+                && let Some(crowd) = self.crowds.get_mut(&frame)
+            {
+                crowd.lists[list].remove(&id);
+                crowd.members.clear();
             }
-            self.crowds.entry(frame).or_default().lists[list].insert(id);
+            let crowd = self.crowds.entry(frame).or_default();
+            crowd.lists[list].insert(id);
+            crowd.members.clear();
         }
         if core::mem::replace(&mut ticket.roams, roams) != roams {
             let roamers = &mut self.roamers[list & SOLID];
@@ -182,7 +199,7 @@ impl Contacts {
             );
         }
 
-        let Some(Crowd { lists, slice }) = crowds.get_mut(&frame) else { return };
+        let Some(Crowd { lists, slice, .. }) = crowds.get_mut(&frame) else { return };
         match slice {
             None if lists[SOLID].len() < FEWEST_FOR_SLICES => {
                 let lists = (0..4)
@@ -213,8 +230,11 @@ impl Contacts {
     ) {
         let Self { tickets, crowds, due, grid, met, .. } = self;
         while let Some(frame) = due.pop_first() {
-            let Some(Crowd { lists, slice }) = crowds.get_mut(&frame) else { continue };
-            let members = lists.iter().flatten().filter_map(|&id| world.index(id));
+            let Some(Crowd { lists, members, slice }) = crowds.get_mut(&frame) else { continue };
+            if members.is_empty() {
+                members.extend(lists.iter().flatten().filter_map(|&id| world.index(id)));
+            }
+            let members = members.iter().copied();
             if lists[SOLID].len() < FEWEST_FOR_SLICES / 2 {
                 *slice = None;
                 let solids = [SOLID, SOLID + LANDED].iter().flat_map(|&list| &lists[list]);
@@ -335,11 +355,12 @@ impl Slice {
                 SPARE,
             ));
         }
-        let tried = grid.pairs(&self.tubes, seconds / 2.0, work.left().saturating_mul(32), met);
-        work.add(self.tubes.len() / 2 + tried as usize / 16 + met.len());
+        let tried =
+            grid.pairs(world.simd, &self.tubes, seconds / 2.0, work.left().saturating_mul(32), met);
+        work.add(self.tubes.len() / 2 + tried as usize / 32 + met.len());
         let both_ways = met.iter().flat_map(|&(a, b)| [(a, b), (b, a)]);
         self.pairs = both_ways.map(|(a, b)| (self.ids[a as usize], self.ids[b as usize])).collect();
-        let cost = (tried + 32 * met.len() as u64) as f64 / self.tubes.len() as f64;
+        let cost = (tried + 256 * met.len() as u64) as f64 / self.tubes.len() as f64;
         self.seconds = seconds * libm::cbrt(PAIRS_A_CRAFT / cost).clamp(0.5, 2.0);
     }
 
@@ -379,14 +400,12 @@ impl Slice {
         second: usize,
         found: &mut Findings,
     ) {
-        let are_steps = tickets[first].outline.is_some() && tickets[second].outline.is_some();
-        search(
-            world,
-            tickets,
-            [first, second],
-            if are_steps { WorldTime::MAX } else { self.end },
-            found,
-        );
+        let until = match tickets[first].outline.as_ref().zip(tickets[second].outline.as_ref()) {
+            Some((own, theirs)) if !own.may_touch(world.simd, theirs) => return,
+            Some(_) => WorldTime::MAX,
+            None => self.end,
+        };
+        search(world, tickets, [first, second], until, found);
     }
 }
 

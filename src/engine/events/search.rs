@@ -1,5 +1,6 @@
 //! Which pairs to search for events when a step begins.
 
+use bevy::math::DVec3;
 use fearless_simd::dispatch;
 
 use super::pair::{Findings, Goal, Pair, Quest};
@@ -101,6 +102,16 @@ pub fn against_attractors(world: &World, lookout: &Lookout, found: &mut Findings
         let growth = edge.share * travel(&span, bounds[slot] + bounds[heavier], seconds);
         (distance - larger(edge.share * span.position.length(), edge.least), change + growth)
     };
+    // A rougher test than those two, which takes no root and passes over most attractors.
+    let is_far = |slot: usize, first: usize, edge: Option<Edge>, reach: f64| {
+        let sphere = edge.map_or(0.0, |Edge { heavier, share, least }| {
+            let span = gaps[first + heavier] - gaps[slot];
+            let growth = travel(&span, bounds[slot] + bounds[first + heavier], seconds);
+            share * (span.position.abs().element_sum() + growth) + least
+        });
+        let change = travel(&gaps[slot], own_bound + bounds[slot], seconds);
+        gaps[slot].position.abs().cmpgt(DVec3::splat(change + sphere + reach)).any()
+    };
     let search = |slot: usize, goal: Goal, found: &mut Findings| {
         let pair = Pair::on(world, index, segment, sky.attractors[slot].id(world));
         pair.is_some_and(|pair| pair.search(goal, until, found))
@@ -116,8 +127,14 @@ pub fn against_attractors(world: &World, lookout: &Lookout, found: &mut Findings
         for sphere in world.spheres(level.group) {
             let (slot, attractor) =
                 (level.first + sphere.slot, &sky.attractors[level.first + sphere.slot]);
-            let ((distance, change), reach) =
-                (range(slot), properties.radius + attractor.radius(world));
+            let reach = properties.radius + attractor.radius(world);
+            if frame != Some(slot)
+                && attractor.system.is_none()
+                && is_far(slot, level.first, sphere.edge, reach)
+            {
+                continue;
+            }
+            let (distance, change) = range(slot);
             if flies && frame == Some(slot) && !segment.is_closed() {
                 let wanted = (has_apsides, has_altitudes);
                 step_around_anchor(world, lookout, wanted, reach, found);

@@ -4,6 +4,9 @@
 //! finds the tubes that are near each other, and a closest approach tells which of those overlap.
 
 use bevy::math::{DVec3, I64Vec3};
+use fearless_simd::{Level, dispatch, f64x8, prelude::*};
+
+use crate::engine::numeric::Lanes;
 
 /// Up to this many tubes that are [`OUTSIZE`] times as long as the rest are tried against all others,
 /// so that they do not size the grid.
@@ -45,8 +48,55 @@ pub struct Grid {
     keys: Vec<u32>,
     /// For each cell, where its tubes start in `sorted`.
     starts: Vec<u32>,
-    /// The tubes in the order of their cells, each with its number.
-    sorted: Vec<(Tube, u32)>,
+    sorted: Sorted,
+}
+
+/// The tubes in the order of their cells, with a list for each of their numbers and room to read
+/// eight from any place.
+#[derive(Clone, Default)]
+struct Sorted {
+    /// The place, the velocity and the radius.
+    columns: [Vec<f64>; 7],
+    numbers: Vec<u32>,
+}
+
+impl Sorted {
+    fn resize(&mut self, count: usize) {
+        self.columns.iter_mut().for_each(|column| column.resize(count + 8, 0.0));
+        self.numbers.resize(count, 0);
+    }
+
+    #[inline(always)]
+    fn set(&mut self, at: usize, number: u32, Tube { place, velocity, radius }: &Tube) {
+        let values = [place.x, place.y, place.z, velocity.x, velocity.y, velocity.z, *radius];
+        self.columns.iter_mut().zip(values).for_each(|(column, value)| column[at] = value);
+        self.numbers[at] = number;
+    }
+
+    #[inline(always)]
+    fn eight<S: Simd>(&self, simd: S, column: usize, from: usize) -> f64x8<S> {
+        f64x8::from_slice(simd, &self.columns[column][from..from + 8])
+    }
+
+    #[inline(always)]
+    fn vectors<S: Simd>(&self, simd: S, first: usize, from: usize) -> Lanes<S> {
+        Lanes {
+            x: self.eight(simd, first, from),
+            y: self.eight(simd, first + 1, from),
+            z: self.eight(simd, first + 2, from),
+        }
+    }
+
+    /// A bit for each of eight tubes, which is clear if the endless lines of the two never come near enough.
+    #[inline(always)]
+    fn may_meet<S: Simd>(&self, simd: S, tube: &Tube, from: usize) -> u64 {
+        let gap = self.vectors(simd, 0, from) - Lanes::splat(simd, tube.place);
+        let velocity = self.vectors(simd, 3, from) - Lanes::splat(simd, tube.velocity);
+        let (reach, closing) = (self.eight(simd, 6, from) + tube.radius, gap.dot(velocity));
+        // The factor leaves room for rounding.
+        let excess = gap.dot(gap) * (1.0 - 1e-12) - reach * reach;
+        !(excess * velocity.dot(velocity)).simd_gt(closing * closing).to_bitmask() & 0xff
+    }
 }
 
 impl Grid {
@@ -54,6 +104,7 @@ impl Grid {
     /// and gives up past `most`.
     pub fn pairs(
         &mut self,
+        level: Level,
         tubes: &[Tube],
         half: f64,
         most: u64,
@@ -90,42 +141,58 @@ impl Grid {
         starts.resize(cells + 3, 0);
         keys.iter().for_each(|&key| starts[key as usize + 2] += 1);
         (2..starts.len()).for_each(|cell| starts[cell] += starts[cell - 1]);
-        sorted.resize(tubes.len(), Default::default());
+        sorted.resize(tubes.len());
         for ((number, tube), &key) in (0..).zip(tubes).zip(&*keys) {
             let next = &mut starts[key as usize + 1];
-            (sorted[*next as usize], *next) = ((*tube, number), *next + 1);
+            sorted.set(*next as usize, number, tube);
+            *next += 1;
         }
 
         let (in_grid, mut tried) = (starts[cells] as usize, 0);
-        let rows = [strides.y, strides.z - strides.y, strides.z, strides.z + strides.y];
-        for (at, (tube, number)) in sorted.iter().enumerate() {
-            let mut try_all = |from: usize, to: usize| {
-                tried += (to - from) as u64;
-                for (other, theirs) in &sorted[from..to] {
-                    if tube.meets(other, half) && theirs != number {
-                        pairs.push((*number.min(theirs), *number.max(theirs)));
+        let [a, b, c, d] = [strides.y, strides.z - strides.y, strides.z, strides.z + strides.y]
+            .map(|row| (row - 1, 3));
+        let rows = [(0, 2), a, b, c, d];
+        dispatch!(level, simd => {
+            for (at, &number) in sorted.numbers.iter().enumerate() {
+                let (tube, key) = (&tubes[number as usize], i64::from(keys[number as usize]));
+                // The rest of its own cell with the next, and the four rows after those. A row that
+                // passes the last key goes on at the first.
+                let (mut stretches, mut count) = ([(0, at); 10], 1);
+                if at < in_grid {
+                    count = 0;
+                    for (row, length) in rows {
+                        let first = ((key + row) & mask) as usize;
+                        let from = if row == 0 { at + 1 } else { starts[first] as usize };
+                        stretches[count] = (from, starts[(first + length).min(cells)] as usize);
+                        count += 1;
+                        if first + length > cells {
+                            stretches[count] = (0, starts[first + length - cells] as usize);
+                            count += 1;
+                        }
                     }
                 }
-            };
-            let key = i64::from(keys[*number as usize]);
-            if at >= in_grid {
-                try_all(0, at);
-            } else {
-                try_all(at + 1, starts[key as usize + 1] as usize);
-                for (first, count) in
-                    rows.map(|row| (key + row - 1, 3)).into_iter().chain([(key + 1, 1)])
-                {
-                    let (first, last) = ((first & mask) as usize, (first & mask) as usize + count);
-                    try_all(starts[first] as usize, starts[last.min(cells)] as usize);
-                    if last > cells {
-                        try_all(0, starts[last - cells] as usize);
+                for &(mut from, to) in &stretches[..count] {
+                    tried += (to - from) as u64;
+                    loop {
+                        let mut near = sorted.may_meet(simd, tube, from) & ((1 << (to - from).min(8)) - 1);
+                        while near != 0 {
+                            let other = sorted.numbers[from + near.trailing_zeros() as usize];
+                            if other != number && tube.meets(&tubes[other as usize], half) {
+                                pairs.push((number.min(other), number.max(other)));
+                            }
+                            near &= near - 1;
+                        }
+                        from += 8;
+                        if from >= to {
+                            break;
+                        }
                     }
                 }
+                if tried > most {
+                    break;
+                }
             }
-            if tried > most {
-                break;
-            }
-        }
+        });
         pairs.sort_unstable();
         pairs.dedup();
         tried
@@ -154,7 +221,7 @@ mod tests {
             let all = (0..tubes.len() as u32).flat_map(|a| (a + 1..tubes.len() as u32).map(move |b| (a, b)));
             let meet = |&(a, b): &(u32, u32)| tubes[a as usize].meets(&tubes[b as usize], 0.7);
             let mut found = Vec::new();
-            Grid::default().pairs(&tubes, 0.7, u64::MAX, &mut found);
+            Grid::default().pairs(Level::baseline(), &tubes, 0.7, u64::MAX, &mut found);
             prop_assert_eq!(found, all.filter(meet).collect::<Vec<_>>());
         }
     }

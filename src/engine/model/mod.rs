@@ -38,7 +38,7 @@ pub use local_state::{FrameAxes, LocalState};
 pub use oblateness::{Figure, Oblateness};
 pub use obstacle::Obstacle;
 pub use properties::{Drive, Properties, RailsPace};
-pub use segment::{Curve, Moment, Segment, Step, piece};
+pub use segment::{Curve, Moment, Segment, Step, hermite, piece};
 pub use spec::{BodyId, BodyMass, BodySpec, Motion, Placement};
 pub use state::State;
 pub use swarm::{Block, Recipe, Swarm, SwarmProgress, SwarmSpec};

@@ -83,9 +83,9 @@ impl Step {
 /// The weights that read one moment from any segment of one step.
 #[derive(Clone, Copy)]
 pub struct Moment {
-    seconds: f64,
-    position: Row,
-    velocity: Row,
+    pub seconds: f64,
+    pub position: Row,
+    pub velocity: Row,
 }
 
 impl Moment {
@@ -288,6 +288,20 @@ impl Segment {
             self.step = Step::Proposed(next);
         }
     }
+}
+
+/// The stages of the cubic that joins two states.
+#[inline]
+pub fn hermite(start: &CompensatedState, end: &CompensatedState, seconds: f64) -> Stages {
+    let change = end.relative_to(start);
+    let bend = (change.position / seconds - start.velocity.value()) / seconds;
+    let mean = change.velocity / seconds;
+    let (first, slope) = (bend * 6.0 - mean * 2.0, mean * 6.0 - bend * 12.0);
+    let mut stages = Stages::default();
+    for (stage, node) in tables::NODES.into_iter().enumerate() {
+        stages.set_stage(stage, first + slope * node);
+    }
+    stages
 }
 
 /// The piece of `whole` that holds `time` and is no longer than its own time scale.

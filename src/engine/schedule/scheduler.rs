@@ -136,7 +136,7 @@ impl Scheduler {
     /// cause of a failure can cut steps that have just begun, so it goes on until none is dirty.
     fn begin_steps(&mut self, editor: &mut Editor, run: Advance) {
         while self.has_work(editor) && !editor.work.is_spent() && !editor.dirty.has_woken {
-            if editor.dirty.all || editor.dirty.events {
+            if self.contacts.have_begun(editor.world) || editor.dirty.all || editor.dirty.events {
                 self.restart(editor);
             } else {
                 self.gather(editor);

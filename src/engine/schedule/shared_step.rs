@@ -166,13 +166,18 @@ pub fn finish(editor: &mut Editor, group: usize) {
         (step.start..step.end(), Moment::end(step.seconds()), editor.world.simd);
     let leaps = matches!(Method::of(editor.world, group), Method::Leapfrog(_));
     let (state, roster) = editor.world.state_and_members(group);
+    let (ends, count) = (editor.solvers.leapfrog.ends(), roster.attractors.len());
+    let mut kept = leaps.then(|| editor.history.begin_leap(span.clone(), count)).flatten();
     for (slot, attractor) in roster.attractors.iter().enumerate() {
         let (id, segment) = (attractor.id(state), attractor.segment_mut(state));
         if segment.is_closed() {
             continue;
         }
-        editor.history.push(id, segment);
-        match (editor.solvers.leapfrog.ends().get(slot), segment.step) {
+        match kept.as_mut().zip(ends.get(slot)) {
+            Some((kept, &last)) => kept.add(id, [segment.state, last]),
+            None => editor.history.push(id, segment),
+        }
+        match (ends.get(slot), segment.step) {
             // The next leap reuses the forces that were found for exactly these states.
             (Some(&exact), Step::Running { next, .. }) if leaps => {
                 (segment.start, segment.state, segment.step) =
@@ -180,6 +185,9 @@ pub fn finish(editor: &mut Editor, group: usize) {
             }
             _ => dispatch!(level, _ => segment.finish(&end)),
         }
+    }
+    if let Some(leap) = kept {
+        editor.history.push_leap(leap);
     }
     editor.invalidate(edit::Change::StepEnded(group, span.start));
 }

@@ -111,7 +111,7 @@ impl Share {
 
     /// Sets a segment running and searches it. Returns whether the craft is a loner throughout.
     fn begin(&mut self, world: &World, index: usize, segment: &mut Segment) -> bool {
-        let Some(attempts) = self.solver.coast(world, index, segment) else { return false };
+        let Some(attempts) = self.solver.coast_on(world, index, segment) else { return false };
         let (sky, located) = (world.sky(index, segment), self.solver.located());
         let lookout = search::Lookout { index, segment, sky, located, until: segment.end() };
         self.found.events.clear();

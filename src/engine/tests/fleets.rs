@@ -172,3 +172,23 @@ fn the_broad_phase_finds_the_contacts_that_each_pair_has_alone() {
     assert!(expected.len() > 10, "{} contacts", expected.len());
     assert_eq!(world(&Vec::from_iter(0..60)), expected);
 }
+
+#[test]
+fn the_first_craft_with_a_radius_meets_those_that_are_in_mid_step() {
+    for is_spawned_solid in [true, false] {
+        let (mut engine, earth) = earth();
+        let ship = engine.add(0.0, Placement::Orbit(earth, Elements::new(7000.0, 0.0)));
+        for round in 0..2 {
+            engine.run_to(engine.now().as_secs() + 3000.0);
+            let start = Placement::Relative(ship, state([10.0, 0.0, 0.0], [-1.0, 0.0, 0.0]));
+            let rock = engine.add_as(Motion::Craft, 1.0, f64::from(is_spawned_solid), start);
+            engine.run_to(engine.now().as_secs() + 1.0);
+            if !is_spawned_solid {
+                engine.edit(Edit::SetRadius(rock, 1.0));
+            }
+            engine.run_to(engine.now().as_secs() + 20.0);
+            assert_eq!(engine.times(EventKind::Impact).len(), round + 1);
+            engine.edit(Edit::Despawn(rock));
+        }
+    }
+}

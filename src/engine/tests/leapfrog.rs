@@ -218,3 +218,25 @@ fn bad_settings_are_refused_and_forces_that_are_left_out_are_reported() {
     engine.run_to(10.0);
     assert_eq!(engine.take_troubles(), [Trouble::ForcesLeftOut {}]);
 }
+
+#[test]
+fn the_past_of_thousands_of_bodies_is_recalled_as_it_was_flown() {
+    let mut engine = Engine::new(Units::Dimensionless);
+    engine.edit(Edit::SetIntegrator(Integrator::tree(secs(0.25), None)));
+    for number in (0..2100).map(f64::from) {
+        engine.add_at(1e-3, [number % 13.0, number % 17.0, number % 19.0], [0.1, 0.0, 0.0]);
+    }
+    engine.edit(Edit::Despawn(BodyId(3)));
+    engine.history.keep_since(WorldTime::ZERO);
+    let (id, mut flown) = (BodyId(700), Vec::new());
+    for time in [0.1, 0.3, 0.4, 0.45, 0.6, 0.8, 0.95] {
+        engine.run_to(time);
+        flown.push((engine.now(), engine.of(id).position));
+        if time == 0.4 {
+            engine.edit(Edit::Impulse(id, Aim::Inertial(DVec3::Z)));
+        }
+    }
+    for (time, position) in flown {
+        close(engine.view().recall(id, time).unwrap().position.value(), position, 1e-12);
+    }
+}

@@ -8,6 +8,8 @@ pub struct Followers {
     pub all: Vec<usize>,
     /// The followers that have a radius.
     pub solids: Vec<usize>,
+    /// Whether any attractor has a radius.
+    pub has_solid_attractors: bool,
     /// Each target of a watch with each body that watches it, attractors included.
     watched: Vec<(usize, usize)>,
     /// For each group, its attractors that watch an altitude.
@@ -40,6 +42,8 @@ impl Followers {
         if !properties.is_attractor() {
             self.all.push(index);
             self.solids.extend((properties.radius > 0.0).then_some(index));
+        } else {
+            self.has_solid_attractors |= properties.radius > 0.0;
         }
     }
 

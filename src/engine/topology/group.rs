@@ -2,6 +2,7 @@
 
 use std::sync::OnceLock;
 
+use super::ephemeris::Ephemeris;
 use super::outside::Outside;
 use super::sky::Sky;
 use super::spheres::Spheres;
@@ -25,6 +26,8 @@ pub(super) struct Group {
     pub spheres: OnceLock<Spheres>,
     /// Each slot's place at the stages of its step.
     pub places: OnceLock<Vec<Stages>>,
+    /// Through its step.
+    pub ephemeris: OnceLock<Ephemeris>,
     /// Through the step of its parent.
     pub outside: OnceLock<Outside>,
     /// With each number of the groups around it.

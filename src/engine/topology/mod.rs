@@ -2,6 +2,7 @@
 //! the tree of systems.
 
 mod barycentre;
+mod ephemeris;
 mod followers;
 mod group;
 mod grouping;

@@ -56,6 +56,8 @@ pub struct Roster {
     /// The slots of each attractor on rails and of its parent, parents first.
     pub rails: Vec<[usize; 2]>,
     pub census: Census,
+    /// For each slot, whether forces move it.
+    pub are_free: Vec<bool>,
     /// The first slot that is not on rails, whose segment has the times of the shared step.
     leader: usize,
     /// Whether forces move none of them, so that they need no steps.
@@ -103,9 +105,11 @@ impl Roster {
             pairs = families.iter().map(|size| size * size).sum();
         }
         let is_free = |slot| properties(slot).drive == Drive::Forces;
-        let is_still = !slots.clone().any(is_free) && pairs <= LARGEST_STILL_FAMILY.pow(2);
+        let are_free = Vec::from_iter(slots.clone().map(is_free));
+        let is_still = !are_free.contains(&true) && pairs <= LARGEST_STILL_FAMILY.pow(2);
         let leader = slots.find(|&slot| parent(slot).is_none()).unwrap_or(0);
-        (self.rails, self.leader, self.is_still) = (rails, leader, is_still);
+        (self.rails, self.are_free, self.leader, self.is_still) =
+            (rails, are_free, leader, is_still);
     }
 
     pub fn slot(&self, index: usize) -> Option<usize> {
@@ -119,6 +123,7 @@ impl Roster {
             let (gm, figure) = (properties.pull(state.units), properties.figure());
             self.attractors.push(Attractor { index, gm, figure, system: None });
             self.census = self.census.with(gm);
+            self.are_free.push(properties.drive == Drive::Forces);
             self.is_still &= properties.drive != Drive::Forces;
         }
     }

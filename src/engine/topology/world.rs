@@ -4,6 +4,7 @@ use std::sync::{Mutex, OnceLock};
 use bevy::prelude::{Deref, DerefMut};
 use fearless_simd::{Level, dispatch};
 
+use super::ephemeris::Ephemeris;
 use super::group::{self, Group, ROOT, group_of};
 use super::outside::Outside;
 use super::spheres::{Sphere, Spheres};
@@ -117,6 +118,12 @@ impl World {
     #[inline]
     pub fn step_of(&self, group: usize) -> Option<&Segment> {
         self.members(group).step(self)
+    }
+
+    /// The step of a group that has no member on rails, for craft to read. It must run.
+    #[inline]
+    pub fn ephemeris(&self, group: usize) -> &Ephemeris {
+        self.group(group).ephemeris.get_or_init(|| Ephemeris::of(self, self.members(group)))
     }
 
     /// What a nested system feels of the rest of the world. The step around it must run.
@@ -301,6 +308,7 @@ impl World {
             self.topology.spare = Mutex::new(spheres);
         }
         groups[group].places.take();
+        groups[group].ephemeris.take();
         for child in 0..groups[group].children.len() {
             let child = groups[group].children[child];
             groups[child].outside.take();

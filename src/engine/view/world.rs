@@ -174,6 +174,11 @@ impl<'a> WorldView<'a> {
         })
     }
 
+    /// The bodies that are no attractors.
+    pub fn followers(self) -> impl Iterator<Item = ViewedBody<'a>> {
+        self.world.followers().all.iter().filter_map(move |&index| self.body_at(index))
+    }
+
     /// World seconds in one orbit at the orbit scale.
     pub fn orbit_period(self) -> Option<f64> {
         Some(self.scale()?.period(self.world.units))

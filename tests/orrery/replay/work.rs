@@ -5,7 +5,7 @@ use bevy_orrery::replay::{CodeKind, Ghost, ReplayError};
 use super::*;
 use crate::command_replays::Folder;
 
-/// Five bodies for 632 ticks, each of which is within the limit for one tick.
+/// A planet, a moon and three craft that watch each other, for two years in 632 ticks, each of which is within the limit for one tick.
 const SLOW: &[u8] = include_bytes!("slow.replay");
 
 fn is_refusal(error: &ReplayError) -> bool {
@@ -21,15 +21,15 @@ fn was_refused(game: &mut Game) -> bool {
 fn the_command_refuses_a_small_file_that_takes_long() {
     let folder = Folder::new();
     folder.write("slow.replay", SLOW);
-    // The documented 30 million, and 2,500 for each of 1,969 bytes.
-    let words = "limit of 34922500 pairs of bodies computed for this file; --trust lifts it";
+    // The documented 30 million, and 2,500 for each of 2,097 bytes.
+    let words = "limit of 35242500 pairs of bodies computed for this file; --trust lifts it";
     folder.complain("replay slow.replay", 1, words);
 }
 
 #[test]
 fn the_steps_of_a_few_bodies_and_their_searches_count_as_work() {
     // At this rate the file's own limit is spent within 60 of its ticks.
-    let recording = Recording::from_bytes(SLOW).unwrap().with_work_limit(34_922_500 / 60);
+    let recording = Recording::from_bytes(SLOW).unwrap().with_work_limit(35_242_500 / 60);
     let mut ticks = 0;
     assert!(is_refusal(&recording.verify(|_| ticks += 1).unwrap_err()));
     assert_eq!(ticks, 0);

@@ -195,31 +195,19 @@ impl Field {
 
     /// Finds each attractor relative to the craft at the start.
     #[inline(always)]
-    pub fn locate(&mut self, around: &Surroundings) {
-        self.gaps.clear();
+    pub fn locate<S: Simd>(&mut self, simd: S, around: &Surroundings) {
         if !around.is_plain {
+            self.gaps.clear();
             self.tracks.locate(around.world, around.sky, around.craft.start, &mut self.bounds);
             let origin = around.anchor.map(|slot| *self.tracks.start(slot)).unwrap_or_default();
             let gap =
                 |slot| self.tracks.start(slot).relative_to(&origin) - around.craft.state.value();
             return self.gaps.extend((0..around.attractors.len()).map(gap));
         }
-        self.bounds.clear();
-        let moment = Moment::new(around.since, around.length);
-        let (origin, origin_bend) = match around.anchor {
-            Some(slot) => (around.segment(slot).state, moment.bend(around.segment(slot).stages())),
-            None => Default::default(),
-        };
-        for slot in 0..around.attractors.len() {
-            let segment = around.segment(slot);
-            let (gap, bend) = (segment.state.relative_to(&origin), moment.bend(segment.stages()));
-            let from_anchor = StateVector::new(
-                gap.position + gap.velocity * around.since + (bend.0 - origin_bend.0),
-                gap.velocity + (bend.1 - origin_bend.1),
-            );
-            self.bounds.push(segment.bounds.acceleration);
-            self.gaps.push(from_anchor - around.craft.state.value());
-        }
+        let ephemeris = around.world.ephemeris(around.sky.innermost().group);
+        let place = (around.anchor.map(|slot| around.segment(slot)), around.craft.state.value());
+        ephemeris.read(simd, &Moment::new(around.since, around.length), place, &mut self.gaps);
+        self.bounds.clone_from(&ephemeris.bounds);
     }
 
     /// Sums the pulls at the start. Returns the cap on the step and the slot that sets it.

@@ -64,7 +64,7 @@ impl CraftSolver {
     }
 
     fn locate_in(&mut self, world: &World, around: &Surroundings) {
-        dispatch!(world.simd, _ => self.0.locate(around));
+        dispatch!(world.simd, simd => self.0.locate(simd, around));
     }
 
     /// The primary at the place last located, unless that is in a system that the sky has as a point.
@@ -81,9 +81,32 @@ impl CraftSolver {
     /// Sets a present or future segment of a body that [`coasts`] running, and returns how many
     /// attempts that took. It leaves a new primary and a failure to [`Self::fly`].
     pub fn coast(&mut self, world: &World, index: usize, segment: &mut Segment) -> Option<usize> {
+        self.coast_if(world, index, segment, |solver, around| {
+            solver.primary(around) == Ok(around.craft.anchor)
+        })
+    }
+
+    /// As [`Self::coast`], where the anchor is known to be the primary.
+    pub fn coast_on(
+        &mut self,
+        world: &World,
+        index: usize,
+        segment: &mut Segment,
+    ) -> Option<usize> {
+        self.coast_if(world, index, segment, |_, _| true)
+    }
+
+    #[inline]
+    fn coast_if(
+        &mut self,
+        world: &World,
+        index: usize,
+        segment: &mut Segment,
+        is_home: impl Fn(&Self, &Surroundings) -> bool,
+    ) -> Option<usize> {
         let around = Surroundings::new(world, index, segment, None);
         self.locate_in(world, &around);
-        if self.primary(&around) != Ok(segment.anchor) {
+        if !is_home(self, &around) {
             return None;
         }
         let (cap, _) = self.0.survey(&around, Cap::new(segment.step == Step::Fresh));

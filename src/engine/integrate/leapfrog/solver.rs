@@ -4,8 +4,8 @@ use super::Plan;
 use super::cache::{ForceCache, Question};
 use super::step_length::{Warnings, automatic_step};
 use crate::engine::model::limits::LARGEST;
-use crate::engine::model::{Drive, Step};
-use crate::engine::numeric::tables::NODES;
+use crate::engine::model::{Step, hermite};
+
 use crate::engine::numeric::{Compensated, CompensatedState, Stages};
 use crate::engine::reports::Trouble;
 use crate::engine::topology::{ROOT, World};
@@ -53,7 +53,7 @@ impl Leapfrog {
         patient: bool,
     ) -> Option<(WorldTime, f64)> {
         let attractors = &world.members(ROOT).attractors;
-        let bodies = || attractors.iter().map(|attractor| &world.bodies[attractor.index]);
+
         let Self { cache, question, first, last, ends, .. } = self;
         (question.method, question.softening) = (plan.method, world.softening);
         question.gm.clear();
@@ -78,8 +78,8 @@ impl Leapfrog {
         question.place(ends.iter().map(|state| state.position));
         cache.answer(question, last, patient)?;
         drop_singular(last, seconds);
-        for (slot, body) in bodies().enumerate() {
-            if body.properties.drive == Drive::Forces {
+        for (slot, &is_free) in world.members(ROOT).are_free.iter().enumerate() {
+            if is_free {
                 let kick = (first[slot] + last[slot]) * (seconds / 2.0);
                 ends[slot].velocity = ends[slot].velocity.plus(kick, DVec3::ZERO);
             }
@@ -132,19 +132,6 @@ fn drop_singular(pulls: &mut [DVec3], seconds: f64) {
         .for_each(|pull| *pull = DVec3::ZERO);
 }
 
-/// The stages of the cubic that joins two states.
-fn hermite(start: &CompensatedState, end: &CompensatedState, seconds: f64) -> Stages {
-    let change = end.relative_to(start);
-    let bend = (change.position / seconds - start.velocity.value()) / seconds;
-    let mean = change.velocity / seconds;
-    let (first, slope) = (bend * 6.0 - mean * 2.0, mean * 6.0 - bend * 12.0);
-    let mut stages = Stages::default();
-    for (stage, node) in NODES.into_iter().enumerate() {
-        stages.set_stage(stage, first + slope * node);
-    }
-    stages
-}
-
 /// Moves the positions of `states` on to the end of a step.
 fn drift_all(
     world: &World,
@@ -153,10 +140,7 @@ fn drift_all(
     end: WorldTime,
     seconds: f64,
 ) {
-    for ((state, &pull), attractor) in
-        states.iter_mut().zip(pulls).zip(&world.members(ROOT).attractors)
-    {
-        let free = world.properties(attractor.index).drive == Drive::Forces;
+    for ((state, &pull), &free) in states.iter_mut().zip(pulls).zip(&world.members(ROOT).are_free) {
         state.position = drift(state, if free { pull } else { DVec3::ZERO }, seconds);
     }
     world.members(ROOT).follow_rails(world, states, end);

@@ -98,8 +98,9 @@ fn each_integrator_in_turn() {
 fn the_automatic_integrator_across_its_threshold() {
     let (mut run, star) = star();
     run.edit(Edit::SetCollisions(CollisionRule::Ignore));
-    // With a twin, no body has most of the mass, and the threshold is 256.
-    run.add("Twin", Motion::Massive, Mass(1.0), 0.0, at([1e4, 0.0, 0.0], [0.0; 3]));
+    // With a twin, no body has most of the mass, and the threshold is 256. The twin is too near
+    // for the disc to be a system.
+    run.add("Twin", Motion::Massive, Mass(1.0), 0.0, at([15.0, 0.0, 0.0], [0.0, 0.36, 0.0]));
     run.edits(disc(star, 254, 1.0, Motion::Massive, 1e-6, 0.008));
     run.pass(0.02);
     run.edits(disc(star, 6, 1.3, Motion::Massive, 2e-6, 0.03));

@@ -52,6 +52,9 @@ pub enum Part {
     Swarm(u64),
     SwarmStep(u64),
     Particles(u64),
+    /// Version 2.
+    Extensions,
+    ExtensionRows(u32, u64),
 }
 
 pub type Sections = BTreeMap<Part, Vec<u8>>;
