@@ -74,8 +74,11 @@ fn rewind(segments: &mut VecDeque<Segment>, start: WorldTime) {
 }
 
 impl Past {
-    pub fn push(&mut self, segment: &Segment) {
-        if self.most > 0 {
+    /// Notes a segment, unless so many more like it will come before `end` that it would be dropped.
+    pub fn push(&mut self, segment: &Segment, end: WorldTime) {
+        if (end - segment.end()).span_secs() > 1.25 * self.most as f64 * segment.seconds() {
+            self.segments.clear();
+        } else if self.most > 0 {
             push(&mut self.segments, self.most, segment);
         }
     }

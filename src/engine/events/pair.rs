@@ -9,9 +9,9 @@ use core::ops::Range;
 use super::path::{Path, travel};
 use super::profile::{Profile, Turn};
 use crate::engine::model::{
-    BodyId, CollisionRule, Curve, EventKind, Finding, Segment, State, Watch, piece,
+    BodyId, CollisionRule, Curve, EventKind, Finding, Segment, Watch, piece,
 };
-use crate::engine::topology::Edge;
+use crate::engine::topology::{Edge, World};
 use crate::units::WorldTime;
 
 /// The pieces and leaps of one search along closed forms, after which the rest is put off.
@@ -55,7 +55,7 @@ pub struct Findings {
 
 /// Two bodies being searched.
 pub struct Pair<'a> {
-    state: &'a State,
+    world: &'a World,
     body: usize,
     /// The head, if the other is a barycentre.
     other: usize,
@@ -66,21 +66,21 @@ pub struct Pair<'a> {
 }
 
 impl<'a> Pair<'a> {
-    pub fn new(state: &'a State, body: usize, other: usize) -> Option<Self> {
-        Self::on(state, body, &state.bodies[body].segment, state.properties(other).id)
+    pub fn new(world: &'a World, body: usize, other: usize) -> Option<Self> {
+        Self::on(world, body, &world.bodies[body].segment, world.properties(other).id)
     }
 
     /// With the body on its present segment, or on a later one that has the same anchor.
     pub fn on(
-        state: &'a State,
+        world: &'a World,
         body: usize,
         segment: &'a Segment,
         other_id: BodyId,
     ) -> Option<Self> {
-        let theirs = (other_id, state.segment(other_id)?);
-        let path = Path::new(state, (state.properties(body).id, segment), theirs);
+        let theirs = (other_id, world.segment(other_id)?);
+        let path = Path::new(world, (world.properties(body).id, segment), theirs);
         let window = path.window(WorldTime::ZERO..WorldTime::MAX);
-        Some(Self { state, body, other: state.index(other_id.head())?, other_id, path, window })
+        Some(Self { world, body, other: world.index(other_id.head())?, other_id, path, window })
     }
 
     /// The profile of the whole window, which must be a step.
@@ -89,7 +89,7 @@ impl<'a> Pair<'a> {
     }
 
     fn finding(&self, kind: EventKind) -> Finding {
-        Finding { kind, body: self.state.properties(self.body).id, other: self.other_id.head() }
+        Finding { kind, body: self.world.properties(self.body).id, other: self.other_id.head() }
     }
 
     fn note(&self, kind: EventKind, time: WorldTime, found: &mut Findings) {
@@ -101,16 +101,16 @@ impl<'a> Pair<'a> {
     pub fn search(&self, goal: Goal, until: WorldTime, found: &mut Findings) -> bool {
         let sphere = match goal {
             Goal::Edge(edge, heavier) => {
-                let end = |id| Some((id, self.state.segment(id)?));
+                let end = |id| Some((id, self.world.segment(id)?));
                 let Some((to, from)) = end(heavier).zip(end(self.other_id)) else { return false };
-                Some((Path::new(self.state, to, from), edge))
+                Some((Path::new(self.world, to, from), edge))
             }
             Goal::Impacts if self.reach().is_none() => return true,
             _ => None,
         };
         let window =
             sphere.as_ref().map_or(self.window.clone(), |it| it.0.window(self.window.clone()));
-        let (from, end) = (window.start.max(self.state.now), window.end.min(until));
+        let (from, end) = (window.start.max(self.world.now), window.end.min(until));
         if from >= end {
             return false;
         }
@@ -127,7 +127,7 @@ impl<'a> Pair<'a> {
         let is_due = |event: &mut (WorldTime, Finding)| from < event.0 && event.0 <= reached;
         found.events.extract_if(known.., |event| !is_due(event)).for_each(drop);
         if reached < until {
-            let body = self.state.properties(self.body).id;
+            let body = self.world.properties(self.body).id;
             found.quests.push((reached, Quest { goal, body, other: self.other_id, until }));
         }
         is_clear && reached == until
@@ -199,7 +199,7 @@ impl<'a> Pair<'a> {
             (Goal::Impacts, _) => (0.0, self.reach().unwrap_or(0.0)),
             (_, Some((heavier, Edge { share, least, .. }))) => {
                 let (own, (nearest, farthest)) =
-                    (self.state.properties(self.body).radius, heavier.range(span));
+                    (self.world.properties(self.body).radius, heavier.range(span));
                 // With its radius, so that a craft which is clear cannot touch one across the edge.
                 ((share * nearest).max(least) - own, (share * farthest).max(least) + own)
             }
@@ -258,9 +258,9 @@ impl<'a> Pair<'a> {
     }
 
     fn watched_radii(&self) -> impl Iterator<Item = f64> {
-        self.state.properties(self.body).watches.iter().filter_map(|watch| match watch {
+        self.world.properties(self.body).watches.iter().filter_map(|watch| match watch {
             Watch::Altitude(height) => {
-                Some((self.state.properties(self.other).radius + height).max(0.0))
+                Some((self.world.properties(self.other).radius + height).max(0.0))
             }
             Watch::Approach(_) => None,
         })
@@ -274,15 +274,15 @@ impl<'a> Pair<'a> {
         kinds: [Option<EventKind>; 2],
         found: &mut Findings,
     ) {
-        let state = self.state;
+        let world = self.world;
         let fired = |kind| {
             let finding = self.finding(kind);
             let swapped = Finding { body: finding.other, other: finding.body, ..finding };
             // They happened in the order of the queue, which is theirs.
-            let has_fired = |finding| state.fired.binary_search(finding).is_ok();
+            let has_fired = |finding| world.fired.binary_search(finding).is_ok();
             has_fired(&finding) || (kind == EventKind::Impact && has_fired(&swapped))
         };
-        let just_crossed = (profile.start() == state.now)
+        let just_crossed = (profile.start() == world.now)
             .then(|| kinds.iter().position(|kind| kind.is_some_and(fired)))
             .flatten();
         for (time, inward) in profile.crossings(radius, just_crossed.map(|at| at == 1)) {
@@ -294,18 +294,18 @@ impl<'a> Pair<'a> {
 
     /// The sum of the radii, if the two can collide at all.
     fn reach(&self) -> Option<f64> {
-        let state = self.state;
-        let reach = state.properties(self.body).radius + state.properties(self.other).radius;
-        let apart = || state.root(self.body) != state.root(self.other);
-        (state.collisions != CollisionRule::Ignore && reach > 0.0 && apart()).then_some(reach)
+        let world = self.world;
+        let reach = world.properties(self.body).radius + world.properties(self.other).radius;
+        let apart = || world.root(self.body) != world.root(self.other);
+        (world.collisions != CollisionRule::Ignore && reach > 0.0 && apart()).then_some(reach)
     }
 
     /// Whether an edit has left the two inside each other, or has just asked that such bodies merge.
     fn merge_at_once(&self) -> bool {
         let is_inside = |reach: f64| {
-            self.path.from(self.state.now).at(0.0).position.length() < reach * (1.0 - 1e-9)
+            self.path.from(self.world.now).at(0.0).position.length() < reach * (1.0 - 1e-9)
         };
-        self.state.collisions == CollisionRule::Merge && self.reach().is_some_and(is_inside)
+        self.world.collisions == CollisionRule::Merge && self.reach().is_some_and(is_inside)
     }
 
     /// Whether the two are near enough at the start of the window to touch in it.
@@ -319,14 +319,14 @@ impl<'a> Pair<'a> {
     }
 
     fn impacts(&self, profile: &Profile, found: &mut Findings) {
-        let (state, Some(reach)) = (self.state, self.reach()) else { return };
-        match state.collisions {
+        let (world, Some(reach)) = (self.world, self.reach()) else { return };
+        match world.collisions {
             CollisionRule::Merge
-                if profile.start() >= state.now && profile.starts_inside(reach) =>
+                if profile.start() >= world.now && profile.starts_inside(reach) =>
             {
                 self.note(EventKind::Impact, profile.start() + WorldTime::from_attos(1), found);
             }
-            CollisionRule::Bounce(_) if !state.can_rebound(self.body, self.other) => {
+            CollisionRule::Bounce(_) if !world.can_rebound(self.body, self.other) => {
                 self.crossings(profile, reach, [None, Some(EventKind::Impact)], found);
             }
             CollisionRule::Merge | CollisionRule::Bounce(_) => {
@@ -339,10 +339,10 @@ impl<'a> Pair<'a> {
 
 impl Quest {
     /// Goes on with the search from now.
-    pub fn resume(self, state: &State, found: &mut Findings) {
-        let pair = state
+    pub fn resume(self, world: &World, found: &mut Findings) {
+        let pair = world
             .index(self.body)
-            .and_then(|body| Pair::on(state, body, &state.bodies[body].segment, self.other));
+            .and_then(|body| Pair::on(world, body, &world.bodies[body].segment, self.other));
         pair.map(|pair| pair.search(self.goal, self.until, found));
     }
 }

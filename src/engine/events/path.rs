@@ -3,10 +3,12 @@
 use core::ops::Range;
 
 use bevy::math::DVec3;
+use fearless_simd::{Level, dispatch};
 use smallvec::SmallVec;
 
-use crate::engine::model::{BodyId, Curve, Moment, Segment, State};
+use crate::engine::model::{BodyId, Curve, Moment, Segment};
 use crate::engine::numeric::CompensatedState;
+use crate::engine::topology::World;
 use crate::orbit::StateVector;
 use crate::units::WorldTime;
 
@@ -24,15 +26,16 @@ struct Term<'a> {
 pub struct Path<'a> {
     terms: SmallVec<[Term<'a>; 4]>,
     start: WorldTime,
+    simd: Level,
 }
 
 impl<'a> Path<'a> {
     /// The segments that lead from one body or barycentre to another, each given with its own
     /// segment. Those above their common anchor cancel.
-    pub fn new(state: &'a State, to: (BodyId, &'a Segment), from: (BodyId, &'a Segment)) -> Self {
+    pub fn new(world: &'a World, to: (BodyId, &'a Segment), from: (BodyId, &'a Segment)) -> Self {
         let chain = |end| {
             core::iter::successors(Some(end), |(_, segment): &(BodyId, &'a Segment)| {
-                Some((segment.anchor?, state.segment(segment.anchor?)?))
+                Some((segment.anchor?, world.segment(segment.anchor?)?))
             })
         };
         let mut terms = SmallVec::new();
@@ -45,7 +48,7 @@ impl<'a> Path<'a> {
                 length: segment.seconds(),
             }));
         }
-        Self { terms, start: WorldTime::ZERO }
+        Self { terms, start: WorldTime::ZERO, simd: world.simd }
     }
 
     fn segments(&self) -> impl Iterator<Item = &'a Segment> + Clone {
@@ -59,7 +62,7 @@ impl<'a> Path<'a> {
 
     /// The same path with its seconds counted from `start`.
     pub fn from(&self, start: WorldTime) -> Self {
-        let mut path = Self { terms: self.terms.clone(), start };
+        let mut path = Self { terms: self.terms.clone(), start, simd: self.simd };
         path.terms
             .iter_mut()
             .for_each(|term| term.since = (start - term.segment.start).span_secs());
@@ -90,7 +93,7 @@ impl<'a> Path<'a> {
             && since + seconds != 0.0
             && !segment.is_closed()
         {
-            return segment.read_plain(&Moment::new(since + seconds, length));
+            return dispatch!(self.simd, _ => segment.read_plain(&Moment::new(since + seconds, length)));
         }
         let mut sum = None;
         for term in &self.terms {

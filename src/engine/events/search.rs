@@ -1,6 +1,5 @@
 //! Which pairs to search for events when a step begins.
 
-use bevy::math::DVec3;
 use fearless_simd::dispatch;
 
 use super::pair::{Findings, Goal, Pair, Quest};
@@ -102,15 +101,16 @@ pub fn against_attractors(world: &World, lookout: &Lookout, found: &mut Findings
         let growth = edge.share * travel(&span, bounds[slot] + bounds[heavier], seconds);
         (distance - larger(edge.share * span.position.length(), edge.least), change + growth)
     };
-    // A rougher test than those two, which takes no root and passes over most attractors.
-    let is_far = |slot: usize, first: usize, edge: Option<Edge>, reach: f64| {
-        let sphere = edge.map_or(0.0, |Edge { heavier, share, least }| {
-            let span = gaps[first + heavier] - gaps[slot];
-            let growth = travel(&span, bounds[slot] + bounds[first + heavier], seconds);
-            share * (span.position.abs().element_sum() + growth) + least
-        });
-        let change = travel(&gaps[slot], own_bound + bounds[slot], seconds);
-        gaps[slot].position.abs().cmpgt(DVec3::splat(change + sphere + reach)).any()
+    // A rougher test than those two, which passes over most attractors at a fraction of the cost.
+    let group = sky.innermost().group;
+    let is_plain = sky.levels.len() == 1 && world.members(group).rails.is_empty();
+    let berths = if is_plain { &world.ephemeris(group).berths[..] } else { &[] };
+    let is_far = |slot: usize| {
+        berths.get(slot).is_some_and(|berth| {
+            let reach =
+                travel(&gaps[slot], own_bound + bounds[slot], seconds) + berth + properties.radius;
+            gaps[slot].position.length_squared() > reach * reach
+        })
     };
     let search = |slot: usize, goal: Goal, found: &mut Findings| {
         let pair = Pair::on(world, index, segment, sky.attractors[slot].id(world));
@@ -127,14 +127,11 @@ pub fn against_attractors(world: &World, lookout: &Lookout, found: &mut Findings
         for sphere in world.spheres(level.group) {
             let (slot, attractor) =
                 (level.first + sphere.slot, &sky.attractors[level.first + sphere.slot]);
-            let reach = properties.radius + attractor.radius(world);
-            if frame != Some(slot)
-                && attractor.system.is_none()
-                && is_far(slot, level.first, sphere.edge, reach)
-            {
+            if frame != Some(slot) && is_far(slot) {
                 continue;
             }
-            let (distance, change) = range(slot);
+            let ((distance, change), reach) =
+                (range(slot), properties.radius + attractor.radius(world));
             if flies && frame == Some(slot) && !segment.is_closed() {
                 let wanted = (has_apsides, has_altitudes);
                 step_around_anchor(world, lookout, wanted, reach, found);

@@ -60,6 +60,7 @@ impl From<DVec3> for Compensated {
 impl ops::Add for Compensated {
     type Output = Self;
 
+    #[inline]
     fn add(self, other: Self) -> Self {
         self.plus(other.high, other.low())
     }
@@ -68,6 +69,7 @@ impl ops::Add for Compensated {
 impl ops::Sub for Compensated {
     type Output = Self;
 
+    #[inline]
     fn sub(self, other: Self) -> Self {
         self.plus(-other.high, -other.low())
     }
@@ -103,6 +105,7 @@ impl From<StateVector> for CompensatedState {
 impl ops::Add for CompensatedState {
     type Output = Self;
 
+    #[inline]
     fn add(self, other: Self) -> Self {
         Self { position: self.position + other.position, velocity: self.velocity + other.velocity }
     }
@@ -111,6 +114,7 @@ impl ops::Add for CompensatedState {
 impl ops::Sub for CompensatedState {
     type Output = Self;
 
+    #[inline]
     fn sub(self, other: Self) -> Self {
         Self { position: self.position - other.position, velocity: self.velocity - other.velocity }
     }

@@ -95,7 +95,7 @@ impl Share {
             past.rewind_to(segment.start);
             *reached = None;
             while segment.end() < self.end {
-                past.push(&segment);
+                past.push(&segment, self.end);
                 let last = Moment::end(segment.seconds());
                 dispatch!(world.simd, _ => segment.finish(&last));
                 if !self.begin(world, *index, &mut segment) {

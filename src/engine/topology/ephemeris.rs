@@ -3,7 +3,7 @@
 use bevy::math::DVec3;
 use fearless_simd::{f64x8, prelude::*};
 
-use super::Roster;
+use super::{Roster, spheres::Sphere};
 use crate::engine::model::{Moment, Segment, State};
 use crate::engine::numeric::tables::Row;
 use crate::engine::numeric::{Compensated, Lanes, Stages};
@@ -24,6 +24,8 @@ pub struct Ephemeris {
     blocks: Vec<Block>,
     /// A bound on the acceleration of each slot.
     pub bounds: Vec<f64>,
+    /// For each slot, a distance that its surface and the edge of its sphere stay within.
+    pub berths: Vec<f64>,
 }
 
 /// As [`Compensated::offset_from`].
@@ -44,7 +46,7 @@ fn weigh<S: Simd>(simd: S, stages: &[Stages; 8], weights: &Row) -> Lanes<S> {
 }
 
 impl Ephemeris {
-    pub fn of(state: &State, roster: &Roster) -> Self {
+    pub fn of(state: &State, roster: &Roster, spheres: &[Sphere]) -> Self {
         let mut blocks = vec![Block::default(); roster.attractors.len().div_ceil(8)];
         let segments = roster.attractors.iter().map(|attractor| attractor.segment(state));
         for (slot, segment) in segments.clone().enumerate() {
@@ -59,7 +61,23 @@ impl Ephemeris {
                 all.set_stage(lane, segment.stages().stage(stage));
             }
         }
-        Self { blocks, bounds: segments.map(|segment| segment.bounds.acceleration).collect() }
+        let mut berths = vec![f64::INFINITY; roster.attractors.len()];
+        for Sphere { slot, edge, .. } in spheres {
+            let own = &roster.attractors[*slot];
+            let sphere = edge.map_or(0.0, |edge| {
+                let [a, b] =
+                    [own, &roster.attractors[edge.heavier]].map(|it| it.segment(state).bounds);
+                edge.share * (a.centre.distance(b.centre) + a.radius + b.radius) + edge.least
+            });
+            if own.system.is_none() {
+                berths[*slot] = 1.01 * (sphere + own.radius(state));
+            }
+        }
+        Self {
+            blocks,
+            bounds: segments.map(|segment| segment.bounds.acceleration).collect(),
+            berths,
+        }
     }
 
     /// Fills `gaps` with each slot's state at a moment, relative to a place that is given from `anchor`.

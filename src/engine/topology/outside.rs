@@ -99,9 +99,15 @@ impl Outside {
         let one = f64x8::splat(simd, 1.0);
         let weights =
             lanes::dense(simd, &tables::DENSE_ACCELERATION, times * (1.0 / centre.seconds()), one);
+        self.weighed_tide(&weights)
+    }
+
+    /// As [`Self::tide`], given the weights of the stages of the barycentre's step.
+    #[inline(always)]
+    pub fn weighed_tide<S: Simd>(&self, weights: &[f64x8<S>; 8]) -> Tide {
         let mut tide = Tide::default();
         for (own, outer) in tide.0.iter_mut().zip(&self.distant) {
-            lanes::combine(&weights, outer).store_array(own);
+            lanes::combine(weights, outer).store_array(own);
         }
         tide
     }

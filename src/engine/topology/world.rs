@@ -123,7 +123,9 @@ impl World {
     /// The step of a group that has no member on rails, for craft to read. It must run.
     #[inline]
     pub fn ephemeris(&self, group: usize) -> &Ephemeris {
-        self.group(group).ephemeris.get_or_init(|| Ephemeris::of(self, self.members(group)))
+        self.group(group)
+            .ephemeris
+            .get_or_init(|| Ephemeris::of(self, self.members(group), self.spheres(group)))
     }
 
     /// What a nested system feels of the rest of the world. The step around it must run.

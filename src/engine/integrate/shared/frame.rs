@@ -3,7 +3,7 @@
 use bevy::math::DVec3;
 use fearless_simd::prelude::*;
 
-use crate::engine::integrate::track;
+use crate::engine::integrate::track::Reading;
 use crate::engine::model::{BodyId, Segment, System, SystemKind};
 use crate::engine::numeric::{Lanes, Stages};
 use crate::engine::topology::{Tide, World};
@@ -37,14 +37,13 @@ impl Frame {
         // An isolated system is all that there is to what lies in it.
         let is_isolated = |it: &&System| it.kind == SystemKind::Isolated;
         let top = world.systems_around(&system.segment).find(is_isolated).map(System::centre);
-        let (bend, acceleration, velocity) =
-            follow(simd, world, (&system.segment, top), start, seconds);
+        let reading = Reading::new(simd, &system.segment, start, seconds);
+        let (bend, acceleration, velocity) = follow(simd, world, (&system.segment, top), &reading);
         acceleration.store(&mut self.acceleration);
-        (self.velocity, self.tide) =
-            (velocity, outside.tide(simd, &system.segment, start, seconds));
+        (self.velocity, self.tide) = (velocity, outside.weighed_tide(&reading.weights));
         self.outsiders.resize(outside.near.len(), Default::default());
         for (source, own) in outside.near.iter().zip(&mut self.outsiders) {
-            let theirs = follow(simd, world, (source.segment(world), top), start, seconds);
+            let theirs = follow(simd, world, (source.segment(world), top), &reading);
             (theirs.0 - bend).store(&mut own.0);
             (theirs.1 - acceleration).store(&mut own.1);
         }
@@ -57,17 +56,13 @@ fn follow<S: Simd>(
     simd: S,
     world: &World,
     (segment, top): (&Segment, Option<BodyId>),
-    start: WorldTime,
-    seconds: f64,
+    reading: &Reading<S>,
 ) -> (Lanes<S>, Lanes<S>, DVec3) {
     let (mut bend, mut acceleration, mut velocity) =
         (Lanes::zero(simd), Lanes::zero(simd), DVec3::ZERO);
     for link in world.chain(segment) {
-        let state = link.at(start).value();
-        let own = track::bend(simd, link, &state, start, seconds);
-        acceleration =
-            acceleration + track::acceleration(simd, link, (&state, own), start, seconds);
-        (bend, velocity) = (bend + own, velocity + state.velocity);
+        let own = reading.of(simd, link);
+        (bend, acceleration, velocity) = (bend + own.0, acceleration + own.1, velocity + own.2);
         if link.anchor == top {
             break;
         }

@@ -204,6 +204,30 @@ impl Pairs {
             + bend
     }
 
+    /// False only if two members stay apart in the step that has been solved.
+    #[inline(always)]
+    pub fn may_touch<S: Simd>(
+        &self,
+        simd: S,
+        (first, second): (usize, usize),
+        all: &[Iterate],
+    ) -> bool {
+        /// Every moment of a step is within this share of it from a stage.
+        const BETWEEN_STAGES: f64 = 0.1;
+        let (a, b) = (&self.members[first], &self.members[second]);
+        let size = |stage| {
+            (all[first].acceleration.stage(stage) - all[second].acceleration.stage(stage))
+                .abs()
+                .element_sum()
+        };
+        // A step is too short for the acceleration to double between these stages.
+        let gain = 2.0 * size(0).max(size(4)).max(size(7)) * self.seconds;
+        let speed = b.rough.velocity.distance(a.rough.velocity) + gain;
+        let reach = a.radius + b.radius + BETWEEN_STAGES * self.seconds * speed;
+        let offset = self.offset(simd, first, second, all);
+        !offset.dot(offset).simd_gt(reach * reach).all_true()
+    }
+
     #[inline(always)]
     fn add_relativity<S: Simd>(
         &mut self,

@@ -4,7 +4,7 @@ use super::iteration::Iteration;
 use super::pairs::{Member, Pair, Pairs, Pushed, Script};
 use crate::engine::forces::{LocalForces, relativity};
 use crate::engine::integrate::gauss::{self, Cap, Failure, Iterate};
-use crate::engine::model::{Drive, Step, SystemKind};
+use crate::engine::model::{Drive, Moment, Step, SystemKind};
 use crate::engine::numeric::{CompensatedState, Lanes, Stages, Work, larger, tables};
 use crate::engine::topology::{ROOT, World, primaries};
 use crate::units::WorldTime;
@@ -171,10 +171,19 @@ impl SharedSolver {
         match world.system(start.group).zip(world.outside(start.group)) {
             Some((system, outside)) => {
                 pairs.frame.get_or_insert_default();
-                for source in &outside.near {
-                    let state = world.between(source.segment(world), &system.segment, start.time);
-                    pairs.members.push(Member::new(state, &states[0], source, 0.0, Script::Given));
-                }
+                let centre = &system.segment;
+                dispatch!(world.simd, _ => {
+                    let moment = Moment::new((start.time - centre.start).span_secs(), centre.seconds());
+                    let origin = centre.read(&moment);
+                    for source in &outside.near {
+                        let theirs = source.segment(world);
+                        let state = match theirs.anchor == centre.anchor && !theirs.is_closed() {
+                            true => theirs.read(&moment) - origin,
+                            false => world.between(theirs, centre, start.time),
+                        };
+                        pairs.members.push(Member::new(state, &states[0], source, 0.0, Script::Given));
+                    }
+                });
             }
             None => pairs.frame = None,
         }
@@ -214,6 +223,9 @@ impl SharedSolver {
         let room = around.map_or(WorldTime::MAX, |system| system.segment.end()) - start.time;
         let allowed = start.step.allowed(cap.min(local_cap));
         let found = gauss::find_step(allowed, rough, room, |h| self.attempt(world, start, work, h));
+        if found.is_some() && !self.near.is_empty() {
+            self.near.retain(|&pair| dispatch!(world.simd, simd => self.pairs.may_touch(simd, pair, &self.iterates)));
+        }
         if found.is_some() || work.is_spent() {
             return Ok(found);
         }
