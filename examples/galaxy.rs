@@ -165,6 +165,7 @@ fn panel(
         tour.0 = None;
     }
     egui::Area::new("galaxy".into()).fixed_pos([12.0, 12.0]).show(context, |ui| {
+        ui.style_mut().wrap_mode = Some(egui::TextWrapMode::Extend);
         ui.horizontal(|ui| {
             for (label, goal) in [("to the ship", NEAREST), ("to all stars", FARTHEST)] {
                 if ui.selectable_label(tour.0 == Some(goal), label).clicked() {

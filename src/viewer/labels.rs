@@ -117,7 +117,7 @@ pub(super) fn paint(
 
     let pointer = context.pointer_interact_pos().filter(|_| !context.is_pointer_over_egui());
     let (mut layout, last_sides) = (Layout::default(), core::mem::take(&mut *sides));
-    let (mut names, mut hit) = (Vec::new(), None::<(f32, Entity)>);
+    let (mut dots, mut names, mut hit) = (Vec::new(), Vec::new(), None::<(f32, Entity)>);
     for sight in sights.iter().filter(|sight| !discs.iter().any(|disc| disc.hides(sight))) {
         let Ok(at) = camera.world_to_viewport(eye, sight.scene) else { continue };
         let (at, radius) = (egui::pos2(at.x, at.y) / zoom, sight.size() * focal_length);
@@ -128,7 +128,11 @@ pub(super) fn paint(
         if overlay.dots {
             // The dot fades only once the globe is large enough to show on its night side.
             let opacity = ((4.0 * DOT - radius) / (3.0 * DOT)).clamp(0.0, 1.0);
-            painter.circle_filled(at, radius.max(DOT), sight.color.gamma_multiply(opacity));
+            dots.push(egui::Shape::circle_filled(
+                at,
+                radius.max(DOT),
+                sight.color.gamma_multiply(opacity),
+            ));
         }
         let mut miss = pointer.map_or(f32::MAX, |pointer| pointer.distance(at));
         // A small body in front of a large one gets the click.
@@ -149,6 +153,8 @@ pub(super) fn paint(
             hit = Some((miss, entity));
         }
     }
+    // A star is painted over its planets.
+    painter.extend(dots.into_iter().rev());
     for (room, text) in names {
         let backing = room.expand2(egui::vec2(2.0, 0.0));
         painter.rect_filled(backing, 3.0, Color32::from_black_alpha(150));

@@ -19,6 +19,9 @@ const MOST_PIECES: usize = 8;
 /// A distance that stays this share away from a radius cannot be taken for a crossing by rounding.
 const MARGIN: f64 = 1e-8;
 
+/// Within this share of the sum of their radii, rounding decides whether two bodies overlap.
+const GRAZE: f64 = 1e-9;
+
 /// What to look for.
 #[derive(Clone, Copy)]
 pub enum Goal {
@@ -117,12 +120,18 @@ impl<'a> Pair<'a> {
         let (known, sphere) =
             (found.events.len(), sphere.as_ref().map(|(span, edge)| (span, *edge)));
         let (mut reached, mut is_clear) = (end, false);
-        if matches!(goal, Goal::Impacts) && from > window.start && self.merge_at_once() {
+        if matches!(goal, Goal::Impacts) && from > window.start && self.merge_at_once(-GRAZE) {
             self.note(EventKind::Impact, from + WorldTime::from_attos(1), found);
         } else if self.path.goes_round() || sphere.is_some_and(|it| it.0.goes_round()) {
             (reached, is_clear) = self.search_pieces(goal, sphere, &window, from..end, found);
         } else if !matches!(goal, Goal::Impacts) || self.may_meet() {
             self.look(goal, &Profile::new(&self.path, sphere, &window), found);
+        }
+        // The rule may have become `Merge` just as they touched, when they are not yet inside.
+        let has_touched = || found.events[known..].iter().any(|event| event.0 <= from);
+        if matches!(goal, Goal::Impacts) && has_touched() && self.merge_at_once(GRAZE) {
+            found.events.truncate(known);
+            self.note(EventKind::Impact, from + WorldTime::from_attos(1), found);
         }
         let is_due = |event: &mut (WorldTime, Finding)| from < event.0 && event.0 <= reached;
         found.events.extract_if(known.., |event| !is_due(event)).for_each(drop);
@@ -301,9 +310,10 @@ impl<'a> Pair<'a> {
     }
 
     /// Whether an edit has left the two inside each other, or has just asked that such bodies merge.
-    fn merge_at_once(&self) -> bool {
+    /// They count as inside up to the share `slack` beyond touching.
+    fn merge_at_once(&self, slack: f64) -> bool {
         let is_inside = |reach: f64| {
-            self.path.from(self.world.now).at(0.0).position.length() < reach * (1.0 - 1e-9)
+            self.path.from(self.world.now).at(0.0).position.length() < reach * (1.0 + slack)
         };
         self.world.collisions == CollisionRule::Merge && self.reach().is_some_and(is_inside)
     }

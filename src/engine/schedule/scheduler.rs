@@ -227,10 +227,9 @@ impl Scheduler {
         let Self { queue, prefetch, siblings, broad, groups, found, .. } = self;
         outermost_first(editor.world, groups);
         for group in groups.drain(..) {
-            let Some(start) = SharedStart::of(editor.world, group) else { continue };
-            if editor.dirty.all || editor.work.is_spent() || editor.world.is_dormant(group) {
-                continue;
-            }
+            // Taking away the cause of a failure dissolves systems, so their groups may be gone.
+if editor.dirty.all || editor.work.is_spent() || editor.world.is_dormant(group) { continue; }
+let Some(start) = SharedStart::of(editor.world, group) else { continue };
             if group == ROOT {
                 shared_step::warn_of_leapfrog(editor);
             }

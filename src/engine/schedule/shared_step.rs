@@ -62,12 +62,15 @@ pub fn begin(editor: &mut Editor, group: usize, hurried: bool) {
     }
 }
 
-/// Says so once when the automatic integrator turns to leapfrog.
+/// Says so once when the automatic integrator turns to leapfrog, unless that moves mostly the
+/// barycentres of systems, whose members stay as accurate as ever.
 pub fn warn_of_leapfrog(editor: &mut Editor) {
     let is_automatic = Plan::of(editor.world).is_some_and(|plan| plan.step.is_none());
     if !core::mem::replace(&mut editor.reports.leaps, is_automatic) && is_automatic {
-        let attractors = editor.world.members(ROOT).attractors.len();
-        editor.reports.troubles.push(Trouble::TurnedToLeapfrog { attractors });
+        let all = &editor.world.members(ROOT).attractors;
+        if 2 * all.iter().filter(|it| it.system.is_some()).count() <= all.len() {
+            editor.reports.troubles.push(Trouble::TurnedToLeapfrog { attractors: all.len() });
+        }
     }
 }
 

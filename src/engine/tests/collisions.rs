@@ -182,3 +182,18 @@ fn a_body_that_has_merged_past_the_limits_on_input_can_be_stored_and_edited() {
     assert!(engine.apply(&Edit::SetMass(kept, BodyMass::Mass(2e60))).is_err());
     assert!(engine.apply(&Edit::SetRadius(kept, 2e30)).is_err());
 }
+
+#[test]
+fn bodies_merge_at_once_if_that_becomes_the_rule_just_as_they_touch() {
+    for motion in [Motion::Rails, Motion::Massive] {
+        let (mut engine, earth) = earth();
+        let dive = Elements::from_periapsis(6000.0, 0.3).with_mean_anomaly(-1.0);
+        engine.add_as(motion, 1e18, 200.0, Placement::Orbit(earth, dive));
+        engine.advance(secs(1e4), |progress| progress.events.is_empty());
+        let touch = engine.now();
+        engine.edit(Edit::SetCollisions(CollisionRule::Merge));
+        engine.run_to(touch.as_secs() + 1.0);
+        let merges = Vec::from_iter(engine.all(EventKind::Merge).iter().map(|event| event.time));
+        assert_eq!(merges, [touch + WorldTime::from_attos(1)]);
+    }
+}

@@ -266,3 +266,14 @@ fn a_system_that_cannot_be_formed_says_why_once_and_the_world_goes_on() {
     let refusal = engine.apply(&Edit::SetSystem(ship, Some(SystemKind::Nested))).unwrap_err();
     assert_eq!(refusal.obstacle(), Some(Obstacle::SystemOfCraft));
 }
+
+#[test]
+fn a_failure_outside_a_system_dissolves_it_before_its_step_begins() {
+    let (mut engine, Family { giant, moons, .. }) = family(Some(SystemKind::Nested));
+    for _ in 0..2 {
+        engine.add_at(1.0, [30.0 * AU, 0.0, 0.0], [0.0; 3]);
+    }
+    engine.run_to(DAY);
+    assert!(engine.take_troubles().iter().any(|it| matches!(it, Trouble::Collapsed { .. })));
+    assert_eq!(engine.head(moons[0]), Some(giant));
+}

@@ -4,6 +4,7 @@
 //! ended, and would go on taking time and memory from the later seeds.
 
 use core::{fmt::Display, ops::Range, time::Duration};
+use std::backtrace::{Backtrace, BacktraceStatus};
 use std::env;
 use std::io::{BufRead, BufReader};
 use std::panic::{catch_unwind, set_hook};
@@ -68,7 +69,13 @@ pub fn run(module: &str, test: &str, usual: Range<u64>, case: fn(u64) -> Outcome
 }
 
 fn work(seeds: Range<u64>, case: fn(u64) -> Outcome) {
-    set_hook(Box::new(|panic| send("panic", panic)));
+    set_hook(Box::new(|panic| {
+        let trace = Backtrace::capture();
+        if trace.status() == BacktraceStatus::Captured {
+            eprintln!("{trace}");
+        }
+        send("panic", panic);
+    }));
     for seed in seeds {
         match catch_unwind(|| case(seed)) {
             Ok(Ok(())) => send("passed", ""),

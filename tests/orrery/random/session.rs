@@ -51,9 +51,6 @@ impl Sight {
         };
         require(self.tick == other.tick, || differ("number", &self.tick, &other.tick))?;
         require(self.time == other.time, || differ("end", &self.time, &other.time))?;
-        require(self.checksum == other.checksum, || {
-            differ("checksum", &self.checksum, &other.checksum)
-        })?;
         require(self.law_runs == other.law_runs, || {
             differ("laws", &self.law_runs, &other.law_runs)
         })?;
@@ -63,6 +60,9 @@ impl Sight {
                 (sight.events.len(), sight.events.get(same).map(|it| (it.0, it.1, it.2, it.3)))
             });
             differ("events (their count, and the first to differ)", &own, &other)
+        })?;
+        require(self.checksum == other.checksum, || {
+            differ("checksum", &self.checksum, &other.checksum)
         })
     }
 }

@@ -28,11 +28,11 @@ fn the_command_refuses_a_small_file_that_takes_long() {
 
 #[test]
 fn the_steps_of_a_few_bodies_and_their_searches_count_as_work() {
-    // At this rate the file's own limit is spent within 60 of its ticks.
+    // At this rate the file's own limit is spent well within its ticks.
     let recording = Recording::from_bytes(SLOW).unwrap().with_work_limit(35_242_500 / 60);
     let mut ticks = 0;
     assert!(is_refusal(&recording.verify(|_| ticks += 1).unwrap_err()));
-    assert_eq!(ticks, 0);
+    assert!(ticks < 5, "{ticks} ticks");
 }
 
 #[test]

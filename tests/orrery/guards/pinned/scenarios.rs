@@ -49,7 +49,7 @@ fn the_solar_system_from_an_earlier_date() {
     run.pass(40.0 * DAY);
     // This ends at the limit on work, and so pins how the engine counts work.
     let neptune = run.id("Neptune");
-    run.predict(neptune, Predict::new(secs(1000.0 * YEAR)));
+    run.predict(neptune, Predict::new(secs(4500.0 * YEAR)));
     run.check("earlier_date", "");
 }
 
