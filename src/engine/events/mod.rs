@@ -2,13 +2,16 @@
 
 mod broad;
 mod contacts;
+mod grid;
 mod outline;
 mod pair;
 mod path;
 mod profile;
 pub mod search;
 mod slice;
+mod ticket;
 
 pub use broad::BroadPhase;
-pub use contacts::{Contacts, Frame};
+pub use contacts::Contacts;
 pub use pair::{Findings, Quest};
+pub use ticket::Frame;

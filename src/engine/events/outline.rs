@@ -107,7 +107,9 @@ impl Outline {
         let (own, theirs) = (self.states(simd, times), other.states(simd, times));
         let (gap, velocity) = (own[0] - theirs[0], own[1] - theirs[1]);
         let time = -gap.dot(velocity) / (velocity.dot(velocity) + f64::MIN_POSITIVE);
-        let nearest = gap + velocity.times(time.max(-half).min(half));
+        let limit = f64x8::splat(simd, half);
+        let time = time.simd_lt(-limit).select(-limit, time.simd_gt(limit).select(limit, time));
+        let nearest = gap + velocity.times(time);
         let bend = (self.strongest + other.strongest) * half * half / 2.0;
         let reach = self.radius + self.miss + other.radius + other.miss + bend;
         !nearest.dot(nearest).simd_gt(reach * reach).to_bitmask() & 0xff

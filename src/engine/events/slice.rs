@@ -1,228 +1,179 @@
-//! The broad phase among many craft: which of them may touch in a short slice of time.
-//!
-//! Through a slice each craft stays inside a *tube*, a ball that moves along a straight line. A grid
-//! finds the tubes that are near each other, and a closest approach tells which of those overlap.
+//! A short slice of time for one crowd of craft: their tubes, and the pairs whose tubes meet.
 
-use bevy::math::{DVec3, I64Vec3};
-use fearless_simd::{Level, dispatch, f64x8, prelude::*};
+use std::collections::BTreeSet;
 
-use crate::engine::numeric::Lanes;
+use bevy::math::DVec3;
 
-/// Up to this many tubes that are [`OUTSIZE`] times as long as the rest are tried against all others,
-/// so that they do not size the grid.
-const LOOSE: usize = 16;
-const OUTSIZE: f64 = 1.25;
+use super::grid::{Grid, Tube};
+use super::pair::Findings;
+use super::ticket::{Ticket, search};
+use crate::engine::model::BodyId;
+use crate::engine::numeric::Work;
+use crate::engine::topology::World;
+use crate::units::WorldTime;
 
-#[derive(Clone, Copy, Default)]
-pub struct Tube {
-    /// In the middle of the slice.
-    pub place: DVec3,
-    pub velocity: DVec3,
-    pub radius: f64,
-}
+/// This many craft are enough to choose the length of a slice by.
+const SAMPLE: usize = 32;
+/// The length of a slice is tuned toward this many pairs tried for each craft, where the pairs cost
+/// about as much as the tubes.
+const PAIRS_A_CRAFT: f64 = 24.0;
+/// A slice is between these shares of the time in which the crowd turns by a radian.
+const TURN_SHARES: (f64, f64) = (1.0 / 512.0, 0.25);
+/// A craft that leaves its tube is tried against all others. After this many, a new slice is cheaper.
+const MOST_STRAYS: usize = 32;
+/// A tube is this many times as wide as its craft's segment needs, so that the next mostly fits too.
+const SPARE: f64 = 2.0;
 
-impl Tube {
-    /// Whether two overlap within `half` seconds of the middle.
-    #[inline(always)]
-    pub fn meets(&self, other: &Self, half: f64) -> bool {
-        let (gap, velocity) = (other.place - self.place, other.velocity - self.velocity);
-        let (reach, speed, closing) =
-            (self.radius + other.radius, velocity.length_squared(), gap.dot(velocity));
-        // With no relative speed this is NaN, which `max` passes over.
-        let time = (-closing / speed).max(-half).min(half);
-        (gap + velocity * time).length_squared() <= reach * reach
-    }
-
-    /// Whether it holds another from one time to a second, in seconds from the middle.
-    pub fn holds(&self, other: &Self, times: [f64; 2]) -> bool {
-        let (gap, velocity) = (other.place - self.place, other.velocity - self.velocity);
-        times.iter().all(|&time| (gap + velocity * time).length() + other.radius <= self.radius)
-    }
-}
-
-/// A hashed grid. It keeps its buffers from slice to slice.
 #[derive(Clone, Default)]
-pub struct Grid {
-    sizes: Vec<f64>,
-    ranked: Vec<f64>,
-    keys: Vec<u32>,
-    /// For each cell, where its tubes start in `sorted`.
-    starts: Vec<u32>,
-    sorted: Sorted,
+pub struct Slice {
+    middle: WorldTime,
+    pub end: WorldTime,
+    /// The length for the next, or zero before the first.
+    seconds: f64,
+    ids: Vec<BodyId>,
+    tubes: Vec<Tube>,
+    /// The craft whose tubes meet, both ways round.
+    pub pairs: BTreeSet<(BodyId, BodyId)>,
+    strays: usize,
 }
 
-/// The tubes in the order of their cells, with a list for each of their numbers and room to read
-/// eight from any place.
-#[derive(Clone, Default)]
-struct Sorted {
-    /// The place, the velocity and the radius.
-    columns: [Vec<f64>; 7],
-    numbers: Vec<u32>,
+/// A craft in the frame of its crowd, at a time in its segment.
+struct Course {
+    place: DVec3,
+    velocity: DVec3,
+    /// A bound on its acceleration.
+    strongest: f64,
+    /// How far its middle may be from a path with these values.
+    miss: f64,
 }
 
-impl Sorted {
-    fn resize(&mut self, count: usize) {
-        self.columns.iter_mut().for_each(|column| column.resize(count + 8, 0.0));
-        self.numbers.resize(count, 0);
-    }
-
-    #[inline(always)]
-    fn set(&mut self, at: usize, number: u32, Tube { place, velocity, radius }: &Tube) {
-        let values = [place.x, place.y, place.z, velocity.x, velocity.y, velocity.z, *radius];
-        self.columns.iter_mut().zip(values).for_each(|(column, value)| column[at] = value);
-        self.numbers[at] = number;
-    }
-
-    #[inline(always)]
-    fn eight<S: Simd>(&self, simd: S, column: usize, from: usize) -> f64x8<S> {
-        f64x8::from_slice(simd, &self.columns[column][from..from + 8])
-    }
-
-    #[inline(always)]
-    fn vectors<S: Simd>(&self, simd: S, first: usize, from: usize) -> Lanes<S> {
-        Lanes {
-            x: self.eight(simd, first, from),
-            y: self.eight(simd, first + 1, from),
-            z: self.eight(simd, first + 2, from),
+impl Course {
+    #[inline]
+    fn at(world: &World, ticket: &Ticket, index: usize, time: WorldTime) -> Self {
+        if let Some(outline) = &ticket.outline {
+            let (place, velocity) = outline.state((time - outline.since).span_secs());
+            return Self { place, velocity, strongest: outline.strongest, miss: outline.miss };
+        }
+        let (segment, frame) = (&world.bodies[index].segment, ticket.seat.and_then(|seat| seat.1));
+        let links = 1 + world.chain(segment).take_while(|link| link.anchor != frame).count();
+        let strongest = world.chain(segment).take(links).map(|link| link.bounds.acceleration).sum();
+        let state = world.place(segment, frame, time).value();
+        Self {
+            place: state.position,
+            velocity: state.velocity,
+            strongest,
+            miss: 1e-14 * state.position.length(),
         }
     }
 
-    /// A bit for each of eight tubes, which is clear if the endless lines of the two never come near enough.
-    #[inline(always)]
-    fn may_meet<S: Simd>(&self, simd: S, tube: &Tube, from: usize) -> u64 {
-        let gap = self.vectors(simd, 0, from) - Lanes::splat(simd, tube.place);
-        let velocity = self.vectors(simd, 3, from) - Lanes::splat(simd, tube.velocity);
-        let (reach, closing) = (self.eight(simd, 6, from) + tube.radius, gap.dot(velocity));
-        // The factor leaves room for rounding.
-        let excess = gap.dot(gap) * (1.0 - 1e-12) - reach * reach;
-        !(excess * velocity.dot(velocity)).simd_gt(closing * closing).to_bitmask() & 0xff
+    /// The tube that holds a craft of this radius for `seconds` either way, if the course is that of
+    /// `offset` seconds after the middle of the slice.
+    #[inline]
+    fn tube(&self, radius: f64, offset: f64, seconds: f64, spare: f64) -> Tube {
+        let radius = radius + spare * (self.miss + self.strongest * seconds * seconds / 2.0);
+        Tube { place: self.place - self.velocity * offset, velocity: self.velocity, radius }
     }
 }
 
-impl Grid {
-    /// Lists the pairs of tubes that meet, each once and in order. Returns how many pairs it tried,
-    /// and gives up past `most`.
-    pub fn pairs(
+impl Slice {
+    /// Whether a craft's new segment can still be taken in.
+    pub fn is_open(&self, now: WorldTime) -> bool {
+        self.end > now && self.strays < MOST_STRAYS
+    }
+
+    pub fn begin(
         &mut self,
-        level: Level,
-        tubes: &[Tube],
-        half: f64,
-        most: u64,
-        pairs: &mut Vec<(u32, u32)>,
-    ) -> u64 {
-        let Self { sizes, ranked, keys, starts, sorted } = self;
-        pairs.clear();
-        // A motion that all share brings none closer.
-        let common = tubes.iter().map(|tube| tube.velocity).sum::<DVec3>() / tubes.len() as f64;
-        sizes.clear();
-        sizes.extend(tubes.iter().map(|tube| tube.velocity.distance(common) * half + tube.radius));
-        ranked.clone_from(sizes);
-        let Some(rank) = tubes.len().checked_sub(1) else { return 0 };
-        let (_, &mut usual, longer) =
-            ranked.select_nth_unstable_by(rank.saturating_sub(LOOSE), f64::total_cmp);
-        let longest =
-            longer.iter().copied().filter(|&size| size <= OUTSIZE * usual).fold(usual, f64::max);
-
-        // Cells along X have keys in a row, so three of them are one stretch of `sorted`.
-        let cells = (4 * tubes.len()).next_power_of_two().max(64);
-        let (mask, side) = (cells as i64 - 1, (libm::cbrt(cells as f64) as i64) | 1);
-        let (strides, scale) =
-            (I64Vec3::new(1, side, side * side + 2), 0.5 / (longest * (1.0 + 1e-9)));
-        let origin = tubes[0].place;
-        keys.clear();
-        keys.extend(tubes.iter().zip(&*sizes).map(|(tube, &size)| {
-            let cell = (tube.place - origin) * scale;
-            // The sum keeps it positive, so that the cast rounds down. Beyond that a cell is not exact.
-            let is_in_grid = size <= longest && cell.abs().max_element() < 1e6;
-            let key = (cell + 1e6).as_i64vec3().wrapping_mul(strides);
-            if is_in_grid { (key.element_sum() & mask) as u32 } else { cells as u32 }
+        world: &World,
+        tickets: &mut [Ticket],
+        members: impl Iterator<Item = usize> + Clone,
+        (grid, met): (&mut Grid, &mut Vec<(u32, u32)>),
+        work: &mut Work,
+    ) {
+        let now = world.now;
+        let sample = Vec::from_iter(members.clone().take(SAMPLE).map(|index| {
+            (Course::at(world, &tickets[index], index, now), world.properties(index).radius)
         }));
-        starts.clear();
-        starts.resize(cells + 3, 0);
-        keys.iter().for_each(|&key| starts[key as usize + 2] += 1);
-        (2..starts.len()).for_each(|cell| starts[cell] += starts[cell - 1]);
-        sorted.resize(tubes.len());
-        for ((number, tube), &key) in (0..).zip(tubes).zip(&*keys) {
-            let next = &mut starts[key as usize + 1];
-            sorted.set(*next as usize, number, tube);
-            *next += 1;
-        }
+        let sum = |part: &dyn Fn(&Course, f64) -> f64| {
+            sample.iter().map(|it| part(&it.0, it.1)).sum::<f64>()
+        };
+        let turn = sum(&|it, _| it.velocity.length() + (it.strongest * it.place.length()).sqrt())
+            / sum(&|it, _| 2.0 * it.strongest);
+        let turn = if turn.is_finite() { turn } else { f64::INFINITY };
+        // Shorter tubes than they are wide would part no more craft.
+        let crossing = sum(&|it, radius| radius + it.miss)
+            / sum(&|it, _| it.velocity.distance(sample[0].0.velocity));
+        let shortest = crossing.max(if turn.is_finite() { turn * TURN_SHARES.0 } else { 1e-3 });
+        let seconds = self.seconds.max(shortest).min(turn * TURN_SHARES.1).clamp(1e-6, 1e15);
 
-        let (in_grid, mut tried) = (starts[cells] as usize, 0);
-        let [a, b, c, d] = [strides.y, strides.z - strides.y, strides.z, strides.z + strides.y]
-            .map(|row| (row - 1, 3));
-        let rows = [(0, 2), a, b, c, d];
-        dispatch!(level, simd => {
-            for (at, &number) in sorted.numbers.iter().enumerate() {
-                let (tube, key) = (&tubes[number as usize], i64::from(keys[number as usize]));
-                // The rest of its own cell with the next, and the four rows after those. A row that
-                // passes the last key goes on at the first.
-                let (mut stretches, mut count) = ([(0, at); 10], 1);
-                if at < in_grid {
-                    count = 0;
-                    for (row, length) in rows {
-                        let first = ((key + row) & mask) as usize;
-                        let from = if row == 0 { at + 1 } else { starts[first] as usize };
-                        stretches[count] = (from, starts[(first + length).min(cells)] as usize);
-                        count += 1;
-                        if first + length > cells {
-                            stretches[count] = (0, starts[first + length - cells] as usize);
-                            count += 1;
-                        }
-                    }
-                }
-                for &(mut from, to) in &stretches[..count] {
-                    tried += (to - from) as u64;
-                    loop {
-                        let mut near = sorted.may_meet(simd, tube, from) & ((1 << (to - from).min(8)) - 1);
-                        while near != 0 {
-                            let other = sorted.numbers[from + near.trailing_zeros() as usize];
-                            if other != number && tube.meets(&tubes[other as usize], half) {
-                                pairs.push((number.min(other), number.max(other)));
-                            }
-                            near &= near - 1;
-                        }
-                        from += 8;
-                        if from >= to {
-                            break;
-                        }
-                    }
-                }
-                if tried > most {
-                    break;
-                }
-            }
-        });
-        pairs.sort_unstable();
-        pairs.dedup();
-        tried
+        let half = WorldTime::from_span_secs(seconds / 2.0);
+        (self.middle, self.end, self.strays) = (now + half, now + half + half, 0);
+        self.ids.clear();
+        self.tubes.clear();
+        for index in members {
+            let ticket = &mut tickets[index];
+            let (time, radius) =
+                (self.middle.min(ticket.until), ticket.outline.as_ref().map(|it| it.radius));
+            let offset = if time == self.middle { 0.0 } else { (time - self.middle).span_secs() };
+            let radius = radius.unwrap_or_else(|| world.properties(index).radius);
+            ticket.tube = self.tubes.len();
+            self.ids.extend(ticket.seat.map(|seat| seat.0));
+            self.tubes.push(Course::at(world, ticket, index, time).tube(
+                radius,
+                offset,
+                seconds / 2.0 - offset,
+                SPARE,
+            ));
+        }
+        let tried =
+            grid.pairs(world.simd, &self.tubes, seconds / 2.0, work.left().saturating_mul(32), met);
+        work.add(self.tubes.len() / 2 + tried as usize / 32 + met.len());
+        let both_ways = met.iter().flat_map(|&(a, b)| [(a, b), (b, a)]);
+        self.pairs = both_ways.map(|(a, b)| (self.ids[a as usize], self.ids[b as usize])).collect();
+        let cost = (tried + 256 * met.len() as u64) as f64 / self.tubes.len() as f64;
+        self.seconds = seconds * libm::cbrt(PAIRS_A_CRAFT / cost).clamp(0.5, 2.0);
     }
-}
 
-#[cfg(test)]
-mod tests {
-    use proptest::{collection::vec, prelude::*, test_runner::RngSeed};
-
-    use super::*;
-
-    proptest! {
-        #![proptest_config(ProptestConfig { cases: 96, rng_seed: RngSeed::Fixed(13), failure_persistence: None, ..Default::default() })]
-
-        #[test]
-        fn it_finds_the_pairs_that_trying_all_finds(
-            tubes in vec((prop::array::uniform6(-1.0..1.0_f64), 0.0..1.0_f64), 0..400),
-            size in 1.0..60.0_f64,
-        ) {
-            let tubes = Vec::from_iter(tubes.iter().map(|(at, radius)| Tube {
-                place: DVec3::from_slice(&at[..3]) * size,
-                velocity: DVec3::from_slice(&at[3..]) + DVec3::X * 50.0,
-                radius: radius * radius * radius,
-            }));
-            let all = (0..tubes.len() as u32).flat_map(|a| (a + 1..tubes.len() as u32).map(move |b| (a, b)));
-            let meet = |&(a, b): &(u32, u32)| tubes[a as usize].meets(&tubes[b as usize], 0.7);
-            let mut found = Vec::new();
-            Grid::default().pairs(Level::baseline(), &tubes, 0.7, u64::MAX, &mut found);
-            prop_assert_eq!(found, all.filter(meet).collect::<Vec<_>>());
+    /// Gives a craft a new tube, unless its new segment stays in the one that it has.
+    pub fn admit(&mut self, world: &World, tickets: &mut [Ticket], index: usize, work: &mut Work) {
+        let (ticket, properties) = (&mut tickets[index], world.properties(index));
+        let end = ticket.until.min(self.end);
+        let time = world.now + WorldTime::from_attos((end - world.now).as_attos() / 2);
+        let [first, offset, last] =
+            [world.now, time, end].map(|time| (time - self.middle).span_secs());
+        let course = Course::at(world, ticket, index, time);
+        let tube = |spare| course.tube(properties.radius, offset, last - offset, spare);
+        if self.ids.get(ticket.tube) != Some(&properties.id) {
+            ticket.tube = self.ids.len();
+            self.ids.push(properties.id);
+            self.tubes.push(Tube::default());
+        } else if self.tubes[ticket.tube].holds(&tube(1.0), [first, last]) {
+            return;
         }
+        let (tube, half) = (tube(SPARE), (self.end - self.middle).span_secs());
+        (self.tubes[ticket.tube], self.strays) = (tube, self.strays + 1);
+        let met = self
+            .tubes
+            .iter()
+            .zip(&self.ids)
+            .filter(|(other, id)| tube.meets(other, half) && **id != properties.id);
+        self.pairs.extend(met.flat_map(|(_, &id)| [(id, properties.id), (properties.id, id)]));
+        work.add(self.tubes.len() / 32);
+    }
+
+    /// Searches a pair whose tubes meet: two steps to their end, and a closed form through the slice.
+    pub fn search(
+        &self,
+        world: &World,
+        tickets: &[Ticket],
+        first: usize,
+        second: usize,
+        found: &mut Findings,
+    ) {
+        let until = match tickets[first].outline.as_ref().zip(tickets[second].outline.as_ref()) {
+            Some((own, theirs)) if !own.may_touch(world.simd, theirs) => return,
+            Some(_) => WorldTime::MAX,
+            None => self.end,
+        };
+        search(world, tickets, [first, second], until, found);
     }
 }

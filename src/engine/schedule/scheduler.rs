@@ -228,8 +228,10 @@ impl Scheduler {
         outermost_first(editor.world, groups);
         for group in groups.drain(..) {
             // Taking away the cause of a failure dissolves systems, so their groups may be gone.
-if editor.dirty.all || editor.work.is_spent() || editor.world.is_dormant(group) { continue; }
-let Some(start) = SharedStart::of(editor.world, group) else { continue };
+            if editor.dirty.all || editor.work.is_spent() || editor.world.is_dormant(group) {
+                continue;
+            }
+            let Some(start) = SharedStart::of(editor.world, group) else { continue };
             if group == ROOT {
                 shared_step::warn_of_leapfrog(editor);
             }

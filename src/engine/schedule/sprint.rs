@@ -25,7 +25,7 @@ const SHARE: usize = 32;
 const FEWEST: usize = 32;
 /// The least and the most steps that a loner takes in one sprint, on average.
 const DEPTHS: (f64, f64) = (4.0, 64.0);
-/// The steps of a sprint under the governor, which cannot look at the clock meanwhile: some 3 ms.
+/// The most steps of a sprint under the governor, which cannot look at the clock meanwhile: half a frame.
 const HURRIED_STEPS: f64 = 4096.0;
 /// After this many tries in a row that came to nothing, sprints are tried as seldom as they get.
 const MOST_MISSES: u32 = 4;
@@ -194,8 +194,7 @@ impl Sprint {
         }
         let count = due.len() as f64;
         let depth = (DEPTHS.0 * f64::from(1 << self.streak)).min(DEPTHS.1);
-        let steps =
-            if hurried { HURRIED_STEPS.max(count).min(depth * count) } else { depth * count };
+        let steps = if hurried { HURRIED_STEPS.min(depth * count) } else { depth * count };
         // The last sprint before the end is not left too short to be made.
         if (end - world.now).span_secs() > 1.5 * steps / rate {
             end = world.now + WorldTime::from_span_secs(steps / rate);

@@ -3,6 +3,7 @@
 
 mod barycentre;
 mod ephemeris;
+mod family;
 mod followers;
 mod group;
 mod grouping;
