@@ -61,8 +61,12 @@ pub struct Past {
     most: usize,
 }
 
+/// Keeps a segment, unless so many more like it will come before `end` that it would be dropped.
 #[inline]
-fn push(segments: &mut VecDeque<Segment>, most: usize, segment: &Segment) {
+fn push(segments: &mut VecDeque<Segment>, most: usize, segment: &Segment, end: WorldTime) {
+    if most == 0 || (end - segment.end()).span_secs() > 1.25 * most as f64 * segment.seconds() {
+        return segments.clear();
+    }
     while segments.len() >= most {
         segments.pop_front();
     }
@@ -74,13 +78,9 @@ fn rewind(segments: &mut VecDeque<Segment>, start: WorldTime) {
 }
 
 impl Past {
-    /// Notes a segment, unless so many more like it will come before `end` that it would be dropped.
+    /// As [`History::push_before`].
     pub fn push(&mut self, segment: &Segment, end: WorldTime) {
-        if (end - segment.end()).span_secs() > 1.25 * self.most as f64 * segment.seconds() {
-            self.segments.clear();
-        } else if self.most > 0 {
-            push(&mut self.segments, self.most, segment);
-        }
+        push(&mut self.segments, self.most, segment, end);
     }
 
     /// Keeps only the segments that began before a time.
@@ -101,9 +101,15 @@ impl History {
     /// Notes the segment of a body or a barycentre as it ends or is cut.
     #[inline]
     pub fn push(&mut self, id: BodyId, segment: &Segment) {
+        self.push_before(id, segment, WorldTime::ZERO);
+    }
+
+    /// As [`Self::push`], in a run that is to go on until `end`.
+    #[inline]
+    pub fn push_before(&mut self, id: BodyId, segment: &Segment, end: WorldTime) {
         if self.kept && segment.length().is_some() {
             let most = self.most();
-            push(self.segments.entry(id).or_default(), most, segment);
+            push(self.segments.entry(id).or_default(), most, segment, end);
         }
     }
 

@@ -7,7 +7,7 @@ use fearless_simd::{f64x8, prelude::*};
 
 use super::path::Path;
 use crate::engine::model::Segment;
-use crate::engine::numeric::tables::{self, Row};
+use crate::engine::numeric::tables::{self, Row, Table};
 use crate::engine::numeric::{Lanes, first_root, lanes};
 use crate::engine::topology::Edge;
 use crate::orbit::StateVector;
@@ -24,17 +24,29 @@ const ROUNDING: f64 = 4e-16;
 /// The ends of the [`PARTS`] of a step, and their middles.
 const EIGHTHS: Row = [0.125, 0.25, 0.375, 0.5, 0.625, 0.75, 0.875, 1.0];
 
+/// [`lanes::dense`] at the [`EIGHTHS`].
+const fn at_eighths(table: &Table) -> Table {
+    let (mut sums, mut term) = ([[0.0; 8]; 8], 0);
+    while term < 512 {
+        let (power, stage, lane) = (7 - term / 64, term / 8 % 8, term % 8);
+        sums[stage][lane] = sums[stage][lane] * (2.0 * EIGHTHS[lane] - 1.0) + table[power][stage];
+        term += 1;
+    }
+    sums
+}
+
 /// Whether a segment of `seconds` clearly only rises or only falls from its anchor, and stays above
 /// `radius`. Its [`Profile`] would then show nothing, at several times the cost.
 #[inline(always)]
 pub fn is_uneventful<S: Simd>(simd: S, segment: &Segment, seconds: f64, radius: f64) -> bool {
-    let (start, theta) = (segment.state.value(), lanes::row(simd, &EIGHTHS));
-    let times = theta * seconds;
-    let bending = lanes::dense(simd, &tables::DENSE_POSITION, theta, times * times);
-    let gaining = lanes::dense(simd, &tables::DENSE_VELOCITY, theta, times);
-    let position =
-        Lanes::line(start.position, start.velocity, times) + segment.stages().weigh_lanes(&bending);
-    let velocity = Lanes::splat(simd, start.velocity) + segment.stages().weigh_lanes(&gaining);
+    const BENDING: Table = at_eighths(&tables::DENSE_POSITION);
+    const GAINING: Table = at_eighths(&tables::DENSE_VELOCITY);
+    let (start, times) = (segment.state.value(), lanes::row(simd, &EIGHTHS) * seconds);
+    let bend =
+        segment.stages().weigh_lanes(&lanes::scaled(simd, &BENDING, 1.0)).times(times * times);
+    let gain = segment.stages().weigh_lanes(&lanes::scaled(simd, &GAINING, 1.0)).times(times);
+    let position = Lanes::line(start.position, start.velocity, times) + bend;
+    let velocity = Lanes::splat(simd, start.velocity) + gain;
 
     // The margins are far above rounding, so that this never disagrees with the profile.
     let (level, floor) = (4.0 * LEVEL * LEVEL, radius * radius * (1.0 + LEVEL));

@@ -105,7 +105,7 @@ impl Scheduler {
             editor.world.now = now;
             editor.world.fired.clear();
             while let Some(task) = self.queue.pop_at(now) {
-                self.perform(editor, task);
+                self.perform(editor, task, run);
             }
             edit::systems::review(editor);
             while let Some((_, id)) = editor.alarms.first().filter(|alarm| alarm.0 <= now) {
@@ -345,12 +345,17 @@ impl Scheduler {
         quests.iter().for_each(|quest| quest.resume(world, found));
     }
 
-    fn perform(&mut self, editor: &mut Editor, task: Task) {
+    fn perform(&mut self, editor: &mut Editor, task: Task, run: Advance) {
         match task {
             Task::FinishOwnStep(id) => {
                 let Some(index) = editor.world.index(id) else { return };
                 let (level, segment) = (editor.world.simd, &mut editor.world.bodies[index].segment);
-                editor.history.push(id, segment);
+                // The governor may end a hurried run at any time.
+                editor.history.push_before(
+                    id,
+                    segment,
+                    if run.hurried { WorldTime::ZERO } else { run.until },
+                );
                 let end = Moment::end(segment.seconds());
                 dispatch!(level, _ => segment.finish(&end));
                 editor.dirty.bodies.push(id);

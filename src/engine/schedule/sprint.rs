@@ -24,7 +24,7 @@ const SHARE: usize = 32;
 /// Fewer loners than this are as quick through the queue.
 const FEWEST: usize = 32;
 /// The least and the most steps that a loner takes in one sprint, on average.
-const DEPTHS: (f64, f64) = (4.0, 64.0);
+const DEPTHS: (f64, f64) = (8.0, 64.0);
 /// The most steps of a sprint under the governor, which cannot look at the clock meanwhile: half a frame.
 const HURRIED_STEPS: f64 = 4096.0;
 /// After this many tries in a row that came to nothing, sprints are tried as seldom as they get.

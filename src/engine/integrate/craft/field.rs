@@ -212,9 +212,7 @@ impl Field {
 
     /// Sums the pulls at the start. Returns the cap on the step and the slot that sets it.
     pub fn survey(&mut self, around: &Surroundings, mut cap: Cap) -> (f64, Option<usize>) {
-        let (mut strongest, mut tightest) = (0.0, None);
-        self.strongest = usize::MAX;
-        self.pull = f64::MIN_POSITIVE;
+        let (mut sum, mut strongest, mut tightest) = (f64::MIN_POSITIVE, (0.0, usize::MAX), None);
         for (slot, gap) in self.gaps.iter().enumerate() {
             let Some(gm) = around.gm(slot) else { continue };
             let inverse_square = 1.0 / (gap.position.length_squared() + around.core);
@@ -222,11 +220,12 @@ impl Field {
                 tightest = Some(slot);
             }
             let pull = gm * inverse_square;
-            self.pull += pull;
-            if pull > strongest {
-                (strongest, self.strongest) = (pull, slot);
+            sum += pull;
+            if pull > strongest.0 {
+                strongest = (pull, slot);
             }
         }
+        (self.pull, self.strongest) = (sum, strongest.1);
         let mut seconds = cap.seconds();
         if !around.is_plain && around.rails.is_none() {
             seconds = seconds.min(self.tracks.cap(around.world, around.sky, &self.gaps, self.pull));
