@@ -36,7 +36,7 @@ fn main() {
         .add_plugins((DefaultPlugins, OrreryPlugins, OrreryViewerPlugin::default()))
         .insert_resource(OrbitalGravity::new(Units::Km))
         .insert_resource(ClearColor(Color::BLACK))
-        .insert_resource(GlobalAmbientLight { brightness: 60.0, ..default() })
+        .insert_resource(GlobalAmbientLight { brightness: 150.0, ..default() })
         .insert_resource(Tour(Some(NEAREST)))
         .add_systems(Startup, (spawn_stars, spawn_home, set_up_view).chain())
         .add_systems(Update, (tour, shine))
