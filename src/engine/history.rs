@@ -64,7 +64,9 @@ pub struct Past {
 /// Keeps a segment, unless so many more like it will come before `end` that it would be dropped.
 #[inline]
 fn push(segments: &mut VecDeque<Segment>, most: usize, segment: &Segment, end: WorldTime) {
-    if most == 0 || (end - segment.end()).span_secs() > 1.25 * most as f64 * segment.seconds() {
+    // Steps can lengthen, so this is a guess. It is made only where few are kept anyway.
+    let is_outdated = || (end - segment.end()).span_secs() > 1.25 * most as f64 * segment.seconds();
+    if most == 0 || (most <= 2 * FEWEST_SEGMENTS && is_outdated()) {
         return segments.clear();
     }
     while segments.len() >= most {
