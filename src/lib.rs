@@ -78,6 +78,21 @@ pub mod scenario {
     pub use crate::text::read_file;
 }
 
+/// Ships that stage, turn and land, and the ground and the air that they meet.
+///
+/// Import it beside the prelude, with `use bevy_orrery::ship::*`. A [`Vessel`](ship::Vessel) gives a
+/// craft its stages and engines, and [`Landed`](ship::Landed) stands it on a planet. Fly it with
+/// [`set_throttle`](gravity::OrbitalGravity::set_throttle) and
+/// [`set_hold`](gravity::OrbitalGravity::set_hold), and read its instruments with
+/// [`readings`](gravity::BodyView::readings).
+pub mod ship {
+    pub use crate::engine::{
+        AirProfile, Apsis, Feels, Ground, Hills, Hold, Inertia, NamedTerrain, Parachute, Part,
+        Readings, Relief, RocketEngine, Site, Stage, StageBudget, Steering, Terrain, Vessel,
+    };
+    pub use crate::gravity::outfit::Landed;
+}
+
 /// The names that most games need. None collides with Bevy's prelude or avian's.
 pub mod prelude {
     pub use crate::OrreryPlugins;

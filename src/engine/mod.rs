@@ -28,6 +28,11 @@ use std::collections::BTreeSet;
 
 pub use conservation::{Conservation, Unmeasured};
 pub use edit::Edit;
+pub use model::PrimaryInput;
+pub use model::ship::{
+    Feels, Hold, Inertia, Parachute, Part, RocketEngine, Stage, StageBudget, Steering, Vessel,
+};
+pub use model::surface::{AirProfile, Ground, Hills, NamedTerrain, Relief, Site, Terrain};
 pub use model::swarm::{Belt, Particles, SwarmSpec};
 pub use model::{
     Atmosphere, BodyId, BodyMass, BodySpec, CollisionRule, EditError, EventKind, Force, ForceInput,
@@ -35,13 +40,16 @@ pub use model::{
     SystemKind, Watch,
 };
 pub use reports::Trouble;
+pub use view::{Apsis, Readings};
 
 use self::conservation::DriftMeter;
+pub(crate) use self::edit::usual_landing_speed;
 use self::edit::{Alarms, Dirty, Editor};
 pub(crate) use self::forces::ForceLibrary;
 use self::history::History;
 use self::integrate::Solvers;
 pub(crate) use self::integrate::restore_cost;
+pub(crate) use self::model::ship::budgets;
 pub(crate) use self::model::swarm::limits::particles as check_particles;
 pub(crate) use self::model::swarm::{Projection, Shape, Swarm, SwarmMotion};
 pub(crate) use self::model::{FrameAxes, Properties, State, StateError};
@@ -69,6 +77,15 @@ pub(crate) struct Engine {
     pub drift: DriftMeter,
     pub reports: Reports,
     pub work: Work,
+}
+
+/// Makes a stored terrain ready, and checks what it then says of itself.
+fn revive_ground(properties: &mut Properties, library: &ForceLibrary) -> Result<(), EditError> {
+    if properties.surface.ground.terrain().is_none() {
+        return Ok(());
+    }
+    properties.surface.ground.terrain.iter_mut().try_for_each(|it| library.revive_terrain(it))?;
+    model::ship_limits::properties(properties)
 }
 
 impl Default for Engine {
@@ -107,6 +124,7 @@ impl Engine {
         state.fired.sort_unstable();
         for properties in state.bodies.iter_mut().map(|body| &mut body.properties) {
             let revived = properties.forces.iter_mut().try_for_each(|force| library.revive(force));
+            let revived = revived.and_then(|()| revive_ground(properties, library));
             revived.map_err(|error| StateError::Body(properties.label(), error))?;
         }
         let mut engine = Self::around(state, library.clone());
@@ -247,8 +265,10 @@ impl Engine {
     /// not `awake`. The rest of the world sees a system as a point, and so moves as it would have.
     pub fn rest_systems(&mut self, needed: &[BodyId], awake: &BTreeSet<BodyId>) {
         let world = &self.world;
+        let named = world.all_properties().filter_map(|it| it.ship.hold?.target());
+        let named = BTreeSet::from_iter(needed.iter().copied().chain(named));
         let is_needed =
-            |it: &&model::Body| !it.properties.attracts || needed.contains(&it.properties.id);
+            |it: &&model::Body| !it.properties.attracts || named.contains(&it.properties.id);
         let around =
             world.bodies.iter().filter(is_needed).flat_map(|it| world.systems_around(&it.segment));
         let held = BTreeSet::from_iter(around.map(|system| system.head));

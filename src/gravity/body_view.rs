@@ -5,7 +5,7 @@ use bevy::prelude::*;
 
 use super::{BodyRef, OrbitalGravity};
 use crate::engine::{
-    Atmosphere, BodyId, Motion, NamedForce, Oblateness, SystemKind, ViewedBody, Watch,
+    Atmosphere, BodyId, Motion, NamedForce, Oblateness, Properties, SystemKind, ViewedBody, Watch,
 };
 use crate::orbit::{Conic, Maneuver, StateVector, Thrust};
 
@@ -73,14 +73,21 @@ impl<'a> BodyView<'a> {
         self.body.properties.motion()
     }
 
-    /// Its mass.
+    /// Its mass, with that of its parts and their fuel.
     pub fn mass(self) -> f64 {
         self.body.mass().mass(self.gravity.units())
     }
 
-    /// The mass at which it has no more fuel.
+    /// The mass at which it has no more fuel. For a vessel with engines, that is its mass with
+    /// empty tanks.
     pub fn dry_mass(self) -> f64 {
-        self.body.properties.controls.dry_mass
+        let Properties { controls, ship, .. } = self.body.properties;
+        let fuel = ship.fuels(self.gravity.time()).sum::<f64>();
+        if ship.vessel.has_main_engine() {
+            self.mass() - fuel
+        } else {
+            controls.dry_mass + ship.vessel.mass()
+        }
     }
 
     /// The mass that it can still burn.

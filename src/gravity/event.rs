@@ -1,4 +1,4 @@
-use bevy::prelude::*;
+use bevy::{math::DVec3, prelude::*};
 
 use super::{OrbitalGravity, binding::Bindings};
 use crate::engine::{self, BodyId, EventKind};
@@ -87,5 +87,11 @@ impl OrbitEvent {
     /// just before an impact, and just after an impulse.
     pub fn state(&self) -> StateVector {
         self.event.state
+    }
+
+    /// At an impact, a landing or a liftoff, the body's velocity relative to the other's surface,
+    /// which turns. For any other event it is the velocity of [`Self::state`].
+    pub fn ground_velocity(&self) -> DVec3 {
+        self.event.state.velocity - self.event.spin.cross(self.event.state.position)
     }
 }

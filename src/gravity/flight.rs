@@ -3,7 +3,7 @@
 use bevy::prelude::*;
 
 use super::{BodyRef, OrbitalGravity};
-use crate::engine::{CollisionRule, Edit, EventKind, Force, NamedForce};
+use crate::engine::{CollisionRule, Edit, EventKind, Force, NamedForce, Terrain};
 use crate::orbit::{Maneuver, Thrust};
 use crate::plugin::Sealed;
 
@@ -67,19 +67,27 @@ impl OrbitalGravity {
     }
 }
 
-/// Registers a game's own [`Force`]s.
+/// Registers a game's own [`Force`]s and [`Terrain`]s.
 pub trait ForceApp: Sealed {
     /// Lets bodies, scenarios, saves and replays use this force.
     fn add_force<F: Force>(&mut self) -> &mut Self;
+
+    /// Lets bodies, scenarios, saves and replays use this terrain.
+    fn add_terrain<T: Terrain>(&mut self) -> &mut Self;
 }
 
-/// The registered forces. They outlast any [`OrbitalGravity`] that a game inserts.
+/// The registered forces and terrains. They outlast any [`OrbitalGravity`] that a game inserts.
 #[derive(Resource, Clone, Default, Deref)]
 pub(crate) struct Forces(crate::engine::ForceLibrary);
 
 impl ForceApp for App {
     fn add_force<F: Force>(&mut self) -> &mut Self {
         self.world_mut().get_resource_or_init::<Forces>().0.add::<F>();
+        self
+    }
+
+    fn add_terrain<T: Terrain>(&mut self) -> &mut Self {
+        self.world_mut().get_resource_or_init::<Forces>().0.add_terrain::<T>();
         self
     }
 }

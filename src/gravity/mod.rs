@@ -10,10 +10,12 @@ mod event;
 mod flight;
 mod journal;
 mod orbit;
+pub(crate) mod outfit;
 mod resource;
 mod restore;
 mod rollback;
 mod run;
+mod ship;
 mod step;
 mod step_hooks;
 mod swarm;
@@ -25,7 +27,7 @@ use bevy::{ecs::schedule::SingleThreadedExecutor, prelude::*, transform::Transfo
 pub use crate::engine::{
     Atmosphere, Belt, BodyId, BodyMass, BodySpec, CollisionRule, Edit, EditError, EventKind, Force,
     ForceInput, Integrator, Motion, NamedForce, Oblateness, Obstacle, Particles, Placement,
-    RailsPace, SwarmSpec, SystemKind, Trouble, Watch,
+    PrimaryInput, RailsPace, SwarmSpec, SystemKind, Trouble, Watch,
 };
 pub use binding::{Appeared, BodyRef, Disappearing};
 pub use body::{Body, Radius, Spin, WorldOrientation, WorldPosition, WorldVelocity};

@@ -98,7 +98,8 @@ fn advance(
     world.resource_mut::<StepHooks>().in_step = true;
     let reached = loop {
         if let Some(run_laws) = run_laws {
-            // After a merge a law must not find the entity of the body that is gone.
+            // After a merge a law must not find the entity of the body that is gone, and after
+            // staging it must find that of the stage.
             if heard || merged {
                 sync(world, Occasion::Stopped);
             }
@@ -136,7 +137,7 @@ fn advance(
             for event in events {
                 came |= awaited.meet(event, bindings);
                 heard |= kinds.contains(&event.kind);
-                merged |= event.kind == EventKind::Merge;
+                merged |= matches!(event.kind, EventKind::Merge | EventKind::Staging);
             }
             went_on = watch.allows(work) && !heard && !(came && may_stop);
             went_on

@@ -2,10 +2,10 @@
 
 use bevy_egui::egui::{Label, RichText, Ui};
 
-use super::field;
 use super::form::Form;
 use super::place::{self, Place};
 use super::search::name;
+use super::{field, ground, ship};
 use crate::engine::{BodyMass, Edit, Motion, SystemKind};
 use crate::gravity::BodyView;
 use crate::units::Quantity;
@@ -81,6 +81,16 @@ pub(super) fn panel(
         if let Some(place) = place::rows(ui, form, Place::State(state), primary, body.gm()) {
             edit = place.placement(primary).map(|placement| Edit::Place(id, placement));
         }
+        if body.gm() == 0.0 {
+            edit = ship::sections(ui, form, body).or(edit.take());
+        }
+        ui.collapsing(if body.gm() == 0.0 { "Contact" } else { "Ground and air" }, |ui| {
+            let own = match body.gm() {
+                0.0 => ground::site(ui, form, body),
+                _ => ground::planet(ui, form, body).or(ship::inertia(ui, form, body)),
+            };
+            edit = ground::collisions(ui, form, body).or(own).or(edit.take());
+        });
     });
     edit
 }

@@ -9,15 +9,28 @@ use super::resource::laws;
 use super::saved::{SavedAgenda, SavedLaw, SavedLaws, Status};
 use super::state::{Agenda, LawState, Now, PendingJob};
 use super::{Laws, change, propagate};
+use crate::engine::BodyId;
 use crate::engine::Event;
 use crate::gravity::{Capturing, NewGame, Restored, Restoring, StepHooks};
+use crate::orbit::StateVector;
+use std::collections::VecDeque;
+
+use bevy::math::DVec3;
+
+/// The stored form of an event has no place for the spin of the ground that was hit. That follows
+/// it in a row of its own, which names this body.
+const SPIN: BodyId = BodyId(u64::MAX);
 
 fn store(agenda: &Agenda) -> SavedAgenda {
     let &Agenda { last_run, due_time, due_tick, .. } = agenda;
     let sample = |sample: &Sample| (sample.timestamp, sample.bytes.clone());
     let samples = agenda.samples.iter().map(|list| list.iter().map(sample).collect()).collect();
-    let event = |event: Event| (event.time, event.kind, event.body, event.other, event.state);
-    let events = agenda.events.iter().cloned().map(event).collect();
+    let rows = |Event { time, kind, body, other, state, spin }| {
+        let spin = (spin != DVec3::ZERO)
+            .then(|| (time, kind, (SPIN, "".into()), None, StateVector::new(spin, spin)));
+        [(time, kind, body, other, state)].into_iter().chain(spin)
+    };
+    let events = agenda.events.iter().cloned().flat_map(rows).collect();
     let jobs = agenda.jobs.iter().map(|job| (job.started, job.due, job.input.clone())).collect();
     let changed = agenda.changed.clone();
     SavedAgenda { last_run, due_time, due_tick, changed, samples, events, jobs }
@@ -27,8 +40,13 @@ fn load(saved: SavedAgenda) -> Agenda {
     let SavedAgenda { last_run, due_time, due_tick, changed, samples, events, jobs } = saved;
     let sample = |(timestamp, bytes)| Sample { timestamp, bytes };
     let samples = samples.into_iter().map(|list| list.into_iter().map(sample).collect()).collect();
-    let event = |(time, kind, body, other, state)| Event { time, kind, body, other, state };
-    let events = events.into_iter().map(event).collect();
+    let (rows, mut events) = (events, VecDeque::<Event>::new());
+    for (time, kind, body, other, state) in rows {
+        match events.back_mut() {
+            Some(last) if body.0 == SPIN => last.spin = state.position,
+            _ => events.push_back(Event { time, kind, body, other, state, spin: DVec3::ZERO }),
+        }
+    }
     let job = |(started, due, input)| PendingJob { started, due, input, job: None };
     let jobs = jobs.into_iter().map(job).collect();
     Agenda { last_run, due_time, due_tick, changed, samples, events, jobs }

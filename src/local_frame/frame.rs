@@ -86,6 +86,17 @@ impl<'a> LocalFrame<'a> {
             - spin.cross(2.0 * state.velocity + spin.cross(state.position))
     }
 
+    /// What a member's own engines do to it now, in the frame's axes: its acceleration, and the torque
+    /// of those engines and of its wheels. Its fuel burns by itself; the game's physics applies these.
+    pub fn engine_push(&self, craft: impl Into<BodyRef>) -> Option<(DVec3, DVec3)> {
+        let (craft, back) = (self.gravity.body(craft)?, self.axes.orientation.conjugate());
+        let (force, mass) = (craft.engine_force(), craft.whole_mass());
+        Some((
+            if mass > 0.0 { back * force / mass } else { DVec3::ZERO },
+            back * craft.engine_torque(),
+        ))
+    }
+
     /// The angular acceleration, as seen from this frame, of something whose spin is steady in
     /// world space.
     pub fn angular_acceleration(&self, state: &LocalState) -> DVec3 {

@@ -8,7 +8,7 @@ use super::StateVector;
 use crate::units::{Units, WorldTime};
 
 /// Standard gravity in m/s², by which a specific impulse in seconds is defined.
-const STANDARD_GRAVITY: f64 = 9.806_65;
+pub(crate) const STANDARD_GRAVITY: f64 = 9.806_65;
 
 /// A vector, with the axes that it is given in.
 #[derive(Clone, Copy, Debug, PartialEq, Reflect, Serialize, Deserialize)]
@@ -117,9 +117,42 @@ pub enum Maneuver {
         /// The engine and its direction.
         thrust: Thrust,
     },
+    /// A run of a vessel's own engines, through its stages, which ends early if the fuel does.
+    #[non_exhaustive]
+    Fire {
+        /// When it starts.
+        at: WorldTime,
+        /// How long it lasts.
+        duration: WorldTime,
+        /// Where the craft points its nose. With [`Aim::Body`] it is not turned.
+        direction: Aim,
+        /// From 0 to 1.
+        throttle: f64,
+    },
 }
 
 impl Maneuver {
+    /// A run of a [vessel](crate::ship::Vessel)'s own engines at full throttle from `at`. A craft
+    /// with inertia begins to turn early enough to point in the direction by then.
+    pub const fn fire(at: WorldTime, duration: WorldTime, direction: Aim) -> Self {
+        Self::Fire { at, duration, direction, throttle: 1.0 }
+    }
+
+    /// The same firing or burn at this share of its force. An impulse stays as it is.
+    pub fn throttled(mut self, share: f64) -> Self {
+        match &mut self {
+            Self::Fire { throttle, .. } => *throttle *= share,
+            Self::Burn { thrust, .. } => *thrust = thrust.throttled(share),
+            Self::Impulse { .. } => {}
+        }
+        self
+    }
+
+    /// The engine of a burn.
+    pub(crate) fn thrust(&self) -> Option<Thrust> {
+        if let Self::Burn { thrust, .. } = *self { Some(thrust) } else { None }
+    }
+
     /// A change of velocity at one instant, which uses no fuel.
     pub const fn impulse(at: WorldTime, dv: Aim) -> Self {
         Self::Impulse { at, dv }
@@ -132,7 +165,7 @@ impl Maneuver {
 
     /// When it happens or starts.
     pub fn start(&self) -> WorldTime {
-        let (Self::Impulse { at, .. } | Self::Burn { at, .. }) = *self;
+        let (Self::Impulse { at, .. } | Self::Burn { at, .. } | Self::Fire { at, .. }) = *self;
         at
     }
 
@@ -140,7 +173,7 @@ impl Maneuver {
     pub fn end(&self) -> WorldTime {
         match *self {
             Self::Impulse { at, .. } => at,
-            Self::Burn { at, duration, .. } => at + duration,
+            Self::Burn { at, duration, .. } | Self::Fire { at, duration, .. } => at + duration,
         }
     }
 

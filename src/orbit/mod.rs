@@ -25,6 +25,7 @@ pub use conic::Conic;
 pub use elements::Elements;
 pub use lagrange::lagrange_points;
 pub use lambert::{Branch, Route, Sense, lambert};
+pub(crate) use maneuver::STANDARD_GRAVITY;
 pub use maneuver::{Aim, Maneuver, Thrust};
 pub use rotation::rotation;
 pub use sgp4::{ElementSet, ElementSetError};

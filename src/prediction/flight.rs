@@ -5,9 +5,7 @@ use core::f64::consts::TAU;
 use bevy::math::DVec3;
 
 use super::{Ending, PathPoint};
-use crate::engine::{
-    BodyId, CollisionRule, Engine, Event, EventKind, Progress, ViewedBody, WorldView,
-};
+use crate::engine::{BodyId, Engine, Event, EventKind, Progress, ViewedBody, WorldView};
 use crate::gravity::concerns;
 use crate::orbit::{Maneuver, StateVector};
 use crate::scene::Reference;
@@ -49,8 +47,8 @@ struct Laps {
 
 impl Laps {
     fn update(&mut self, world: WorldView, body: ViewedBody) {
-        let (id, controls) = (body.properties.id, &body.properties.controls);
-        let coasts = controls.plan.is_empty() && controls.burn.is_none();
+        let id = body.properties.id;
+        let coasts = body.properties.controls.plan.is_empty() && !body.properties.is_burning();
         let primary = world.primary(id).filter(|_| coasts);
         let place =
             primary.and_then(|primary| Some((primary, world.relative(id, primary)?.position)));
@@ -156,6 +154,11 @@ impl Flight {
         let wait = (is_full && self.gap.is_none()).then(|| self.wait()).flatten();
         let ending = match point {
             _ if impact.is_some() => Some(Ending::Impact),
+            _ if news.iter().any(|it| it.kind == EventKind::Landing)
+                && body.is_some_and(is_parked) =>
+            {
+                Some(Ending::Landing)
+            }
             None => Some(Ending::FrameLost),
             _ if now >= self.horizon => Some(Ending::Horizon),
             _ if self.laps.count >= self.orbits => Some(Ending::Orbits),
@@ -230,7 +233,9 @@ impl Flight {
 
     /// The body just before an impact that has already turned it back or swallowed it.
     fn point_before(&self, impact: &Event) -> Option<PathPoint> {
-        if impact.body.0 != self.id || self.engine.view().collisions() == CollisionRule::Report {
+        if impact.body.0 != self.id
+            || self.engine.view().passes_through(self.id, impact.other.as_ref()?.0)
+        {
             return None;
         }
         let offset =
@@ -255,6 +260,11 @@ impl Flight {
             bend(from.velocity, to.velocity).min(from.velocity.distance(to.velocity) / least);
         Some(first_part(now, end, turn.max(spin * (end - now).span_secs())))
     }
+}
+
+/// Whether a craft that has landed has nothing planned, and no engine that could lift it again.
+fn is_parked(body: ViewedBody) -> bool {
+    body.properties.controls.plan.is_empty() && !body.properties.is_burning()
 }
 
 fn next_impulse(body: ViewedBody) -> Option<WorldTime> {

@@ -7,7 +7,7 @@ use bevy::platform::time::Instant;
 
 use super::flight::Flight;
 use super::{Ending, PathPoint, Predict, PredictError, Prediction};
-use crate::engine::{BodyId, Edit, Engine, Event, Excerpt, ForceLibrary, Motion, Scope, Watch};
+use crate::engine::{BodyId, Edit, Engine, Event, Excerpt, ForceLibrary, Motion, Scope};
 use crate::gravity::{BodyRef, OrbitalGravity};
 use crate::scene::Reference;
 
@@ -200,10 +200,7 @@ impl Question {
     /// Stops the systems that the flight has no use for, and returns their heads.
     fn rest_systems(&self, engine: &mut Engine) -> BTreeSet<BodyId> {
         if let Some((awake, body)) = self.awake.as_ref().zip(engine.view().body(self.id)) {
-            let targets = body.properties.watches.iter().filter_map(|watch| match *watch {
-                Watch::Approach(target) => Some(target),
-                Watch::Altitude(_) => None,
-            });
+            let targets = body.properties.watches.iter().filter_map(|watch| watch.target());
             engine.rest_systems(
                 &Vec::from_iter(targets.chain(self.frame.bodies()).chain([self.id])),
                 awake,

@@ -32,6 +32,8 @@ pub enum Ending {
     FrameLost,
     /// It has used all the work or all the points that one prediction may.
     Limit,
+    /// The body lands, and has nothing more planned.
+    Landing,
 }
 
 /// What a body will do if no new input comes: its points and events are those of the flight, bit

@@ -89,8 +89,11 @@ fn has_expired(present: &Basis, request: &Predict, path: &Prediction) -> bool {
     let (start, now) = (path.start(), present.time);
     let end = path.gaps().next().map_or(path.end(), |gap| gap.start);
     let span = (end - start).as_attos();
-    let life =
-        if path.ending() == Ending::Impact && end == path.end() { span } else { span / USED_PART };
+    let life = if matches!(path.ending(), Ending::Impact | Ending::Landing) && end == path.end() {
+        span
+    } else {
+        span / USED_PART
+    };
     let is_missed = |trial: &Maneuver| trial.start() < now && trial.end() >= start;
     now != start
         && ((now - start).as_attos() >= life

@@ -62,6 +62,9 @@ fn check_only_gravity(contents: &Contents) -> Result<(), String> {
     if !world.swarms().is_empty() {
         return Err("it has swarms, which are made for its epoch".into());
     }
+    if contents.unfinished.is_some() {
+        return Err("it has a `terrain` that only its game can compute".into());
+    }
     if !contents.forces.is_empty() {
         return Err("it has `forces`, which only its game can compute".into());
     }
@@ -73,7 +76,13 @@ fn check_only_gravity(contents: &Contents) -> Result<(), String> {
             let advice = "import its element set with that date, or change the `epoch`";
             return Err(format!("{} follows SGP4; {advice}", properties.label()));
         }
-        if properties.drag_area != 0.0 {
+        if properties.ship.is_restless() {
+            return Err(format!(
+                "{} fires, tumbles or keeps a hold, and only gravity is followed",
+                properties.label()
+            ));
+        }
+        if properties.whole_drag_area() != 0.0 || properties.ship.vessel.uses_air() {
             return Err(format!("{} feels drag, and only gravity is followed", properties.label()));
         }
     }

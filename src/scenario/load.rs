@@ -180,9 +180,9 @@ impl Scenario {
     fn start(&self, world: &mut World, start: Start) -> Result<(), ScenarioError> {
         RunState::check_world(world).map_err(ScenarioError::new)?;
         gravity::adopt_replacements(world);
-        let mut engine = Engine::clone(&self.contents.engine);
+
         let library = world.get_resource::<Forces>().cloned().unwrap_or_default();
-        self.contents.forces.apply(&library, &mut engine).map_err(|error| match &self.file {
+        let engine = self.contents.engine_for(&library).map_err(|error| match &self.file {
             Some(file) => error.in_file(file),
             None => error,
         })?;

@@ -30,6 +30,13 @@ const TIMES: Table = &[
     (&["y", "yr", "yrs", "year", "years"], 31_557_600.0),
 ];
 const FORCES: Table = &[(&["N"], 1.0), (&["kN"], 1e3), (&["MN"], 1e6)];
+const PRESSURES: Table = &[(&["Pa"], 1.0), (&["kPa"], 1e3), (&["bar"], 1e5), (&["atm"], 101_325.0)];
+const TORQUES: Table =
+    &[(&["Nm", "N m", "N*m", "N·m"], 1.0), (&["kNm", "kN m", "kN*m", "kN·m"], 1e3)];
+const INERTIAS: Table = &[
+    (&["kg m^2", "kg*m^2", "kg m2", "kg m²", "kg·m²"], 1.0),
+    (&["t m^2", "t*m^2", "t m2", "t m²", "t·m²"], 1e3),
+];
 const ANGLES: Table =
     &[(&["deg", "°", "º", "degree", "degrees"], PI / 180.0), (&["rad", "radian", "radians"], 1.0)];
 
@@ -63,6 +70,12 @@ pub enum Quantity {
     Area,
     /// A mass over a length cubed, such as `kg/m^3`.
     Density,
+    /// `Pa`, `kPa`, `bar` or `atm`.
+    Pressure,
+    /// `Nm` or `kNm`.
+    Torque,
+    /// A moment of inertia: `kg m^2` or `t m^2`.
+    Inertia,
 }
 
 /// A text that is not a quantity of the kind asked for.
@@ -123,7 +136,8 @@ impl Quantity {
             (_, None) => return Err(Problem::Dimensionless),
             (Self::Length | Self::Speed | Self::Force, Some(metres)) => metres,
             (Self::Gm, Some(metres)) => metres * metres * metres,
-            (Self::Area, Some(metres)) => metres * metres,
+            (Self::Area | Self::Torque | Self::Inertia, Some(metres)) => metres * metres,
+            (Self::Pressure, Some(metres)) => 1.0 / metres,
             (Self::Density, Some(metres)) => 1.0 / (metres * metres * metres),
         };
         // A value in the world's own unit keeps its bits.
@@ -166,6 +180,9 @@ impl Quantity {
             Self::Time => TIMES,
             Self::Force => FORCES,
             Self::Angle => ANGLES,
+            Self::Pressure => PRESSURES,
+            Self::Torque => TORQUES,
+            Self::Inertia => INERTIAS,
             Self::Number | Self::Speed | Self::Gm | Self::Area | Self::Density => &[],
         }
     }
@@ -195,6 +212,9 @@ impl fmt::Display for Quantity {
             Self::Angle => "an angle",
             Self::Area => "an area",
             Self::Density => "a density",
+            Self::Pressure => "a pressure",
+            Self::Torque => "a torque",
+            Self::Inertia => "a moment of inertia",
         })
     }
 }

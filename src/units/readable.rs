@@ -11,6 +11,11 @@ fn ladder(kind: Quantity) -> &'static [(&'static str, f64)] {
         Quantity::Speed => &[("km/s", 1.0), ("m/s", 0.0)],
         Quantity::Force => &[("kN", 1.0), ("N", 0.0)],
         Quantity::Angle => &[("°", 0.0)],
+        Quantity::Pressure => &[("kPa", 1.0), ("Pa", 0.0)],
+        Quantity::Torque => &[("kNm", 1.0), ("Nm", 0.0)],
+        Quantity::Inertia => &[("kg m²", 0.0)],
+        Quantity::Area => &[("km²", 1.0), ("m²", 0.0)],
+        Quantity::Density => &[("kg/m³", 0.0)],
         _ => &[],
     }
 }

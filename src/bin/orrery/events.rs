@@ -40,7 +40,11 @@ impl EventLog {
 fn write_row(out: &mut impl Write, event: &OrbitEvent) -> io::Result<()> {
     let (time, kind) = (event.time(), event.kind().name());
     let (body, other) = (cell(event.name()), cell(event.other_name().unwrap_or_default()));
-    let (distance, speed) = (event.state().position.length(), event.state().velocity.length());
+    let velocity = match event.kind() {
+        EventKind::Landing | EventKind::Liftoff => event.ground_velocity(),
+        _ => event.state().velocity,
+    };
+    let (distance, speed) = (event.state().position.length(), velocity.length());
     writeln!(out, "{time},{kind},{body},{other},{distance:?},{speed:?}")
 }
 

@@ -1,5 +1,6 @@
 //! `orrery`: runs the plugin with no window, and prints CSV.
 
+mod columns;
 mod events;
 mod failure;
 mod headless;

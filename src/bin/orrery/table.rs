@@ -5,6 +5,7 @@ use std::io::{self, BufWriter, IsTerminal, Stdout, Write};
 use bevy::prelude::*;
 use bevy_orrery::{gravity::WorldSample, prelude::*};
 
+use crate::columns::Columns;
 use crate::failure::Failure;
 use crate::names::{cell, quoted};
 
@@ -18,6 +19,9 @@ pub struct Options {
     /// Print states relative to this body
     #[arg(long, value_name = "BODY")]
     pub relative_to: Option<String>,
+    /// Add columns after vz, such as mass,surface
+    #[arg(long, value_name = "LIST", value_delimiter = ',', ignore_case = true)]
+    pub with: Vec<Columns>,
 }
 
 impl Options {
@@ -99,7 +103,15 @@ impl Table {
             Some(_) => {}
             None => {
                 self.origin = self.options.origin(gravity)?;
-                writeln!(self.out, "time,body,x,y,z,vx,vy,vz").map_err(Failure::of_output)?;
+                let mut seen = Vec::new();
+                self.options.with.retain(|&group| {
+                    !seen.contains(&group) && {
+                        seen.push(group);
+                        true
+                    }
+                });
+                let more = String::from_iter(seen.iter().flat_map(|group| [",", group.header()]));
+                writeln!(self.out, "time,body,x,y,z,vx,vy,vz{more}").map_err(Failure::of_output)?;
             }
         }
         let time = gravity.time().to_string();
@@ -113,7 +125,11 @@ impl Table {
             let ([x, y, z], [vx, vy, vz]) = (state.position.to_array(), state.velocity.to_array());
             let name = cell(body.name());
             // `Debug` gives the fewest digits that read back, with an exponent where that is short.
-            writeln!(self.out, "{time},{name},{x:?},{y:?},{z:?},{vx:?},{vy:?},{vz:?}")
+            write!(self.out, "{time},{name},{x:?},{y:?},{z:?},{vx:?},{vy:?},{vz:?}")
+                .and_then(|()| {
+                    self.options.with.iter().try_for_each(|group| group.write(&mut self.out, body))
+                })
+                .and_then(|()| writeln!(self.out))
                 .map_err(Failure::of_output)?;
         }
         Ok(())

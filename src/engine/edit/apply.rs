@@ -4,11 +4,13 @@ use std::sync::Arc;
 
 use bevy::math::DVec3;
 
+use super::attitude::set_attitude;
 use super::carry::{detach, follow_sgp4};
-use super::controls::run_controls;
+use super::controls::{run_controls, settle};
 use super::local_frame::{enter_frame, place_in_frame};
-use super::motion::{dock, glide, kick, place, set_attitude, set_state};
+use super::motion::{dock, glide, kick, place, set_state};
 use super::properties::edit_properties;
+use super::ship::outfit::edit_ship;
 use super::spawn::{despawn, spawn};
 use super::swarm::{despawn_swarm, spawn_swarm};
 use super::{Change, Edit, Editor};
@@ -19,7 +21,7 @@ use crate::engine::model::{
 };
 use crate::engine::numeric::CompensatedState;
 use crate::engine::reports::Trouble;
-use crate::engine::topology::World;
+use crate::engine::topology::{World, pose};
 use crate::text::quoted;
 
 pub fn apply(editor: &mut Editor, edit: &Edit) -> Result<(), EditError> {
@@ -38,6 +40,7 @@ pub fn apply(editor: &mut Editor, edit: &Edit) -> Result<(), EditError> {
         }
         (_, None) => edit_world(editor, edit)?,
     }
+    settle(editor);
     Ok(())
 }
 
@@ -48,10 +51,15 @@ pub fn is_repeat(world: &World, edit: &Edit) -> bool {
     };
     match edit {
         Edit::SetThrust(_, thrust) => properties.controls.manual == *thrust,
+        Edit::SetThrottle(_, throttle) => properties.ship.throttle == *throttle,
+        Edit::SetSteering(_, steering) => properties.ship.steering == *steering,
+        Edit::SetHold(_, hold) => properties.ship.hold == *hold,
         Edit::SetPlan(_, plan) => properties.controls.plan == *plan,
         Edit::SetForce(_, force) => properties.forces.contains(force),
         Edit::SetOrientation(_, orientation) => {
-            attitude.spin == DVec3::ZERO && attitude.orientation == *orientation
+            attitude.spin == DVec3::ZERO
+                && attitude.orientation == *orientation
+                && !properties.ship.is_restless()
         }
         _ => false,
     }
@@ -106,7 +114,7 @@ fn edit_world(editor: &mut Editor, edit: &Edit) -> Result<(), EditError> {
 }
 
 fn edit_body(editor: &mut Editor, index: usize, edit: &Edit) -> Result<(), EditError> {
-    let present = || editor.world.absolute(&editor.world.bodies[index]);
+    let present = || pose::absolute(editor.world, &editor.world.bodies[index]);
     match *edit {
         Edit::Impulse(_, dv) => {
             limits::vector("impulse", dv.components())?;
@@ -148,7 +156,11 @@ fn edit_body(editor: &mut Editor, index: usize, edit: &Edit) -> Result<(), EditE
         Edit::PlaceInFrame(_, anchor, state) => {
             place_in_frame(editor, index, editor.world.find(anchor)?, state)?
         }
-        _ => edit_properties(editor, index, edit)?,
+        _ => {
+            if !edit_ship(editor, index, edit)? {
+                edit_properties(editor, index, edit)?;
+            }
+        }
     }
     Ok(())
 }

@@ -1,13 +1,17 @@
 //! Holding a body to a carrier or to SGP4, and letting it go.
 
-use super::{Change, Editor, rails::release_rails};
+use super::attitude::{place_rider, rebase};
+use super::rails::{release_rails, renew_conic};
+use super::{Change, Editor};
 use crate::engine::model::{BodyId, Drive, EditError, Obstacle, Segment, ensure};
+use crate::engine::topology::assembly;
 use crate::orbit::{ElementSet, StateVector};
 
 /// Attaches a body, with its riders, to a holder where they are. The body must ride on nothing. If
 /// the holder is a rider itself, its carrier carries them until the holder leaves.
 pub fn attach(editor: &mut Editor, index: usize, holder: usize) {
     let (carrier, id) = (editor.world.root(holder), editor.world.properties(index).id);
+    [index, carrier].into_iter().for_each(|body| rebase(editor, body));
     if editor.world.properties(index).attracts {
         editor.cut_with(&[index, carrier]);
     }
@@ -49,23 +53,37 @@ pub fn leave_stack_behind(editor: &mut Editor, index: usize) {
         if let Drive::Carried { mount, .. } = &mut editor.world.bodies[above].properties.drive {
             *mount = below;
         }
+        unjoin(editor, above);
         note_seat(editor, above);
     }
 }
 
-/// Starts a rider's segment from its place on its carrier.
-pub fn place_rider(editor: &mut Editor, index: usize) {
-    if let Some(segment) = editor.world.rider_segment(index) {
-        editor.world.bodies[index].segment = segment;
+fn unjoin(editor: &mut Editor, index: usize) {
+    editor.stir(assembly::lead(editor.world, index));
+    if editor.world.properties(index).ship.is_joined {
+        editor.world.bodies[index].properties.ship.is_joined = false;
     }
+    editor.stir(index);
 }
 
 /// Lets a body go from its carrier, its local frame or SGP4, with its velocity and spin. What is
 /// attached to it leaves with it.
 pub fn detach(editor: &mut Editor, index: usize) {
-    editor.world.bodies[index].properties.local_frame = None;
+    if editor.world.bodies[index].properties.local_frame.take().is_some() {
+        editor.cut_lander(index);
+    }
     leave_sgp4(editor, index);
     if editor.world.properties(index).is_rider() {
+        let carrier = editor.world.root(index);
+        rebase(editor, carrier);
+        if editor.world.properties(index).ship.is_joined
+            && !editor.world.properties(carrier).attracts
+        {
+            // Its engines may have been pushing a carrier on rails.
+            editor.cut(carrier);
+            renew_conic(editor, carrier);
+        }
+        unjoin(editor, index);
         if editor.world.properties(index).attracts {
             editor.cut_with(&[index]);
         }
@@ -92,11 +110,12 @@ pub fn follow_sgp4(
     let (now, properties) = (editor.world.now, editor.world.properties(index));
     let earth = &editor.world.bodies[editor.world.find(parent)?];
     ensure(!properties.attracts, Obstacle::Sgp4NeedsCraft)?;
-    ensure(properties.controls.burn.is_none(), Obstacle::Sgp4DuringBurn)?;
+    ensure(!properties.is_burning(), Obstacle::Sgp4DuringBurn)?;
     ensure(earth.properties.is_attractor(), Obstacle::Sgp4NeedsEarth)?;
     let (date, km) = (editor.world.calendar(now)).ok_or(Obstacle::Sgp4NeedsEpoch)?;
     let StateVector { position, velocity } = set.state_at(date)?;
     detach(editor, index);
+    rebase(editor, index);
     editor.cut(index);
     let body = &mut editor.world.bodies[index];
     body.properties.drive = Drive::Sgp4 { parent, set };

@@ -4,9 +4,11 @@ use bevy::math::DVec3;
 
 use super::motion::{dock, nudge, recoil};
 use super::properties::replace_properties;
+use super::ship::landing::{Footing, stand};
 use super::spawn::despawn;
 use super::{Change, Editor};
 use crate::engine::model::{BodyMass, CollisionRule, Drive, EventKind, Properties};
+use crate::engine::topology::contact;
 use crate::orbit::StateVector;
 
 /// A rebound that would part two bodies by less than this share of their size ends the bouncing.
@@ -26,8 +28,18 @@ pub fn collide(editor: &mut Editor, a: usize, b: usize) {
     };
     let (light, heavy) = if rank(a) < rank(b) { (a, b) } else { (b, a) };
     let gap = editor.world.state_around(light, Some(editor.world.properties(heavy).id));
-    let normal = gap.position.normalize_or(DVec3::X);
-    match editor.world.collisions {
+    let (mut gap, mut normal) = (gap, gap.position.normalize_or(DVec3::X));
+    let rule = contact::rule(editor.world, light, heavy);
+    if let Some(speed) = contact::landing_speed(editor.world, light, heavy) {
+        return touch_down(editor, [light, heavy], speed, (rule, gap));
+    } else if matches!(rule, CollisionRule::Bounce(_))
+        && contact::is_rough(editor.world, light, heavy)
+    {
+        let footing = Footing::of(editor.world, light, heavy);
+        footing.surface(editor, light);
+        (gap.velocity, normal) = (footing.velocity, footing.normal);
+    }
+    match rule {
         // Another impact at this instant has already parted them.
         CollisionRule::Bounce(_) if gap.velocity.dot(normal) > 1e-9 * gap.velocity.length() => {}
         rule => {
@@ -40,6 +52,33 @@ pub fn collide(editor: &mut Editor, a: usize, b: usize) {
                 CollisionRule::Ignore | CollisionRule::Report => {}
             }
         }
+    }
+}
+
+/// Lands a craft that touches a planet at up to its landing speed, and crashes a faster one.
+fn touch_down(
+    editor: &mut Editor,
+    [craft, planet]: [usize; 2],
+    speed: f64,
+    (rule, gap): (CollisionRule, StateVector),
+) {
+    let footing = Footing::of(editor.world, craft, planet);
+    if footing.is_parting() {
+        return footing.surface(editor, craft);
+    }
+    let is_crash = footing.velocity.length() > speed;
+    editor.report(
+        if is_crash { EventKind::Impact } else { EventKind::Landing },
+        craft,
+        Some(planet),
+    );
+    if is_crash && rule == CollisionRule::Merge {
+        merge(editor, craft, planet, gap);
+    } else if is_crash && editor.world.properties(craft).ship.dropped_by.is_some() {
+        editor.report(EventKind::Merge, craft, Some(planet));
+        despawn(editor, craft);
+    } else {
+        stand(editor, craft, planet, is_crash);
     }
 }
 
@@ -58,7 +97,7 @@ fn merge(editor: &mut Editor, light: usize, heavy: usize, gap: StateVector) {
         BodyMass::Gm(gm) if kept.attracts => {
             Some(BodyMass::Gm(gm + lost.mass_at(editor.world.now, units).gm(units)))
         }
-        _ => Some(BodyMass::Mass(own + added)),
+        _ => Some(BodyMass::Mass(own - kept.ship.mass(editor.world.now) + added)),
     };
     let cube = |radius: f64| radius * radius * radius;
     let volume = cube(kept.radius) + cube(lost.radius);
@@ -107,7 +146,10 @@ fn bounce(
         - sliding / distance;
     let speed =
         |index: usize| editor.world.absolute(&editor.world.bodies[index]).velocity.value().length();
-    let settles = rebound * rebound <= 2.0 * pull * SETTLED_HEIGHT * distance
+    // The search over terrain cannot tell lower hops apart.
+    let height =
+        SETTLED_HEIGHT * if contact::is_rough(editor.world, first, second) { 100.0 } else { 1.0 };
+    let settles = rebound * rebound <= 2.0 * pull * height * distance
         || rebound <= SETTLED_SPEED * (speed(first) + speed(second));
 
     if !settles {

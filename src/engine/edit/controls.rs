@@ -2,13 +2,14 @@
 
 use bevy::math::DVec3;
 
-use super::carry::detach;
+use super::carry::{detach, leave_sgp4};
 use super::motion::{kick, set_state};
 use super::rails::renew_conic;
-use super::{Change, Editor};
+use super::{Change, Editor, ship};
 use crate::engine::forces::lift_off;
 use crate::engine::model::{Burn, Drive, EventKind};
 use crate::engine::reports::Trouble;
+use crate::engine::topology::assembly;
 use crate::orbit::{Maneuver, StateVector, Thrust};
 
 /// Does what is due for a body now, brings its engine in line with its controls, and sets its
@@ -31,14 +32,14 @@ pub fn run_controls(editor: &mut Editor, index: usize) {
                 }
             }
             Maneuver::Burn { .. } if controls.manual.is_none() => set_burn(editor, index, None),
-            Maneuver::Burn { .. } => {}
+            Maneuver::Burn { .. } | Maneuver::Fire { .. } => {}
         }
     }
 
     let properties = editor.world.properties(index);
     let planned = properties.controls.begun(now).find_map(|step| match step {
         Maneuver::Burn { at, thrust, .. } => Some((*at, *thrust)),
-        Maneuver::Impulse { .. } => None,
+        _ => None,
     });
     if let Some((at, _)) = planned.filter(|_| properties.controls.manual.is_some())
         && editor.reports.overridden.insert(properties.id, at) != Some(at)
@@ -48,14 +49,26 @@ pub fn run_controls(editor: &mut Editor, index: usize) {
     }
     let planned = planned.map(|(_, thrust)| thrust);
     let able = properties.has_engine()
-        && properties.mass_at(now, units).mass(units) > properties.controls.dry_mass;
+        && properties.payload_at(now, units).mass(units) > properties.controls.dry_mass;
     let wanted =
         properties.controls.manual.or(planned).filter(|thrust| able && thrust.force() > 0.0);
     set_burn(editor, index, wanted);
-    if lift_off(editor.world, index).is_some_and(|time| time <= now) {
+    if assembly::is_ship(editor.world, index) {
+        editor.stir(index);
+    } else if lift_off(editor.world, index).is_some_and(|time| time <= now) {
         detach(editor, index);
     }
     editor.set_alarm(index);
+    settle(editor);
+}
+
+/// Runs the controls and the ships that a change has disturbed.
+#[inline]
+pub fn settle(editor: &mut Editor) {
+    while let Some(id) = editor.dirty.controls.pop() {
+        editor.world.index(id).inspect(|&index| run_controls(editor, index));
+    }
+    ship::settle(editor);
 }
 
 fn set_burn(editor: &mut Editor, index: usize, thrust: Option<Thrust>) {
@@ -63,8 +76,13 @@ fn set_burn(editor: &mut Editor, index: usize, thrust: Option<Thrust>) {
     if old == thrust {
         return;
     }
-    if thrust.is_some() {
+    let (own, carrier) = (editor.world.properties(index), editor.world.root(index));
+    let stands = own.ship.landing_speed.is_some() && editor.world.properties(carrier).attracts;
+    let is_joined = own.ship.is_joined;
+    if thrust.is_some() && !stands && !is_joined {
         detach(editor, index);
+    } else if is_joined {
+        leave_sgp4(editor, carrier);
     }
     if editor.world.properties(index).is_rider() {
         editor.cut_load(editor.world.root(index));
@@ -80,7 +98,9 @@ fn set_burn(editor: &mut Editor, index: usize, thrust: Option<Thrust>) {
         let change = Change::Seat(properties.id);
         editor.invalidate(change);
     }
-    if old.is_some() {
+    if is_joined && !editor.world.properties(carrier).attracts {
+        renew_conic(editor, carrier);
+    } else if old.is_some() {
         renew_conic(editor, index);
     }
     match (old, thrust) {

@@ -1,14 +1,16 @@
 use std::collections::BTreeSet;
 
+use bevy::math::DVec3;
+
 use super::Alarms;
 use crate::engine::conservation::DriftMeter;
-use crate::engine::forces::{ForceLibrary, lift_off};
+use crate::engine::forces::{ForceLibrary, LocalForces, lift_off};
 use crate::engine::history::History;
 use crate::engine::integrate::Solvers;
 use crate::engine::model::{BodyId, Drive, EventKind, Segment, Step, System, SystemKind};
 use crate::engine::numeric::Work;
 use crate::engine::reports::{Event, Reports};
-use crate::engine::topology::{World, primaries};
+use crate::engine::topology::{Assembly, World, assembly, pose, primaries};
 use crate::units::WorldTime;
 
 /// The world, borrowed for a change together with all that the change must keep up to date.
@@ -67,6 +69,10 @@ pub struct Dirty {
     pub bodies: Vec<BodyId>,
     /// The bodies whose steps were cut while they had tasks in the queue.
     pub cut: Vec<BodyId>,
+    /// The ships that must be brought in line with their orders, and the bodies whose controls must
+    /// be run. Both are empty between changes.
+    pub ships: Vec<BodyId>,
+    pub controls: Vec<BodyId>,
     /// The events in every step, although the steps stay as they are.
     pub events: bool,
     /// When the craft that have landed with their engines running lift off.
@@ -125,6 +131,7 @@ impl Editor<'_> {
                 self.history.forget(id);
                 self.alarms.set(id, None);
                 self.reports.overridden.remove(&id);
+                self.reports.blamed.remove(&id);
                 self.world.note_despawn();
             }
             Change::Particles(id) => self.solvers.swarms.invalidate(id),
@@ -231,6 +238,23 @@ impl Editor<'_> {
         body.segment = Segment::new(now, body.segment.anchor, body.segment.at(now));
     }
 
+    /// Takes note that a ship's engines and hold may no longer fit its state or its orders.
+    #[inline]
+    pub fn stir(&mut self, index: usize) {
+        if assembly::is_ship(self.world, index) {
+            self.dirty.ships.push(self.world.properties(index).id);
+        }
+    }
+
+    /// Cuts the step of a craft with a landing speed as it enters or leaves a local frame, where it
+    /// does not land.
+    pub fn cut_lander(&mut self, index: usize) {
+        if self.world.properties(index).ship.landing_speed.is_some() {
+            self.cut(index);
+        }
+        self.stir(index);
+    }
+
     /// Wakes the dormant systems that hold a body.
     #[inline]
     pub fn wake_around(&mut self, index: usize) {
@@ -250,18 +274,23 @@ impl Editor<'_> {
         }
     }
 
-    /// Cuts the steps of the craft that feel this body's air.
-    pub fn cut_dragged(&mut self, index: usize) {
+    /// Cuts the steps of the craft around this body whose forces follow a hold, those of all in its air
+    /// if `air` has changed, and those under a game's force if `looks` have, which that force can see.
+    pub fn cut_around(&mut self, index: usize, air: bool, looks: bool) {
         if self.world.is_in_bulk() {
             return;
         }
         let id = Some(self.world.properties(index).id);
         self.work.add(self.world.bodies.len() / 16);
         for other in 0..self.world.bodies.len() {
-            let body = &self.world.bodies[other];
-            if self.world.laden_drag_area(other) > 0.0
-                && body.segment.anchor == id
+            let (world, body) = (&*self.world, &self.world.bodies[other]);
+            let is_steered =
+                || LocalForces::of(world, other, &body.segment).is_some_and(|it| it.is_steered());
+            if body.segment.anchor == id
                 && !body.properties.is_rider()
+                && ((air && assembly::minds_air(world, other))
+                    || (looks && !body.properties.forces.is_empty())
+                    || (body.properties.ship.get().is_some() && is_steered()))
             {
                 self.cut(other);
             }
@@ -272,7 +301,12 @@ impl Editor<'_> {
         let (properties, now) = (self.world.properties(index), self.world.now);
         let rises =
             lift_off(self.world, index).map(|time| time.max(now + WorldTime::from_attos(1)));
-        let next = properties.next_alarm(now, self.world.units).into_iter().chain(rises).min();
+        let plans = assembly::is_ship(self.world, index) && !properties.attracts;
+        let turn = plans
+            .then(|| Assembly::of(self.world, assembly::lead(self.world, index)).next_turn())
+            .flatten();
+        let next =
+            properties.next_alarm(now, self.world.units).into_iter().chain(rises).chain(turn).min();
         self.alarms.set(properties.id, next);
     }
 
@@ -287,7 +321,17 @@ impl Editor<'_> {
     /// Reports something that a craft did, relative to its primary.
     pub fn report_flight(&mut self, index: usize, kind: EventKind) {
         if !self.world.properties(index).attracts {
-            self.report(kind, index, primaries::primary(self.world, index));
+            let mover = assembly::lead(self.world, index);
+            self.report(kind, index, primaries::primary(self.world, mover));
+        }
+    }
+
+    /// Reports that a craft is about to leave its carrier, if that is a liftoff.
+    pub fn report_liftoff(&mut self, index: usize) {
+        let (carrier, lands) =
+            (self.world.root(index), self.world.properties(index).ship.landing_speed.is_some());
+        if lands && carrier != index && self.world.properties(carrier).attracts {
+            self.report(EventKind::Liftoff, index, Some(carrier));
         }
     }
 
@@ -295,8 +339,12 @@ impl Editor<'_> {
     pub fn report(&mut self, kind: EventKind, index: usize, other: Option<usize>) {
         let world = &*self.world;
         let named = |index| (world.properties(index).id, world.properties(index).name.clone());
+        let touches =
+            kind.is_collision() || matches!(kind, EventKind::Landing | EventKind::Liftoff);
+        let ground = other.filter(|_| touches).map(|other| &world.bodies[other]);
+        let spin = ground.map_or(DVec3::ZERO, |ground| pose::axes(world, ground, world.now).spin);
         let (body, other) = (named(index), other.map(named));
         let state = self.world.state_around(index, other.as_ref().map(|other| other.0));
-        self.reports.events.push(Event { time: self.world.now, kind, body, other, state });
+        self.reports.events.push(Event { time: self.world.now, kind, body, other, state, spin });
     }
 }

@@ -1,8 +1,10 @@
 //! What is done to a body for which a solver finds no step, so that the run can go on.
 
-use super::{Change, Editor, carry::attach, motion::dock, rails::renew_conic};
+use super::ship::staging::refit;
+use super::{Change, Editor, carry::attach, controls::settle, motion::dock, rails::renew_conic};
 use crate::engine::integrate::Failure;
 use crate::engine::model::Drive;
+use crate::engine::model::ship::{Part, Steering};
 use crate::engine::reports::Trouble;
 use crate::orbit::ElementSetError;
 
@@ -15,6 +17,7 @@ pub fn recover(editor: &mut Editor, failure: Failure) {
             editor.world.bodies[index].properties.drive = Drive::Kinematic { goal: None }
         }
     }
+    settle(editor);
 }
 
 /// Makes a craft of a satellite for which SGP4 has no further path, and says so.
@@ -62,6 +65,26 @@ fn drop_local_forces(editor: &mut Editor, index: usize) {
             editor.invalidate(Change::Seat(editor.world.properties(rider).id));
         }
     }
+    for member in [index].into_iter().chain(editor.world.riders().on(editor.world, index)) {
+        if !editor.world.properties(index).attracts
+            && editor.world.properties(member).ship.get().is_some()
+        {
+            disarm(editor, member);
+        }
+    }
     renew_conic(editor, index);
     editor.set_alarm(index);
+}
+
+/// Stops a ship's engines, and takes from its parts all that the air acts on.
+fn disarm(editor: &mut Editor, index: usize) {
+    refit(editor, index, |vessel| {
+        *vessel = core::mem::take(vessel).mapped(Part::without_air);
+    });
+    let (now, properties) = (editor.world.now, &mut editor.world.state.bodies[index].properties);
+    properties.controls.manual = None;
+    properties.controls.plan.retain(|step| step.start() > now);
+    let ship = &mut *properties.ship;
+    (ship.throttle, ship.steering, ship.hold) = (0.0, Steering::NONE, None);
+    editor.dirty.controls.push(properties.id);
 }

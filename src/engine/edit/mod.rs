@@ -5,6 +5,7 @@
 
 mod alarms;
 mod apply;
+mod attitude;
 mod carry;
 mod collide;
 mod controls;
@@ -16,6 +17,7 @@ mod motion;
 mod properties;
 mod rails;
 mod request;
+mod ship;
 mod spawn;
 pub mod swarm;
 pub mod systems;
@@ -26,5 +28,9 @@ pub use controls::run_controls;
 pub use editor::{Change, Dirty, Editor};
 pub use event::commit;
 pub use failure::{decay, recover};
-pub use rails::{follow_primary, renew_conic, settle_rails};
+pub use rails::{follow_primary, patch_conic, renew_conic, settle_rails};
 pub use request::Edit;
+pub use ship::{
+    freeze,
+    landing::{blame_terrain, usual_landing_speed},
+};

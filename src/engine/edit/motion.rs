@@ -1,23 +1,26 @@
-//! Changing a body's position, velocity and attitude.
+//! Changing a body's position and velocity.
 
-use bevy::math::{DQuat, DVec3};
+use bevy::math::DVec3;
 
-use super::carry::{attach, detach, leave_sgp4, place_rider};
+use super::attitude::rebase;
+use super::carry::{attach, detach, leave_sgp4};
 use super::rails::{can_be_parent, lay_rails, place_rails, renew_conic};
 use super::{Change, Editor};
 use crate::engine::model::{
-    Attitude, Burn, Drive, EditError, EventKind, Motion, Obstacle, Placement, Properties, ensure,
-    limits,
+    Drive, EditError, EventKind, Motion, Obstacle, Placement, Properties, ensure, limits,
 };
 use crate::engine::numeric::CompensatedState;
-use crate::engine::topology::{World, primaries};
+use crate::engine::topology::{World, assembly, pose, primaries};
 use crate::orbit::{Aim, StateVector};
 use crate::units::WorldTime;
 
 /// Puts a body somewhere in world space. It leaves any carrier, and takes its riders along.
 pub fn set_state(editor: &mut Editor, index: usize, state: CompensatedState) {
     detach(editor, index);
+    rebase(editor, index);
     editor.cut(index);
+    let lever = pose::offset(editor.world, &editor.world.bodies[index], editor.world.now);
+    let state = lever.map_or(state, |(_, lever)| state - lever.into());
     let segment = &mut editor.world.bodies[index].segment;
     (segment.anchor, segment.state) = (None, state);
     follow_state(editor, index);
@@ -26,6 +29,7 @@ pub fn set_state(editor: &mut Editor, index: usize, state: CompensatedState) {
 /// Adds to the state of a body that rides on nothing. Adding zero cuts no step.
 pub fn nudge(editor: &mut Editor, index: usize, change: StateVector) {
     if change != StateVector::default() {
+        rebase(editor, index);
         leave_sgp4(editor, index);
         editor.cut(index);
         let segment = &mut editor.world.bodies[index].segment;
@@ -47,20 +51,21 @@ fn follow_state(editor: &mut Editor, index: usize) {
     }
 }
 
-/// Gives a body an impulse.
-pub fn kick(editor: &mut Editor, index: usize, dv: Aim) -> Result<(), EditError> {
-    let body = &editor.world.bodies[index];
-    ensure(body.properties.drive != Drive::Fixed, Obstacle::Fixed)?;
+/// Gives a body an impulse, which all that are joined to it share.
+pub fn kick(editor: &mut Editor, kicked: usize, dv: Aim) -> Result<(), EditError> {
+    let (index, body) = (assembly::lead(editor.world, kicked), &editor.world.bodies[kicked]);
+    ensure(editor.world.properties(index).drive != Drive::Fixed, Obstacle::Fixed)?;
     let dv = match dv {
         Aim::Inertial(dv) => dv,
         _ => dv.in_world(
             editor.world.state_around(index, primaries::primary_id(editor.world, index)),
-            body.attitude.at(editor.world.now),
+            pose::axes(editor.world, body, editor.world.now).orientation,
         ),
     };
+    editor.report_liftoff(index);
     detach(editor, index);
     nudge(editor, index, StateVector::new(DVec3::ZERO, dv));
-    editor.report_flight(index, EventKind::Impulse);
+    editor.report_flight(kicked, EventKind::Impulse);
     Ok(())
 }
 
@@ -89,34 +94,6 @@ pub fn dock(editor: &mut Editor, index: usize, holder: usize) {
     attach(editor, index, holder);
 }
 
-/// Turns a body, or changes its spin, and with it all that rides on it.
-pub fn set_attitude(
-    editor: &mut Editor,
-    index: usize,
-    orientation: Option<DQuat>,
-    spin: Option<DVec3>,
-) {
-    let (now, body) = (editor.world.now, &editor.world.bodies[index]);
-    let mut attitude = body.attitude.spun(now, spin.unwrap_or(body.attitude.spin));
-    attitude.orientation = orientation.unwrap_or(attitude.orientation);
-    let turn = attitude.orientation * body.attitude.at(now).inverse();
-    let steers = |burn: Burn| matches!(burn.thrust.direction(), Aim::Body(_));
-    let stirs_air = spin.is_some() && body.properties.atmosphere.is_some();
-    if body.properties.controls.burn.is_some_and(steers) || !body.properties.forces.is_empty() {
-        editor.cut(index);
-    }
-    if stirs_air {
-        editor.cut_dragged(index);
-    }
-    editor.world.bodies[index].attitude = attitude;
-    for rider in editor.world.riders().on(editor.world, index) {
-        editor.cut(rider);
-        let own = &mut editor.world.bodies[rider].attitude;
-        *own = Attitude { orientation: (turn * own.at(now)).normalize(), ..attitude };
-        place_rider(editor, rider);
-    }
-}
-
 /// The state in world space that a placement gives to a body.
 pub fn resolve(
     world: &World,
@@ -139,7 +116,7 @@ pub fn resolve(
         }
     };
     limits::state(state)?;
-    Ok(parent.map_or(state.into(), |parent| world.absolute(parent) + state.into()))
+    Ok(parent.map_or(state.into(), |parent| pose::absolute(world, parent) + state.into()))
 }
 
 /// A body on rails stays on them, around the parent of its placement if that can be one.

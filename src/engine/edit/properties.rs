@@ -1,11 +1,14 @@
 //! Edits of what a body is, and which steps each must cut.
 
-use super::carry::detach;
 use super::rails::{can_be_parent, follow_primary, paced, place_rails, rails_from, renew_conic};
 use super::spawn::release_dependants;
 use super::{Change, Edit, Editor};
+use super::{attitude::rebase, carry::detach};
 use crate::engine::forces::LocalForces;
-use crate::engine::model::{Drive, EditError, Motion, Obstacle, Properties, Watch, ensure, limits};
+use crate::engine::model::ship::Feels;
+use crate::engine::model::{
+    BodyMass, Drive, EditError, Motion, Obstacle, Properties, Watch, ensure, limits, ship_limits,
+};
 use crate::engine::topology::{World, primaries};
 use crate::orbit::Maneuver;
 use crate::units::WorldTime;
@@ -24,8 +27,11 @@ pub fn edit_properties(editor: &mut Editor, index: usize, edit: &Edit) -> Result
         Edit::SetMass(_, mass) => {
             limits::mass(mass)?;
             properties.settle_mass(now, units);
-            properties.mass = mass;
-            properties.controls.follow_mass(mass.mass(units));
+            let parts = properties.ship.mass(now);
+            let whole = mass.mass(units);
+            limits::require(whole >= parts, "mass", whole, "at least that of the vessel's parts")?;
+            properties.mass = if parts > 0.0 { BodyMass::Mass(whole - parts) } else { mass };
+            properties.controls.follow_mass(whole - parts);
         }
         Edit::SetRadius(_, radius) => {
             limits::within("radius", radius, limits::SIZE)?;
@@ -36,9 +42,10 @@ pub fn edit_properties(editor: &mut Editor, index: usize, edit: &Edit) -> Result
             can_be_parent(editor.world, index, parent)?;
             let state = editor.world.state_around(index, Some(parent));
             properties.drive = rails_from(editor.world, state, parent, properties.pull(units))?;
+            unpatch(&mut properties);
         }
         Edit::SetDryMass(_, mass) => {
-            limits::dry_mass(mass, editor.world.mass(index))?;
+            limits::dry_mass(mass, properties.payload_at(now, units).mass(units))?;
             (properties.controls.dry_mass, properties.controls.dry_mass_given) = (mass, true);
         }
         Edit::SetThrust(_, thrust) => properties.controls.manual = thrust,
@@ -58,12 +65,15 @@ pub fn edit_properties(editor: &mut Editor, index: usize, edit: &Edit) -> Result
             properties.controls.plan.sort_by_key(Maneuver::start);
         }
         Edit::Watch(_, watch) if !properties.watches.contains(&watch) => {
-            if let Watch::Approach(target) = watch {
-                ensure(editor.world.find(target)? != index, Obstacle::ApproachesItself)?;
+            if let Some(target) = watch.target() {
+                let is_approach = matches!(watch, Watch::Approach(_));
+                let obstacle =
+                    if is_approach { Obstacle::ApproachesItself } else { Obstacle::TargetsItself };
+                ensure(editor.world.find(target)? != index, obstacle)?;
             }
-            properties.watches.retain(
-                |old| !matches!(old, Watch::Approach(gone) if editor.world.find(*gone).is_err()),
-            );
+            properties
+                .watches
+                .retain(|old| old.target().is_none_or(|id| editor.world.find(id).is_ok()));
             properties.watches.push(watch);
         }
         Edit::Unwatch(_, watch) => properties.watches.retain(|other| *other != watch),
@@ -87,6 +97,20 @@ pub fn edit_properties(editor: &mut Editor, index: usize, edit: &Edit) -> Result
         }
         Edit::SetRailsPace(_, pace) => properties.drive = paced(editor.world, index, pace)?,
         Edit::MuteApsides(_, muted) => properties.muted = muted,
+        Edit::SetFeels(_, feels) => {
+            if feels == Feels::All && properties.is_patched() && properties.rails_parent().is_some()
+            {
+                properties.drive = Drive::Forces;
+            }
+            properties.ship.feels = feels;
+        }
+        Edit::SetGround(_, ref ground) => {
+            let mut ground = (**ground).clone();
+            ground.terrain.iter_mut().try_for_each(|it| editor.library.revive_terrain(it))?;
+            ensure(ground.is_sphere() || properties.attracts, Obstacle::GroundWithoutBody)?;
+            properties.surface.ground = ground;
+        }
+        Edit::SetAirProfile(_, ref profile) => properties.surface.air.clone_from(profile),
         _ => {}
     }
     let adds_burn = matches!(
@@ -99,9 +123,23 @@ pub fn edit_properties(editor: &mut Editor, index: usize, edit: &Edit) -> Result
         ensure(properties.has_engine(), Obstacle::NoEngine)?;
         ensure(editor.world.mass(index) != 0.0, Obstacle::NoMass)?;
     }
+    let fires = |maneuver: &Maneuver| matches!(maneuver, Maneuver::Fire { .. });
+    let adds_firing = match edit {
+        Edit::Plan(_, maneuver) => fires(maneuver),
+        Edit::SetPlan(_, plan) => plan.iter().any(fires),
+        _ => false,
+    };
+    ensure(!adds_firing || properties.ship.vessel.has_main_engine(), Obstacle::NoMainEngine)?;
     limits::properties(&properties, units)?;
+    ship_limits::properties(&properties)?;
     replace_properties(editor, index, properties);
     Ok(())
+}
+
+fn unpatch(properties: &mut Properties) {
+    if properties.is_patched() {
+        properties.ship.feels = Feels::All;
+    }
 }
 
 /// A body keeps attracting, or not, unless it becomes massive or a craft.
@@ -116,6 +154,7 @@ fn set_motion(
         Motion::Massive => {
             properties.settle_mass(world.now, world.units);
             (properties.attracts, properties.drive) = (true, Drive::Forces);
+            unpatch(properties);
         }
         Motion::Craft => (properties.attracts, properties.drive) = (false, Drive::Forces),
         Motion::Fixed => properties.drive = Drive::Fixed,
@@ -125,6 +164,7 @@ fn set_motion(
             can_be_parent(world, index, parent)?;
             let state = world.state_around(index, Some(parent));
             properties.drive = rails_from(world, state, parent, properties.pull(world.units))?;
+            unpatch(properties);
         }
         Motion::Attached => return Err(Obstacle::NoCarrier.into()),
         Motion::Sgp4 => return Err(Obstacle::NoElementSet.into()),
@@ -136,15 +176,25 @@ fn set_motion(
 pub fn replace_properties(editor: &mut Editor, index: usize, new: Properties) {
     let (old, units) = (editor.world.properties(index), editor.world.units);
     let root = editor.world.root(index);
-    let resized = new.radius != old.radius;
+    let regrounded = new.surface.ground != old.surface.ground;
+    let resized = new.radius != old.radius || regrounded;
     let reweighed = (new.mass, new.controls.burn) != (old.mass, old.controls.burn);
     let redriven = (new.drive, new.attracts) != (old.drive, old.attracts);
     let pull_changed = new.pull(units) != old.pull(units);
     let reshaped = new.oblateness != old.oblateness || (resized && new.oblateness.is_some());
-    let air_changed = new.atmosphere != old.atmosphere || (resized && new.atmosphere.is_some());
+    let air_changed = new.atmosphere != old.atmosphere
+        || new.surface.air != old.surface.air
+        || (resized && new.atmosphere.is_some());
     let drag_changed = new.drag_area != old.drag_area && !editor.world.properties(root).attracts;
-    let (own_path, attracts) = (redriven || new.forces != old.forces, old.attracts || new.attracts);
-    let events_changed = resized || new.watches != old.watches || new.muted != old.muted;
+    let (own_path, attracts) = (
+        redriven || new.forces != old.forces || new.ship.feels != old.ship.feels,
+        old.attracts || new.attracts,
+    );
+    let has_top = new.air_radius().or(old.air_radius()).is_some();
+    let events_changed = resized
+        || (air_changed && (has_top || new.atmosphere.is_some() != old.atmosphere.is_some()))
+        || new.watches != old.watches
+        || new.muted != old.muted;
 
     // A system's size includes the radii of its members.
     let is_member =
@@ -163,13 +213,17 @@ pub fn replace_properties(editor: &mut Editor, index: usize, new: Properties) {
     {
         editor.cut(root);
     }
-    if air_changed {
-        editor.cut_dragged(index);
+    if air_changed || (resized && attracts) {
+        editor.cut_around(index, air_changed, true);
+    }
+    if regrounded {
+        editor.reports.blamed.remove(&new.id);
     }
     if events_changed {
         editor.invalidate(Change::Events);
     }
     if redriven {
+        rebase(editor, index);
         detach(editor, index);
         if editor.world.properties(index).attracts && !new.attracts {
             release_dependants(editor, index);
@@ -190,7 +244,16 @@ pub fn replace_properties(editor: &mut Editor, index: usize, new: Properties) {
     }
     let id = new.id;
     let local_frame = new.local_frame.filter(|_| !redriven);
-    editor.world.bodies[index].properties = Properties { local_frame, ..new };
+    // Letting go of a carrier changes a ship too.
+    let mut ship = editor.world.properties(index).ship.clone();
+    if ship.feels != new.ship.feels {
+        ship.feels = new.ship.feels;
+    }
+    editor.world.bodies[index].properties = Properties { local_frame, ship, ..new };
+    if reweighed || redriven {
+        rebase(editor, editor.world.root(index));
+        editor.stir(index);
+    }
     editor.invalidate(Change::Seat(id));
     if attracts && (redriven || pull_changed || reshaped || resized) {
         editor.work.add(editor.world.bodies.len() / 16);

@@ -1,10 +1,11 @@
 //! Putting bodies on rails, and keeping their conics in line with their states.
 
 use super::{Change, Editor};
-use crate::engine::model::{BodyId, Burn, Drive, EditError, Obstacle, RailsPace, ensure, limits};
+use crate::engine::forces::LocalForces;
+use crate::engine::model::{BodyId, Drive, EditError, Obstacle, RailsPace, ensure, limits};
 use crate::engine::topology::primaries::{self, Centre};
-use crate::engine::topology::{Barycentre, ROOT, World, group_of};
-use crate::orbit::{Aim, Conic, StateVector};
+use crate::engine::topology::{Barycentre, ROOT, World, assembly, group_of};
+use crate::orbit::{Conic, StateVector};
 
 /// Refuses a parent that would put a body on rails around itself.
 pub fn can_be_parent(world: &World, index: usize, parent: BodyId) -> Result<(), EditError> {
@@ -96,6 +97,18 @@ pub fn lay_rails(editor: &mut Editor, index: usize, parent: BodyId) {
     }
 }
 
+/// Gives a craft that feels its primary alone, and is about to begin a segment, the conic of its
+/// present state.
+pub fn patch_conic(editor: &mut Editor, index: usize) {
+    let (world, body) = (&*editor.world, &editor.world.bodies[index]);
+    let primary = || Some(world.properties(primaries::primary_on(world, &body.segment)?).id);
+    if let Some(parent) =
+        body.properties.rails_parent().or_else(primary).filter(|_| body.properties.is_free())
+    {
+        lay_rails(editor, index, parent);
+    }
+}
+
 /// Whether a craft on rails has its conic around this centre.
 fn is_around(world: &World, index: usize, centre: Centre) -> bool {
     let Drive::Rails { parent, conic, barycentric, .. } = world.properties(index).drive else {
@@ -135,17 +148,16 @@ pub fn settle_rails(editor: &mut Editor, index: usize, primary: Option<usize>) {
 pub fn follow_primary(editor: &mut Editor, index: usize) {
     let (world, body) = (&*editor.world, &editor.world.bodies[index]);
     let (properties, primary) = (&body.properties, || primaries::primary_on(world, &body.segment));
-    let is_orbital =
-        |burn: Burn| burn.held.is_none() && matches!(burn.thrust.direction(), Aim::Orbital(_));
+    let follows = |forces: LocalForces| forces.is_orbital() || forces.is_steered();
     let is_stale = match properties.drive {
         _ if properties.attracts || body.segment.length().is_none() => false,
         Drive::Rails { .. } => {
             !is_around(world, index, primaries::rails_centre(world, index, primary()))
         }
         Drive::Forces => {
-            let minds = properties.controls.burn.is_some_and(is_orbital)
-                || !properties.forces.is_empty()
-                || world.laden_drag_area(index) > 0.0;
+            let minds = !properties.forces.is_empty()
+                || assembly::minds_air(world, index)
+                || LocalForces::of(world, index, &body.segment).is_some_and(follows);
             let group = |primary: usize| group_of(world, &world.bodies[primary].segment);
             (minds && primary().map(|it| world.properties(it).id) != body.segment.anchor)
                 || (!world.systems.is_empty() && primary().map_or(ROOT, group) != group(index))

@@ -3,6 +3,8 @@
 use bevy::math::{DQuat, DVec3};
 use serde::{Deserialize, Serialize};
 
+use crate::engine::model::ship::{Feels, Hold, Inertia, Steering, Vessel};
+use crate::engine::model::surface::{AirProfile, Ground, Site};
 use crate::engine::model::{
     Atmosphere, BodyId, BodyMass, BodySpec, CollisionRule, Integrator, LocalState, Motion,
     NamedForce, Oblateness, Placement, RailsPace, SwarmSpec, SystemKind, Watch,
@@ -118,6 +120,40 @@ pub enum Edit<B = BodyId> {
     SetRailsPace(B, RailsPace),
     /// Sets whether a craft's apsides go unreported. A muted craft on rails can cost nothing at any warp.
     MuteApsides(B, bool),
+    /// Sets whose gravity a craft feels.
+    SetFeels(B, Feels),
+    /// Gives a craft these parts in place of those that it has. Its payload keeps its mass. A craft
+    /// without a landing speed gets one of 10 m/s.
+    SetVessel(B, Box<Vessel>),
+    /// Runs a vessel's own engines at a share from 0 to 1. Above 0 it overrides any planned firing.
+    SetThrottle(B, f64),
+    /// Runs a craft's wheels and thrusters by hand.
+    SetSteering(B, Steering),
+    /// Drops a vessel's next stage, which becomes a craft.
+    DropStage(B),
+    /// Drops a vessel's part with this name, and all parts on it, as one craft.
+    DropPart(B, String),
+    /// Opens all of a vessel's parachutes, or with `false` packs them.
+    SetParachutes(B, bool),
+    /// Docks a craft to a second with a rigid joint, where they are. Their momentum and their angular
+    /// momentum are kept, and the engines, wheels and holds of either act on both. [`Self::Detach`] undocks it.
+    Join(B, B),
+    /// Sets a body's inertia. Without any, its spin is steady.
+    SetInertia(B, Option<Inertia>),
+    /// Has a craft keep its nose in a direction.
+    SetHold(B, Option<Hold<B>>),
+    /// Stands a craft at a site on a second body, with its nose upward. The height is that of its
+    /// underside over the ground. A craft without a landing speed gets one of 10 m/s.
+    PlaceAt(B, B, Site),
+    /// Sets the speed over the ground up to which a craft lands on a body that attracts. Any faster, it
+    /// crashes. With `None` the collision rule decides.
+    SetLandingSpeed(B, Option<f64>),
+    /// Gives a body a collision rule of its own, which comes before the world's.
+    SetOwnCollisions(B, Option<CollisionRule>),
+    /// Sets the shape of a body's ground.
+    SetGround(B, Box<Ground>),
+    /// Sets the top and the layers of a body's air.
+    SetAirProfile(B, Box<AirProfile>),
 }
 
 impl<B> Edit<B> {
@@ -147,6 +183,23 @@ impl<B> Edit<B> {
             Self::SetSystem(body, kind) => Edit::SetSystem(map(body), kind),
             Self::SetRailsPace(body, pace) => Edit::SetRailsPace(map(body), pace),
             Self::MuteApsides(body, muted) => Edit::MuteApsides(map(body), muted),
+            Self::SetFeels(body, value) => Edit::SetFeels(map(body), value),
+            Self::SetVessel(body, value) => Edit::SetVessel(map(body), value),
+            Self::SetThrottle(body, value) => Edit::SetThrottle(map(body), value),
+            Self::SetSteering(body, value) => Edit::SetSteering(map(body), value),
+            Self::DropStage(body) => Edit::DropStage(map(body)),
+            Self::DropPart(body, value) => Edit::DropPart(map(body), value),
+            Self::SetParachutes(body, value) => Edit::SetParachutes(map(body), value),
+            Self::Join(body, other) => Edit::Join(map(body), map(other)),
+            Self::SetInertia(body, value) => Edit::SetInertia(map(body), value),
+            Self::SetHold(body, hold) => {
+                Edit::SetHold(map(body), hold.map(|hold| hold.named_by(map)))
+            }
+            Self::PlaceAt(body, planet, site) => Edit::PlaceAt(map(body), map(planet), site),
+            Self::SetLandingSpeed(body, value) => Edit::SetLandingSpeed(map(body), value),
+            Self::SetOwnCollisions(body, value) => Edit::SetOwnCollisions(map(body), value),
+            Self::SetGround(body, value) => Edit::SetGround(map(body), value),
+            Self::SetAirProfile(body, value) => Edit::SetAirProfile(map(body), value),
             Self::Glide(body, position, span) => Edit::Glide(map(body), position, span),
             Self::Attach(body, carrier) => Edit::Attach(map(body), map(carrier)),
             Self::Detach(body) => Edit::Detach(map(body)),
@@ -191,6 +244,21 @@ impl<B> Edit<B> {
             | Self::SetRailsPace(body, _)
             | Self::MuteApsides(body, _)
             | Self::Glide(body, _, _)
+            | Self::SetFeels(body, ..)
+            | Self::SetVessel(body, ..)
+            | Self::SetThrottle(body, ..)
+            | Self::SetSteering(body, ..)
+            | Self::DropStage(body)
+            | Self::DropPart(body, ..)
+            | Self::SetParachutes(body, ..)
+            | Self::Join(body, ..)
+            | Self::SetInertia(body, ..)
+            | Self::SetHold(body, ..)
+            | Self::PlaceAt(body, ..)
+            | Self::SetLandingSpeed(body, ..)
+            | Self::SetOwnCollisions(body, ..)
+            | Self::SetGround(body, ..)
+            | Self::SetAirProfile(body, ..)
             | Self::Attach(body, _)
             | Self::Detach(body)
             | Self::HandOver(body, _)

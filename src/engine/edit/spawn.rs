@@ -2,6 +2,7 @@
 
 use bevy::math::DVec3;
 
+use super::attitude::rebase;
 use super::carry::{attach, detach, leave_stack_behind};
 use super::motion::resolve;
 use super::rails::{rails_from, release_rails};
@@ -74,6 +75,7 @@ pub fn spawn(editor: &mut Editor, spec: &BodySpec) -> Result<(), EditError> {
 /// many one by one would move the rest each time.
 pub fn despawn(editor: &mut Editor, index: usize) {
     release_swarms(editor, index);
+    rebase(editor, index);
     leave_stack_behind(editor, index);
     detach(editor, index);
     editor.cut(index);

@@ -2,8 +2,9 @@
 
 use bevy::math::DVec3;
 
-use crate::engine::model::{CollisionRule, Segment};
+use crate::engine::model::Segment;
 use crate::engine::numeric::{CompensatedState, Work};
+use crate::engine::topology::contact;
 use crate::engine::topology::{Attractor, ROOT, World};
 
 /// The most spheres in a leaf.
@@ -25,7 +26,7 @@ impl BroadPhase {
         let (roster, Self { tree, near, starts, balls }) = (world.members(ROOT), self);
         let seconds = roster.step(world).map_or(0.0, Segment::seconds);
         near.clear();
-        if world.collisions == CollisionRule::Ignore || !world.followers().has_solid_attractors {
+        if !contact::are_collisions_on(world) || !world.followers().has_solid_attractors {
             return near;
         }
         roster.starts(world, starts);

@@ -11,9 +11,10 @@ use super::outline::Outline;
 use super::pair::Findings;
 use super::slice::Slice;
 use super::ticket::{Frame, Ticket, compare};
-use crate::engine::model::{BodyId, CollisionRule};
+use crate::engine::model::BodyId;
 use crate::engine::numeric::Work;
 use crate::engine::topology::World;
+use crate::engine::topology::contact;
 use crate::units::WorldTime;
 
 /// From this many flying craft with a radius, slices are quicker than comparing all.
@@ -56,7 +57,7 @@ impl Contacts {
     }
 
     pub fn are_possible(world: &World) -> bool {
-        world.collisions != CollisionRule::Ignore && !world.followers().solids.is_empty()
+        contact::are_collisions_on(world) && !world.followers().solids.is_empty()
     }
 
     /// Whether contacts have become possible since this was last asked. All craft must then be entered.

@@ -1,6 +1,7 @@
 //! The search for events along the segments, at their exact times. It changes nothing.
 
 mod broad;
+mod clearance;
 mod contacts;
 mod grid;
 mod outline;
@@ -8,7 +9,9 @@ mod pair;
 mod path;
 mod profile;
 pub mod search;
+mod shadow;
 mod slice;
+mod sweep;
 mod ticket;
 
 pub use broad::BroadPhase;

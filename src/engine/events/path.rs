@@ -118,6 +118,16 @@ impl<'a> Path<'a> {
         self.segments().map(|segment| segment.bounds.acceleration).sum()
     }
 
+    /// A tighter one through a piece, in which a conic does not come twice as near as it starts.
+    pub fn strongest_in(&self, piece: &Range<WorldTime>) -> f64 {
+        let bounds = self.segments().map(|segment| match &segment.curve {
+            Curve::Conic(_) => (4.0 * segment.acceleration_at(piece.start).length())
+                .min(segment.bounds.acceleration),
+            _ => segment.bounds.acceleration,
+        });
+        bounds.sum()
+    }
+
     /// The state at `time` of the sum of the segments that reach further than `swing` from their
     /// anchors, a bound on its acceleration, and how far the others can add up to.
     fn outline(&self, states: &[StateVector], swing: f64) -> (StateVector, f64, f64) {

@@ -200,6 +200,11 @@ impl<'a> Profile<'a> {
         self.pieces().filter(pressing).map(move |piece| self.crossing(piece, level))
     }
 
+    pub fn least_distance(&self) -> f64 {
+        let knots = self.knots[..self.count].iter();
+        knots.map(|knot| knot.0.distance_squared).fold(f64::INFINITY, f64::min).sqrt()
+    }
+
     /// Whether they start deeper inside each other than rounding explains.
     pub fn starts_inside(&self, radius: f64) -> bool {
         self.knots[0].0.value < radius * radius * (1.0 - 1e-9)

@@ -5,9 +5,9 @@ use fearless_simd::dispatch;
 use super::pair::{Findings, Goal, Pair, Quest};
 use super::path::travel;
 use super::profile::is_uneventful;
-use crate::engine::model::{CollisionRule, Drive, Properties, Segment, Watch};
+use crate::engine::model::{Drive, Properties, Segment, Watch};
 use crate::engine::numeric::larger;
-use crate::engine::topology::{Edge, Sky, World, primaries};
+use crate::engine::topology::{Assembly, Edge, Sky, World, assembly, contact, primaries};
 use crate::orbit::StateVector;
 use crate::units::WorldTime;
 
@@ -21,7 +21,7 @@ pub fn among_attractors(
     let (attractors, Some(step)) = (&world.members(group).attractors, world.step_of(group)) else {
         return;
     };
-    if world.collisions != CollisionRule::Ignore {
+    if contact::are_collisions_on(world) {
         for &(first, second) in near {
             let [first, second] = [first, second].map(|slot| attractors[slot]);
             if let Some(pair) = Pair::new(world, second.index, first.index)
@@ -40,15 +40,23 @@ pub fn among_attractors(
     }
 }
 
-/// The searches for the closest approaches that a body watches for. They go on until one of the two is cut.
+/// The searches for the approaches and the shadows that a body watches for. They go on until one of
+/// the two is cut.
 pub fn watches(world: &World, index: usize) -> impl Iterator<Item = Quest> {
     let Properties { id, watches, .. } = world.properties(index);
-    watches.iter().filter_map(|watch| match *watch {
-        Watch::Approach(other) => {
-            Some(Quest { goal: Goal::Approaches, body: *id, other, until: WorldTime::MAX })
-        }
-        Watch::Altitude(_) => None,
-    })
+    let quest = |goal, other| Quest { goal, body: *id, other, until: WorldTime::MAX };
+    let approaches = watches.iter().filter_map(move |watch| match *watch {
+        Watch::Approach(other) => Some(quest(Goal::Approaches, other)),
+        _ => None,
+    });
+    let stars = watches.iter().filter_map(|watch| match *watch {
+        Watch::Shadow(star) => Some(star),
+        _ => None,
+    });
+    approaches.chain(stars.flat_map(move |star| {
+        primaries::casters(world, [*id, star])
+            .map(move |caster| quest(Goal::Shadow(star), caster.id))
+    }))
 }
 
 /// A body that does not attract, on a present or future segment, and what it sees from there.
@@ -120,6 +128,7 @@ pub fn against_attractors(world: &World, lookout: &Lookout, found: &mut Findings
         for (goal, is_wanted) in [(Goal::Apsides, has_apsides), (Goal::Altitudes, has_altitudes)] {
             is_wanted.then(|| search(slot, goal, found));
         }
+        in_air(world, lookout, slot, found);
     };
 
     let mut is_clear = true;
@@ -135,6 +144,7 @@ pub fn against_attractors(world: &World, lookout: &Lookout, found: &mut Findings
             if flies && frame == Some(slot) && !segment.is_closed() {
                 let wanted = (has_apsides, has_altitudes);
                 step_around_anchor(world, lookout, wanted, reach, found);
+                in_air(world, lookout, slot, found);
             } else if let Some(system) = attractor.system {
                 // What flies has its step cut where it enters the system, and then sees the members.
                 let reach = reach + world.systems[system].size.least_sphere();
@@ -192,11 +202,39 @@ pub fn against_attractors(world: &World, lookout: &Lookout, found: &mut Findings
     is_clear && (properties.drive == Drive::Forces || is_at_home())
 }
 
+/// Searches a flying body against the air of the attractor in a slot: for its top, and for the heights
+/// at which parachutes open.
+#[inline]
+fn in_air(world: &World, lookout: &Lookout, slot: usize, found: &mut Findings) {
+    let &Lookout { index, segment, sky, until, .. } = lookout;
+    let (own, planet) = (world.properties(index), world.properties(sky.attractors[slot].index));
+    if planet.atmosphere.is_none() {
+        return;
+    }
+    let is_above = |radius: f64| {
+        segment.anchor == Some(planet.id)
+            && !segment.is_closed()
+            && dispatch!(world.simd, simd => is_uneventful(simd, segment, segment.seconds(), radius))
+    };
+    let minds = || {
+        own.watches.contains(&Watch::Air) || (own.is_free() && assembly::minds_air(world, index))
+    };
+    let has_top = planet.air_radius().is_some_and(|radius| minds() && !is_above(radius));
+    let has_parachutes = assembly::is_ship(world, index)
+        && own.is_free()
+        && !Assembly::of(world, index).parachute_heights().is_empty();
+    for (goal, is_wanted) in [(Goal::Air, has_top), (Goal::Parachutes, has_parachutes)] {
+        if is_wanted && let Some(pair) = Pair::on(world, index, segment, planet.id) {
+            pair.search(goal, until, found);
+        }
+    }
+}
+
 /// Searches a step around its own anchor for apsides, watched altitudes and impacts, all at once.
 #[inline]
 fn step_around_anchor(
     world: &World,
-    &Lookout { index, segment, .. }: &Lookout,
+    &Lookout { index, segment, until, .. }: &Lookout,
     (has_apsides, has_altitudes): (bool, bool),
     reach: f64,
     found: &mut Findings,
@@ -208,10 +246,13 @@ fn step_around_anchor(
         && let Some(pair) = segment.anchor.and_then(|id| Pair::on(world, index, segment, id))
     {
         let profile = pair.profile();
-        for (goal, is_wanted) in
-            [(Goal::Apsides, has_apsides), (Goal::Altitudes, has_altitudes), (Goal::Impacts, true)]
-        {
+        for (goal, is_wanted) in [
+            (Goal::Apsides, has_apsides),
+            (Goal::Altitudes, has_altitudes),
+            (Goal::Impacts, !pair.is_rough()),
+        ] {
             is_wanted.then(|| pair.read(goal, &profile, found));
         }
+        pair.is_rough().then(|| pair.search(Goal::Impacts, until, found));
     }
 }

@@ -1,9 +1,11 @@
 //! When a craft that stands on the ground with its engine running becomes light enough to rise.
 
-use super::tide::pull;
+use super::{drag::weather, push::Push, tide::pull};
 use crate::engine::model::Drive;
-use crate::engine::topology::World;
-use crate::orbit::{Aim, StateVector};
+use crate::engine::model::ship::{Bearings, NOSE};
+use crate::engine::numeric::shortest_arc;
+use crate::engine::topology::{Assembly, World, pose};
+use crate::orbit::StateVector;
 use crate::units::WorldTime;
 
 /// The thrust must pass the weight by this share, so that rounding cannot set the craft down again.
@@ -25,25 +27,44 @@ pub fn lift_off(world: &World, index: usize) -> Option<WorldTime> {
     let Drive::Carried { offset, landed: Some(landed), .. } = body.properties.drive else {
         return None;
     };
-    let (burn, roster) = (body.properties.controls.burn?, world.roster());
-    let attractor = &roster.attractors[roster.slot(world.root(index))?];
-    let (ground, stack) =
-        (world.bodies[attractor.index].attitude, world.riders().stack(world, index));
+    let (push, roster) = (Push::of(world, index), world.roster());
+    let attractor = &roster.attractors[roster.slot(world.root(index)).filter(|_| push.is_on())?];
+    let (planet, stack) = (&world.bodies[attractor.index], world.riders().stack(world, index));
+    let assembly = Assembly::of(world, index);
+    // A craft without inertia will point where it is told as soon as it is free.
+    let orders = assembly.orders().filter(|(_, hold)| hold.target().is_none());
+    let orders = orders.filter(|_| assembly.inertia(WorldTime::ZERO).is_none());
     let rises = |time: WorldTime| {
-        let position = ground.at(time) * offset;
+        let ground = pose::axes(world, planet, time);
+        let position = ground.orientation * offset;
         let (state, up) =
             (StateVector::new(position, ground.spin.cross(position)), position.normalize_or_zero());
-        let aim = burn.held.map_or(burn.thrust.direction(), Aim::Inertial);
-        let thrust =
-            aim.in_world(state, body.attitude.at(time)).normalize_or_zero() * burn.thrust.force();
+        let mut orientation = pose::axes(world, body, time).orientation;
+        if let Some((pilot, hold)) = orders {
+            let axes = hold.axes(&Bearings { state, ..pose::ground(Some(planet), hold, time) });
+            let (nose, wanted) =
+                (orientation * pilot.turn * NOSE, axes * hold.components().normalize());
+            orientation = shortest_arc(nose, wanted) * orientation;
+        }
+        let air = weather((&planet.properties, &planet.attitude), (time, world.units), position);
         let mass_of =
             |&index: &usize| world.properties(index).mass_at(time, world.units).mass(world.units);
         let gravity = -pull(world, attractor, -position).dot(up);
         let weight = gravity * (1.0 + MARGIN) - state.velocity.length_squared() / position.length();
-        thrust.dot(up) > weight * stack.iter().map(mass_of).sum::<f64>()
+        push.force(state, orientation, air.1).dot(up)
+            > weight * stack.iter().map(mass_of).sum::<f64>()
     };
-
-    let origin = burn.since.max(landed + WorldTime::from_secs(LEAST_STAY));
+    let starts = assembly.members.iter().map(|it| world.properties(it.index)).flat_map(|it| {
+        [
+            it.controls.burn.map(|burn| burn.since),
+            it.ship.firing.as_ref().map(|firing| firing.since),
+        ]
+    });
+    let since = starts.flatten().max()?;
+    let was_lit_here = since == landed && !body.properties.ship.is_blank();
+    let origin =
+        if was_lit_here { since } else { since.max(landed + WorldTime::from_secs(LEAST_STAY)) };
+    let ground = planet.attitude;
     let cell =
         WorldTime::from_secs((CELL_TURN / ground.spin.length()).clamp(LEAST_STAY, 1e9)).as_attos();
     let first = (world.now - origin).as_attos().max(0) / cell;

@@ -5,11 +5,14 @@ mod library;
 mod lift_off;
 mod local;
 mod oblateness;
+mod pointing;
+mod push;
 pub mod relativity;
 mod tide;
 
-pub use drag::{Drag, Linearised};
+pub use drag::{Drag, Linearised, weather};
 pub use library::ForceLibrary;
 pub use lift_off::lift_off;
-pub use local::LocalForces;
-pub use tide::{false_force, tide};
+pub use local::{Frozen, LocalForces};
+pub use push::Push;
+pub use tide::{false_force, pull, tide};

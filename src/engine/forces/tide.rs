@@ -2,9 +2,10 @@
 
 use bevy::math::DVec3;
 
+use super::push::Push;
 use crate::engine::model::{BodyId, Drive, Figure};
 use crate::engine::numeric::Compensated;
-use crate::engine::topology::{Attractor, World, primaries};
+use crate::engine::topology::{Attractor, World, pose, primaries};
 
 /// Gravity at an offset from a body, less that body's own acceleration, in world axes.
 pub fn tide(world: &World, anchor: BodyId, offset: DVec3) -> Option<DVec3> {
@@ -13,7 +14,7 @@ pub fn tide(world: &World, anchor: BodyId, offset: DVec3) -> Option<DVec3> {
 }
 
 fn centre(world: &World, index: usize) -> Compensated {
-    world.absolute(&world.bodies[index]).position
+    pose::absolute(world, &world.bodies[index]).position
 }
 
 /// How strongly a craft is pushed around its primary only because that primary is fixed, kinematic
@@ -56,7 +57,7 @@ fn frame_acceleration(world: &World, index: usize) -> DVec3 {
         match body.properties.drive {
             Drive::Carried { .. } if world.root(index) != index => {
                 let carrier = world.root(index);
-                let spin = world.bodies[carrier].attitude.spin;
+                let spin = pose::axes(world, &world.bodies[carrier], world.now).spin;
                 sum += spin.cross(spin.cross(from(carrier)));
                 index = carrier;
             }
@@ -64,6 +65,7 @@ fn frame_acceleration(world: &World, index: usize) -> DVec3 {
                 let Some(parent) = world.index(parent) else { return sum };
                 let (offset, square) = (from(parent), from(parent).length_squared());
                 sum -= offset * (conic.gm() / (square * square.sqrt()));
+                sum += thrust_acceleration(world, index);
                 index = parent;
             }
             Drive::Forces | Drive::Sgp4 { .. } | Drive::Rails { .. } => {
@@ -76,12 +78,12 @@ fn frame_acceleration(world: &World, index: usize) -> DVec3 {
     }
 }
 
-/// The acceleration that a craft's engine gives it.
+/// The acceleration that a craft's engines give it, as in a vacuum.
 fn thrust_acceleration(world: &World, index: usize) -> DVec3 {
-    let (body, now) = (&world.bodies[index], world.now);
-    let Some(burn) = body.properties.controls.burn else { return DVec3::ZERO };
+    let (body, now, push) = (&world.bodies[index], world.now, Push::of(world, index));
+    if !push.is_on() {
+        return DVec3::ZERO;
+    }
     let state = world.state_around(index, primaries::primary_id(world, index));
-    let aim = || burn.thrust.direction().in_world(state, body.attitude.at(now));
-    burn.held.unwrap_or_else(aim).normalize_or_zero()
-        * (burn.thrust.force() / world.laden_mass(index, now))
+    push.acceleration(state, pose::axes(world, body, now).orientation, world.laden_mass(index, now))
 }

@@ -2,16 +2,28 @@
 
 use bevy::math::DVec3;
 
-use crate::engine::model::{Curve, Drive, Kepler, Segment};
-use crate::engine::topology::World;
+use crate::engine::forces::LocalForces;
+use crate::engine::model::{Body, Curve, Drive, Kepler, Segment};
+use crate::engine::topology::{World, assembly};
+
+/// Whether nothing but its parent, as a point, acts on a body on rails.
+pub fn is_on_conic(world: &World, index: usize) -> bool {
+    let Body { properties, segment, .. } = &world.bodies[index];
+    if properties.attracts || !assembly::is_ship(world, index) {
+        return properties.controls.burn.is_none();
+    } else if properties.is_patched() && segment.length().is_some() {
+        return segment.is_endless();
+    }
+    let parent = properties.rails_parent().filter(|_| properties.is_patched());
+    parent.and_then(|id| world.body(id)).is_none_or(|parent| parent.properties.oblateness.is_none())
+        && LocalForces::of(world, index, segment).is_none()
+}
 
 /// The closed form of a body's path, unless it must be followed step by step.
 pub fn curve(world: &World, index: usize) -> Option<Curve> {
     let properties = world.properties(index);
     match properties.drive {
-        Drive::Rails { conic, since, barycentric: false, .. }
-            if properties.controls.burn.is_none() =>
-        {
+        Drive::Rails { conic, since, barycentric: false, .. } if is_on_conic(world, index) => {
             // A craft that falls onto a centre comes to rest there, as it does off the rails.
             let kepler = Kepler::new(conic, since);
             (properties.attracts || !kepler.is_radial()).then_some(Curve::Conic(kepler))

@@ -4,6 +4,9 @@ use serde::{Deserialize, Serialize};
 /// Air whose density falls exponentially with altitude, and which turns with its body.
 ///
 /// It slows the craft that have this body as their primary and a drag area. It ends at the ground.
+/// An [`AirProfile`](crate::ship::AirProfile) gives it a top and layers.
+///
+/// As a component it gives its body this air, and is then taken off the entity.
 #[derive(Clone, Copy, Debug, PartialEq, Reflect, Serialize, Deserialize)]
 #[type_path = "bevy_orrery::engine::forces::local"]
 pub struct Atmosphere {

@@ -29,6 +29,7 @@ impl Body {
         matches!(self.properties.drive, Drive::Fixed | Drive::Kinematic { goal: None })
             && self.segment.state.velocity.value() == DVec3::ZERO
             && self.attitude.spin == DVec3::ZERO
+            && !self.properties.ship.is_restless()
             && (controls.plan.is_empty() && controls.burn.is_none())
     }
 }

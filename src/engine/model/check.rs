@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::{
     Block, Body, BodyId, CollisionRule, DEEPEST_SYSTEM, Drive, EditError, Obstacle, Properties,
-    Segment, Size, State, Step, Swarm, System, SystemKind, ensure, limits, swarm,
+    Segment, Size, State, Step, Swarm, System, SystemKind, ensure, limits, ship_limits, swarm,
 };
 use crate::units::WorldTime;
 
@@ -48,6 +48,7 @@ fn bodies(state: &State) -> Result<(), StateError> {
     for body in &state.bodies {
         let Body { properties, segment, .. } = body;
         limits::body(body, state.units)
+            .and_then(|()| ship_limits::body(body, state.now))
             .map_err(|error| StateError::Body(properties.label(), error))?;
         // An attractor in a system is placed as if the barycentre were the origin.
         let is_centre = |id: &BodyId| id.is_centre() && state.segment(*id).is_some();

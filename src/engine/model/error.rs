@@ -44,6 +44,12 @@ pub enum EditError {
     /// The parameters of the force with this name cannot be read, for the reason given.
     #[error("the parameters of the force {0:?} cannot be read: {1}")]
     ForceParameters(String, String),
+    /// No terrain is registered under this name.
+    #[error("it needs the terrain {0:?}, which only its own game has, through add_terrain")]
+    UnknownTerrain(String),
+    /// The parameters of the terrain with this name cannot be read, for the reason given.
+    #[error("the parameters of the terrain {0:?} cannot be read: {1}")]
+    TerrainParameters(String, String),
     /// It makes no sense for this body or this world, for the reason given. To tell the reasons
     /// apart, match on [`Self::obstacle`].
     #[error("{0}")]

@@ -36,11 +36,36 @@ pub enum EventKind {
     BurnStart,
     /// A craft's engine stops, as planned, on request, or for lack of fuel.
     BurnEnd,
+    /// A craft with a landing speed has left the ground of the other body.
+    Liftoff,
+    /// A craft has touched the ground of the other body at less than its landing speed, and stands there.
+    Landing,
+    /// A vessel has dropped a stage or a part, which is now the other body.
+    Staging,
+    /// A vessel's parachute has opened.
+    Parachute,
+    /// A craft with a [`Watch::Air`] sinks through the top of the other body's air.
+    AirEnter,
+    /// A craft with a [`Watch::Air`] rises through the top of the other body's air.
+    AirExit,
+    /// The other body begins to hide the star of a [`Watch::Shadow`].
+    ShadowEnter,
+    /// The other body hides all of the star of a [`Watch::Shadow`].
+    UmbraEnter,
+    /// The other body no longer hides all of the star of a [`Watch::Shadow`].
+    UmbraExit,
+    /// The other body no longer hides any of the star of a [`Watch::Shadow`].
+    ShadowExit,
 }
 
 impl EventKind {
     pub(crate) fn is_collision(self) -> bool {
         matches!(self, Self::Impact | Self::Merge)
+    }
+
+    /// Whether it can add or remove a body, or set one moving that stood still.
+    pub(crate) fn is_upheaval(self) -> bool {
+        self.is_collision() || matches!(self, Self::Staging | Self::Landing | Self::Liftoff)
     }
 
     pub(crate) fn is_apsis(self) -> bool {
@@ -62,6 +87,16 @@ impl EventKind {
             Self::Impulse => "impulse",
             Self::BurnStart => "burn_start",
             Self::BurnEnd => "burn_end",
+            Self::Liftoff => "liftoff",
+            Self::Landing => "landing",
+            Self::Staging => "staging",
+            Self::Parachute => "parachute",
+            Self::AirEnter => "air_enter",
+            Self::AirExit => "air_exit",
+            Self::ShadowEnter => "shadow_enter",
+            Self::UmbraEnter => "umbra_enter",
+            Self::UmbraExit => "umbra_exit",
+            Self::ShadowExit => "shadow_exit",
         }
     }
 }
@@ -75,13 +110,27 @@ pub enum Watch<B = BodyId> {
     Approach(B),
     /// Each crossing of this height above the radius of the primary.
     Altitude(f64),
+    /// Each crossing of the top of the primary's air.
+    Air,
+    /// Each edge of the shadows that attracting bodies cast in the light of this star.
+    Shadow(B),
 }
 
 impl<B> Watch<B> {
+    /// The body that it names.
+    pub(crate) fn target(self) -> Option<B> {
+        match self {
+            Self::Approach(target) | Self::Shadow(target) => Some(target),
+            Self::Altitude(_) | Self::Air => None,
+        }
+    }
+
     pub(crate) fn named_by<C>(self, map: impl FnOnce(B) -> C) -> Watch<C> {
         match self {
             Self::Approach(target) => Watch::Approach(map(target)),
             Self::Altitude(height) => Watch::Altitude(height),
+            Self::Air => Watch::Air,
+            Self::Shadow(star) => Watch::Shadow(map(star)),
         }
     }
 }

@@ -98,6 +98,24 @@ pub struct ForceInput {
     pub mass: f64,
     /// The rotation from its own axes to the world's.
     pub orientation: DQuat,
+    /// The primary of a craft. A massive body is told of none.
+    pub primary: Option<PrimaryInput>,
+}
+
+/// A craft's primary, as a [`Force`] sees it.
+#[derive(Clone, Copy, Debug, Default)]
+#[non_exhaustive]
+pub struct PrimaryInput {
+    /// Its radius.
+    pub radius: f64,
+    /// Its `GM`.
+    pub gm: f64,
+    /// Its angular velocity in world axes, with which its ground and its air turn.
+    pub spin: DVec3,
+    /// The density of its air where the craft is.
+    pub density: f64,
+    /// The pressure of its air where the craft is.
+    pub pressure: f64,
 }
 
 /// The part of a [`Force`] that can be called without knowing its type.

@@ -100,7 +100,13 @@ pub fn properties(properties: &Properties, units: Units) -> Result<(), EditError
         within("density", density, MASS)?;
     }
     within("drag area", properties.drag_area, SIZE)?;
-    require(properties.drag_area == 0.0 || mass > 0.0, what, mass, "above 0 for drag to act on")?;
+    let has_mass = mass + properties.ship.vessel.mass() > 0.0;
+    require(
+        properties.whole_drag_area() == 0.0 || has_mass,
+        what,
+        mass,
+        "above 0 for drag to act on",
+    )?;
 
     let longest =
         properties.controls.plan.len().max(properties.watches.len()).max(properties.forces.len());
@@ -115,7 +121,7 @@ pub fn properties(properties: &Properties, units: Units) -> Result<(), EditError
     plan(&properties.controls.plan)
 }
 
-fn direction(what: &'static str, vector: DVec3) -> Result<(), EditError> {
+pub fn direction(what: &'static str, vector: DVec3) -> Result<(), EditError> {
     within(what, vector.length(), (1.0 / LARGEST, LARGEST, "a positive number"))
 }
 
@@ -142,12 +148,18 @@ fn plan(plan: &[Maneuver]) -> Result<(), EditError> {
     let mut engine_free = None;
     plan.iter().try_for_each(|maneuver| match maneuver {
         Maneuver::Impulse { dv, .. } => vector("impulse", dv.components()),
-        Maneuver::Burn { at, duration, thrust: setting } => {
+        Maneuver::Burn { at, duration, .. } | Maneuver::Fire { at, duration, .. } => {
             let lasts = *duration > WorldTime::ZERO;
             require(lasts, "duration of a burn", duration.as_secs(), "above 0")?;
             let is_free = engine_free.replace(maneuver.end()).is_none_or(|free| *at >= free);
             ensure(is_free, Obstacle::BurnsOverlap)?;
-            thrust(setting)
+            match *maneuver {
+                Maneuver::Fire { direction: aim, throttle, .. } => {
+                    within("throttle", throttle, SHARE)?;
+                    direction("length of the direction", aim.components())
+                }
+                _ => maneuver.thrust().iter().try_for_each(thrust),
+            }
         }
     })
 }

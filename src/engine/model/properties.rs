@@ -6,6 +6,9 @@ use bevy::math::DVec3;
 use bevy::reflect::Reflect;
 use serde::{Deserialize, Serialize};
 
+use super::Rare;
+use super::ship::{Bulk, Feels, Ship};
+use super::surface::{Air, Globe, Surface};
 use super::{
     Atmosphere, BodyId, BodyMass, Controls, Figure, Motion, NamedForce, Oblateness, SystemKind,
     Watch,
@@ -19,7 +22,7 @@ use crate::units::{Units, WorldTime};
 pub struct Properties {
     pub id: BodyId,
     pub name: Arc<str>,
-    /// During a burn, the mass at its start.
+    /// Without its parts. During a burn, the mass at its start.
     pub mass: BodyMass,
     pub radius: f64,
     /// Whether its mass pulls on others. A craft's does not, whatever drives it.
@@ -40,6 +43,10 @@ pub struct Properties {
     /// Whether its apsides go unreported.
     #[serde(skip_serializing_if = "core::ops::Not::not")]
     pub muted: bool,
+    #[serde(skip_serializing_if = "Rare::is_blank")]
+    pub ship: Rare<Ship>,
+    #[serde(skip_serializing_if = "Rare::is_blank")]
+    pub surface: Rare<Surface>,
     /// It is gone, and only keeps the indices of the bodies after it until [`State::compact`](super::State::compact).
     #[serde(skip)]
     pub despawned: bool,
@@ -116,6 +123,8 @@ impl Properties {
             local_frame: None,
             system: None,
             muted: false,
+            ship: Rare::BLANK,
+            surface: Rare::BLANK,
             despawned: false,
         }
     }
@@ -124,12 +133,60 @@ impl Properties {
         match self.drive {
             Drive::Forces if self.attracts => Motion::Massive,
             Drive::Forces => Motion::Craft,
+            Drive::Rails { .. } if self.is_patched() => Motion::Craft,
             Drive::Rails { .. } => Motion::Rails,
             Drive::Fixed => Motion::Fixed,
             Drive::Kinematic { .. } => Motion::Kinematic,
             Drive::Carried { .. } => Motion::Attached,
             Drive::Sgp4 { .. } => Motion::Sgp4,
         }
+    }
+
+    /// Whether it is a craft that feels its primary alone. It is on rails, which it leaves for steps
+    /// while any other force acts, and its conic is renewed as each segment begins.
+    #[inline]
+    pub fn is_patched(&self) -> bool {
+        self.ship.feels == Feels::Primary
+    }
+
+    /// Whether air and the game's forces act on it.
+    #[inline]
+    pub fn is_free(&self) -> bool {
+        self.drive == Drive::Forces || (self.is_patched() && self.rails_parent().is_some())
+    }
+
+    /// With that of its parts and its open parachutes.
+    #[inline]
+    pub fn whole_drag_area(&self) -> f64 {
+        self.ship.get().map_or(self.drag_area, |ship| self.drag_area + ship.vessel.drag_area())
+    }
+
+    /// Whether it is burning fuel.
+    pub fn is_burning(&self) -> bool {
+        self.controls.burn.is_some() || self.ship.firing.is_some()
+    }
+
+    pub fn globe(&self) -> Globe<'_> {
+        Globe::new(&self.surface.ground, self.radius)
+    }
+
+    /// The radius of a sphere that holds its highest mountain.
+    #[inline]
+    pub fn outer_radius(&self) -> f64 {
+        if self.surface.get().is_none() { self.radius } else { self.globe().outer_radius() }
+    }
+
+    pub fn air(&self, units: Units) -> Option<Air<'_>> {
+        let atmosphere = self.atmosphere?;
+        let square = self.radius * self.radius;
+        let gravity = if square > 0.0 { self.pull(units) / square } else { 0.0 };
+        Some(Air { atmosphere, profile: &self.surface.air, gravity })
+    }
+
+    /// The distance from its centre at which its air ends, if that has a top.
+    #[inline]
+    pub fn air_radius(&self) -> Option<f64> {
+        Some(self.radius + self.surface.air.top().filter(|_| self.atmosphere.is_some())?)
     }
 
     pub fn is_rider(&self) -> bool {
@@ -225,8 +282,23 @@ impl Properties {
         Some(burn.since + WorldTime::from_secs(seconds).max(WorldTime::from_attos(1)))
     }
 
-    /// The mass at a time in the running burn, if there is one.
+    /// The mass with that of its parts, at a time in the running burn if there is one.
+    #[inline]
     pub fn mass_at(&self, time: WorldTime, units: Units) -> BodyMass {
+        let own = self.payload_at(time, units);
+        match self.ship.get().filter(|ship| !ship.vessel.is_empty()) {
+            Some(ship) => BodyMass::Mass(own.mass(units) + ship.mass(time)),
+            None => own,
+        }
+    }
+
+    /// How its mass is spread in its own axes, from the origin that its parts are placed from.
+    pub fn bulk(&self, time: WorldTime, units: Units) -> Bulk {
+        self.ship.bulk(self.payload_at(time, units).mass(units), time)
+    }
+
+    /// The mass without that of its parts.
+    pub fn payload_at(&self, time: WorldTime, units: Units) -> BodyMass {
         let Some(burn) = self.controls.burn.filter(|burn| time > burn.since) else {
             return self.mass;
         };
@@ -239,7 +311,7 @@ impl Properties {
 
     /// Books the fuel burnt so far. The body's step must be cut as well.
     pub fn settle_mass(&mut self, now: WorldTime, units: Units) {
-        self.mass = self.mass_at(now, units);
+        self.mass = self.payload_at(now, units);
         if let Some(burn) = &mut self.controls.burn {
             burn.since = now;
         }
@@ -251,6 +323,8 @@ impl Properties {
         let next = self.controls.plan.iter().map(Maneuver::start).find(|&start| start > now);
         let times =
             ends.chain(next).chain(self.empty_at(units)).chain(self.goal().map(|goal| goal.0));
+        let spans = [self.ship.firing.as_ref().map(|it| it.until), Some(self.ship.turning.until())];
+        let times = times.chain(spans.into_iter().flatten().filter(|&time| time < WorldTime::MAX));
         times.filter(|&time| time > now).min()
     }
 }

@@ -5,6 +5,7 @@ mod trouble;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
+use bevy::math::DVec3;
 pub use trouble::Trouble;
 
 use super::model::{BodyId, EventKind};
@@ -22,6 +23,9 @@ pub struct Reports {
     pub overridden: BTreeMap<BodyId, WorldTime>,
     /// The bodies that a [`Trouble::NoSystem`] has named since they were last asked to head one.
     pub unformed: BTreeSet<BodyId>,
+    /// The bodies that a [`Trouble::BadTerrain`] or a [`Trouble::CannotHold`] has named since their
+    /// ground or their hold was last set.
+    pub blamed: BTreeSet<BodyId>,
     /// Whether a [`Trouble::QuickMoon`] has been reported.
     pub quick_moon: bool,
     /// Whether it has been said that the automatic integrator uses a leapfrog at present.
@@ -43,4 +47,6 @@ pub struct Event {
     pub other: Option<(BodyId, Arc<str>)>,
     /// Of the body relative to the other, or in world space if there is none.
     pub state: StateVector,
+    /// That of the other, if they touch or part. It is zero for all other events.
+    pub spin: DVec3,
 }

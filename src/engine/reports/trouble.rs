@@ -139,6 +139,31 @@ pub enum Trouble {
         /// How many times shorter the step is.
         factor: f64,
     },
+    /// A body's [terrain](crate::ship::Terrain) gave NaN, or broke the bounds that it states.
+    /// Its heights are held to those bounds, and a craft may pass through a slope that is too steep.
+    /// It is reported once.
+    #[non_exhaustive]
+    BadTerrain {
+        /// The body with that terrain.
+        body: BodyId,
+        /// How messages name it.
+        label: String,
+        /// The height that it gave, or infinity if it was too steep.
+        height: f64,
+    },
+    /// A craft with inertia has too little torque for its hold: none at all, or less than its own
+    /// engines put on it. It is reported once for each hold.
+    #[non_exhaustive]
+    CannotHold {
+        /// The craft.
+        body: BodyId,
+        /// How messages name it.
+        label: String,
+        /// The torque of its wheels and thrusters.
+        torque: f64,
+        /// The torque of its running engines.
+        needed: f64,
+    },
 }
 
 impl fmt::Display for Trouble {
@@ -158,7 +183,7 @@ impl fmt::Display for Trouble {
             Self::FalseForce { labels: [body, primary], share, .. } => write!(
                 f,
                 "{body} feels a false force of {share:.1e} of the pull of {primary}, which is fixed, \
-                 kinematic or on rails and so does not fall with it; put the craft on rails, or let \
+                 kinematic or on rails and so does not fall with it; give the craft `feels: Primary`, or let \
                  its primary move freely"
             ),
             Self::BurnOverridden { label, at, .. } => write!(
@@ -174,6 +199,24 @@ impl fmt::Display for Trouble {
                 f,
                 "{body} makes the step of all attracting bodies {factor:.0} times shorter than the \
                  planets need; for speed, give {planet} `system: Nested`, or send Edit::SetSystem"
+            ),
+            Self::BadTerrain { label, height: f64::INFINITY, .. } => write!(
+                f,
+                "the terrain of {label} is steeper or higher than its relief says, so craft may pass through it"
+            ),
+            Self::BadTerrain { label, height, .. } => write!(
+                f,
+                "the terrain of {label} gave a height of {height}, which is outside its relief; \
+                 its heights are held to that"
+            ),
+            Self::CannotHold { label, torque: 0.0, .. } => write!(
+                f,
+                "{label} has inertia but no torque, so it cannot turn; give it wheels or thrusters"
+            ),
+            Self::CannotHold { label, torque, needed, .. } => write!(
+                f,
+                "{label} cannot keep its hold: its engines are off its centre of mass and turn it \
+                 with a torque of {needed:.3e}, but it has {torque:.3e}"
             ),
             Self::ForcesLeftOut {} => f.write_str(
                 "leapfrog leaves out relativity, oblateness and a game's own forces between \

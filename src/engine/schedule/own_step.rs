@@ -40,6 +40,9 @@ pub fn begin(editor: &mut Editor, index: usize) -> bool {
         Some(Err(error)) => edit::decay(editor, index, error),
         None => {}
     }
+    if editor.world.properties(index).is_patched() {
+        edit::patch_conic(editor, index);
+    }
     if editor.world.properties(index).rails_parent().is_some() {
         let primary = primaries::primary_on(editor.world, &editor.world.bodies[index].segment);
         edit::settle_rails(editor, index, primary);
@@ -62,14 +65,13 @@ pub fn count(editor: &mut Editor, work: usize) {
 
 /// Begins a step under forces. If there is none, it takes away the cause and returns false.
 fn fly(editor: &mut Editor, index: usize) -> bool {
-    let Flight { segment, held, attempts, failure } = editor.solvers.craft.fly(editor.world, index);
+    let Flight { segment, frozen, attempts, failure } =
+        editor.solvers.craft.fly(editor.world, index);
     editor.work.add(attempts.saturating_sub(1) * craft::step_cost(editor.world, index));
     let body = &mut editor.world.bodies[index];
     let is_new = body.segment.step == Step::Fresh || body.segment.anchor != segment.anchor;
     body.segment = segment;
-    if let Some(burn) = &mut body.properties.controls.burn {
-        burn.held = held.or(burn.held);
-    }
+    edit::freeze(editor, index, frozen);
     if is_new && failure.is_none() {
         warn_of_false_force(editor, index);
     }

@@ -163,6 +163,9 @@ impl Scheduler {
             for (time, finding) in self.found.events.drain(..).filter(|event| event.0 > now) {
                 self.queue.push(time, Task::Commit(finding));
             }
+            for (planet, height) in self.found.faults.drain(..) {
+                edit::blame_terrain(editor, planet, height);
+            }
             for (time, quest) in self.found.quests.drain(..) {
                 editor.work.add(WORK_PER_QUEST);
                 self.queue.put_off(time, quest);
@@ -212,8 +215,9 @@ impl Scheduler {
                     world.followers().watchers_of(index).flat_map(|it| search::watches(world, it));
                 search::watches(world, index).chain(theirs.filter(move |quest| quest.other == id))
             });
-            let watches =
-                BTreeMap::from_iter(watches.map(|quest| ((quest.body, quest.other), quest)));
+            let watches = BTreeMap::from_iter(
+                watches.map(|quest| ((quest.body, quest.other, quest.goal.star()), quest)),
+            );
             self.quests.extend(watches.into_values());
         }
         self.groups.extend(dirty.ended.iter().map(|ended| ended.0));

@@ -5,7 +5,7 @@
 //! not a loner's, each one can take its steps without the queue, on any thread. Only its last step is
 //! then put in the world, and the apsides of all are reported in the order of time.
 
-use bevy::tasks::TaskPool;
+use bevy::{math::DVec3, tasks::TaskPool};
 use fearless_simd::dispatch;
 
 use super::queue::{Queue, Task};
@@ -270,7 +270,14 @@ impl Sprint {
         let named = |id| Some((id, world.body(id)?.properties.name.clone()));
         editor.reports.events.extend(order.into_iter().filter_map(|(_, place)| {
             let (time, Finding { kind, body, other }, state) = self.apsides[place];
-            Some(Event { time, kind, body: named(body)?, other: named(other), state })
+            Some(Event {
+                time,
+                kind,
+                body: named(body)?,
+                other: named(other),
+                state,
+                spin: DVec3::ZERO,
+            })
         }));
         self.apsides.clear();
     }

@@ -1,13 +1,16 @@
 //! Which bodies attract, which body each one orbits, and who carries whom, and
 //! the tree of systems.
 
+pub mod assembly;
 mod barycentre;
+pub mod contact;
 mod ephemeris;
 mod family;
 mod followers;
 mod group;
 mod grouping;
 mod outside;
+pub mod pose;
 pub mod primaries;
 mod riders;
 mod roster;
@@ -15,6 +18,7 @@ mod sky;
 mod spheres;
 mod world;
 
+pub use assembly::Assembly;
 pub use barycentre::Barycentre;
 pub use followers::Followers;
 pub use group::{ROOT, group_of};

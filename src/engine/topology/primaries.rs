@@ -2,7 +2,7 @@
 
 use super::spheres::{heaviest_first, innermost, peers};
 use super::{Attractor, Barycentre, ROOT, Sky, World, group_of};
-use crate::engine::model::{BodyId, Segment};
+use crate::engine::model::{BodyId, Properties, Segment};
 use crate::orbit::StateVector;
 
 /// What a craft on rails has its conic around.
@@ -150,4 +150,32 @@ fn star_among(world: &World, index: usize) -> Option<BodyId> {
     let pull = |star: &Attractor| star.gm / square(star.index, own);
     let strongest = stars(world).max_by(|a, b| pull(a).total_cmp(&pull(b)))?;
     Some(world.properties(strongest.index).id)
+}
+
+/// The present radius of an attractor's sphere of influence, unless that has no edge.
+pub fn sphere_radius(world: &World, index: usize) -> Option<f64> {
+    world.groups_around(group_of(world, &world.bodies[index].segment)).find_map(|group| {
+        let (sphere, attractors) =
+            (&world.spheres(group)[rank(world, group, index)?], &world.members(group).attractors);
+        let edge = sphere.edge?;
+        let [own, heavier] =
+            [sphere.slot, edge.heavier].map(|slot| attractors[slot].segment(world));
+        let distance = world.between(heavier, own, world.now).position.value().length();
+        Some((edge.share * distance).max(edge.least))
+    })
+}
+
+/// The body whose ground and air a body is near: the attractor that it or its carrier stands on or
+/// flies around.
+pub fn world_below(world: &World, index: usize) -> Option<usize> {
+    let root = world.root(index);
+    if root != index && world.properties(root).attracts { Some(root) } else { primary(world, root) }
+}
+
+/// The bodies that cast shadows, other than these two: the first few hundred attractors with a radius.
+pub fn casters(world: &World, except: [BodyId; 2]) -> impl Iterator<Item = &Properties> {
+    const MOST: usize = 256;
+    let attractors =
+        world.roster().attractors.iter().map(|attractor| world.properties(attractor.index));
+    attractors.filter(|it| it.radius > 0.0).take(MOST).filter(move |it| !except.contains(&it.id))
 }

@@ -32,6 +32,8 @@ struct Load {
     riders: BTreeSet<BodyId>,
     /// The riders whose mass changes with time.
     burning: BTreeSet<BodyId>,
+    /// Those with a rigid joint.
+    joined: BTreeSet<BodyId>,
     mass: ExactSum,
     drag_area: ExactSum,
 }
@@ -52,6 +54,7 @@ impl Riders {
         {
             load.riders.remove(&id);
             load.burning.remove(&id);
+            load.joined.remove(&id);
             load.mass.add(-seat.mass);
             load.drag_area.add(-seat.drag_area);
             if load.riders.is_empty() {
@@ -62,13 +65,19 @@ impl Riders {
         }
         let Some(body) = state.body(id).filter(|body| body.properties.is_rider()) else { return };
         let (properties, Some(carrier)) = (&body.properties, body.segment.anchor) else { return };
-        let burns = properties.controls.burn.is_some();
-        let mass = if burns { 0.0 } else { properties.mass.mass(state.units) };
-        let seat =
-            Seat { carrier, mount: properties.mount(), mass, drag_area: properties.drag_area };
+        let burns = properties.is_burning();
+        let mass =
+            if burns { 0.0 } else { properties.mass_at(state.now, state.units).mass(state.units) };
+        let seat = Seat {
+            carrier,
+            mount: properties.mount(),
+            mass,
+            drag_area: properties.whole_drag_area(),
+        };
         let load = self.loads.entry(carrier).or_default();
         load.riders.insert(id);
         load.burning.extend(burns.then_some(id));
+        load.joined.extend(properties.ship.is_joined.then_some(id));
         load.mass.add(mass);
         load.drag_area.add(seat.drag_area);
         self.mounted.extend(seat.mount.map(|mount| (mount, id)));
@@ -97,6 +106,16 @@ impl Riders {
             done += 1;
         }
         stack
+    }
+
+    /// The riders of a carrier that have a rigid joint, to it or to another rider.
+    pub fn joined_on(&self, carrier: BodyId) -> impl Iterator<Item = BodyId> {
+        self.loads.get(&carrier).into_iter().flat_map(|load| &load.joined).copied()
+    }
+
+    #[inline]
+    pub fn has_joined(&self, carrier: BodyId) -> bool {
+        self.loads.get(&carrier).is_some_and(|load| !load.joined.is_empty())
     }
 
     pub fn landed(&self) -> impl Iterator<Item = BodyId> {

@@ -44,7 +44,7 @@ impl Attractor {
     /// A system has none: it is dissolved before anything can touch it.
     #[inline]
     pub fn radius(&self, state: &State) -> f64 {
-        if self.system.is_some() { 0.0 } else { state.properties(self.index).radius }
+        if self.system.is_some() { 0.0 } else { state.properties(self.index).outer_radius() }
     }
 }
 

@@ -341,6 +341,6 @@ impl World {
     #[inline]
     pub fn laden_drag_area(&self, index: usize) -> f64 {
         let own = self.properties(index);
-        own.drag_area + self.riders().drag_area_on(own.id)
+        own.whole_drag_area() + self.riders().drag_area_on(own.id)
     }
 }

@@ -4,6 +4,7 @@ use bevy::math::{DQuat, DVec3};
 
 use crate::engine::model::{Body, BodyId, BodyMass, FrameAxes, Properties, State};
 use crate::engine::numeric::CompensatedState;
+use crate::engine::topology::pose;
 use crate::units::WorldTime;
 
 /// One body, from a [`WorldView`](super::WorldView).
@@ -21,7 +22,7 @@ impl<'a> ViewedBody<'a> {
 
     /// Its present state in world space.
     pub fn absolute(self) -> CompensatedState {
-        self.state.absolute(self.body)
+        pose::absolute(self.state, self.body)
     }
 
     /// Its present mass.
@@ -30,16 +31,16 @@ impl<'a> ViewedBody<'a> {
     }
 
     pub fn orientation_at(self, time: WorldTime) -> DQuat {
-        self.body.attitude.at(time)
+        pose::axes(self.state, self.body, time).orientation
     }
 
     pub fn spin(self) -> DVec3 {
-        self.body.attitude.spin
+        self.axes().spin
     }
 
     /// Its present orientation and spin.
     pub fn axes(self) -> FrameAxes {
-        self.body.attitude.axes_at(self.state.now)
+        pose::axes(self.state, self.body, self.state.now)
     }
 
     /// The times of its step in progress, or of as much of a closed form as a step would span. The

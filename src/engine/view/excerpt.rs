@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::haunt::{Haunt, primaries_of};
-use crate::engine::model::{Body, BodyId, CollisionRule, State, Watch};
+use crate::engine::model::{Body, BodyId, CollisionRule, State};
 use crate::engine::topology::World;
 
 /// Where craft push each other, up to this many are all kept, since any can pass a push on.
@@ -18,6 +18,11 @@ fn group(state: &State, body: &Body) -> BodyId {
     let carrier = body.segment.anchor.filter(|_| body.properties.is_rider());
     let is_craft = |&id: &BodyId| state.body(id).is_some_and(|it| !it.properties.attracts);
     carrier.filter(is_craft).unwrap_or(body.properties.id)
+}
+
+/// The rule that lets craft bear on each other the most, of those that any pair may have.
+fn strictest_rule(world: &World) -> CollisionRule {
+    if world.followers().has_own_rules { CollisionRule::Merge } else { world.collisions }
 }
 
 /// What a body's future has been found to depend on.
@@ -35,7 +40,7 @@ impl Scope {
     /// `None` if a craft cannot matter, and else its haunt, unless it matters wherever the body goes.
     fn concern(&self, world: &World, index: usize) -> Option<Option<Haunt>> {
         let is_solid = self.radius + world.properties(index).radius > 0.0;
-        match world.collisions {
+        match strictest_rule(world) {
             _ if self.keeps_all => Some(None),
             CollisionRule::Ignore => None,
             CollisionRule::Report => is_solid.then(|| Haunt::of(world, index)),
@@ -72,12 +77,15 @@ impl Excerpt {
     /// For the future of a body, and for the paths of the bodies in `frame`.
     pub(super) fn new(world: &World, body: &Body, frame: &[BodyId]) -> Self {
         let (id, radius) = (body.properties.id, body.properties.radius);
-        let are_linked = !matches!(world.collisions, CollisionRule::Ignore | CollisionRule::Report);
+        let are_linked =
+            !matches!(strictest_rule(world), CollisionRule::Ignore | CollisionRule::Report);
         // Any craft can weigh down a planet that a force drives.
         let keeps_all = (are_linked && world.followers().all.len() <= MOST_LINKED)
             || world.all_properties().any(|it| it.attracts && !it.forces.is_empty());
         let mut scope =
             Scope { radius, kept: BTreeSet::new(), visited: BTreeMap::new(), keeps_all };
+        let targets =
+            BTreeSet::from_iter(world.all_properties().filter_map(|it| it.ship.hold?.target()));
         let (mut absent, mut copied) = (BTreeMap::<_, Vec<_>>::new(), BTreeSet::new());
         for (index, other) in world.bodies.iter().enumerate() {
             let (own, group) = (other.properties.id, group(world, other));
@@ -87,7 +95,8 @@ impl Excerpt {
                 || other.properties.attracts
                 || mount.is_some()
                 || frame.contains(&own)
-                || body.properties.watches.contains(&Watch::Approach(own));
+                || targets.contains(&own)
+                || body.properties.watches.iter().any(|watch| watch.target() == Some(own));
             match if is_needed { Some(None) } else { scope.concern(world, index) } {
                 Some(None) => scope.kept.extend(mount.into_iter().chain([group])),
                 Some(Some(haunt)) => {

@@ -33,8 +33,13 @@ fn planned_change(craft: &Properties, units: Units) -> f64 {
             mass = (mass - thrust.mass_flow(units) * seconds).max(craft.controls.dry_mass);
             thrust.force() * seconds / mass
         }
+        Maneuver::Fire { .. } => f64::INFINITY,
     };
-    match craft.controls.manual.is_none() && craft.forces.is_empty() {
+    match craft.controls.manual.is_none()
+        && craft.forces.is_empty()
+        && craft.ship.firing.is_none()
+        && !craft.ship.vessel.uses_air()
+    {
         true => craft.controls.plan.iter().map(change).sum(),
         false => f64::INFINITY,
     }

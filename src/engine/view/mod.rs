@@ -4,9 +4,11 @@ mod body;
 mod excerpt;
 mod haunt;
 mod neighbours;
+mod readings;
 mod world;
 
 pub use body::ViewedBody;
 pub use excerpt::{Excerpt, Scope};
 pub use neighbours::Neighbours;
+pub use readings::{Apsis, Readings};
 pub use world::WorldView;

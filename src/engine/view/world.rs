@@ -2,13 +2,13 @@ use core::ops::Range;
 
 use bevy::math::DVec3;
 
-use super::{Excerpt, Scope, ViewedBody};
+use super::{Excerpt, Readings, Scope, ViewedBody, readings};
 use crate::engine::forces;
 use crate::engine::history::History;
 use crate::engine::model::swarm::Projection;
 use crate::engine::model::{BodyId, CollisionRule, Integrator, State, Swarm};
 use crate::engine::numeric::{CompensatedState, hash};
-use crate::engine::topology::{World, primaries};
+use crate::engine::topology::{Assembly, World, assembly, contact, pose, primaries};
 use crate::orbit::{Conic, StateVector};
 use crate::units::{Epoch, Units, WorldScale, WorldTime};
 
@@ -113,12 +113,80 @@ impl<'a> WorldView<'a> {
 
     /// A body's present state relative to another.
     pub fn relative(self, id: BodyId, origin: BodyId) -> Option<StateVector> {
-        self.world.relative(id, origin)
+        pose::relative(self.world, id, origin)
     }
 
     /// A body's state in world space at a recent `time`, or as near to it as is remembered.
     pub fn recall(self, id: BodyId, time: WorldTime) -> Option<CompensatedState> {
-        self.history.recall(self.world, id, time)
+        match self.world.body(id).and_then(|body| pose::offset(self.world, body, time)) {
+            Some((base, offset)) => {
+                Some(self.history.recall(self.world, base.properties.id, time)? + offset.into())
+            }
+            None => self.history.recall(self.world, id, time),
+        }
+    }
+
+    pub fn sphere_radius(self, id: BodyId) -> Option<f64> {
+        let index =
+            self.world.index(id).filter(|&index| self.world.properties(index).is_attractor())?;
+        primaries::sphere_radius(self.world, index)
+    }
+
+    /// The attractor that a body, or the craft that carries it, stands on or flies around.
+    pub fn world_below(self, id: BodyId) -> Option<BodyId> {
+        Some(self.world.properties(primaries::world_below(self.world, self.world.index(id)?)?).id)
+    }
+
+    pub fn readings(self, id: BodyId) -> Option<Readings> {
+        Readings::of(self.world, self.world.index(id)?)
+    }
+
+    /// The share of a star's disc that a body sees.
+    pub fn sunlight(self, id: BodyId, star: BodyId) -> Option<f64> {
+        readings::sunlight(self.world, id, star)
+    }
+
+    /// The craft that are joined into one with this body, the lead first.
+    pub fn assembly(self, id: BodyId) -> Vec<BodyId> {
+        let lead = self.world.index(id).map(|index| assembly::lead(self.world, index));
+        let members = lead.into_iter().flat_map(|lead| Assembly::of(self.world, lead).indices());
+        members.map(|index| self.world.properties(index).id).collect()
+    }
+
+    /// The mass that a body's engines push: that of its assembly, and of all that rides on that.
+    pub fn whole_mass(self, id: BodyId) -> Option<f64> {
+        let (world, lead) = (self.world, assembly::lead(self.world, self.world.index(id)?));
+        Some(match world.properties(lead).is_rider() {
+            true => {
+                world.riders().stack(world, lead).into_iter().map(|index| world.mass(index)).sum()
+            }
+            false => world.laden_mass(lead, world.now),
+        })
+    }
+
+    /// The force of the engines of a body's assembly, and their torque with that of its wheels under
+    /// the stick, in world axes.
+    pub fn drive(self, id: BodyId) -> Option<[DVec3; 2]> {
+        let (world, lead) = (self.world, assembly::lead(self.world, self.world.index(id)?));
+        let readings = Readings::of(world, lead);
+        let (pressure, primary) =
+            readings.map_or((0.0, None), |it| (it.pressure, Some(it.primary)));
+        let (assembly, turn) = (
+            Assembly::of(world, lead),
+            pose::axes(world, &world.bodies[lead], world.now).orientation,
+        );
+        let force =
+            forces::Push::of(world, lead).force(world.state_around(lead, primary), turn, pressure);
+        let wheels = world.properties(lead).ship.steering.turn() * assembly.authority(world.now).0;
+        Some([force, turn * (assembly.engine_torque(world.now, pressure) + wheels)])
+    }
+
+    /// Whether an impact between two bodies leaves the first on its way. One that is gone is not.
+    pub fn passes_through(self, id: BodyId, other: BodyId) -> bool {
+        self.world.index(id).zip(self.world.index(other)).is_some_and(|(own, other)| {
+            contact::rule(self.world, own, other) == CollisionRule::Report
+                && self.world.root(own) != other
+        })
     }
 
     /// The times of the step that a body was in at `time`, or of its oldest that is remembered.

@@ -7,6 +7,7 @@ use crate::clock::Clock;
 use crate::engine::{BodyId, Edit, EditError, Trouble};
 use crate::gravity::binding::{Dormant, PendingSpawns};
 use crate::gravity::body::Mirrored;
+use crate::gravity::outfit::AnyOrder;
 use crate::gravity::{
     Body, BodyRef, Disappearing, Forces, Input, Orbit, OrbitEvent, OrbitalGravity, Stamp,
     StepHooks, Swarm,
@@ -26,6 +27,7 @@ pub(super) struct Bridge<'w, 's> {
     pub bodies:
         ParamSet<'w, 's, (mirror::Written<'static, 'static>, mirror::All<'static, 'static>)>,
     pub orbits: Query<'w, 's, (Entity, &'static Orbit), With<Mirrored>>,
+    pub orders: Query<'w, 's, (Entity, AnyOrder), With<Mirrored>>,
     pub enabled: Query<'w, 's, (Entity, &'static Dormant)>,
     pub names: Query<'w, 's, &'static Name>,
     pub swarms: Query<'w, 's, (&'static Swarm, Has<Body>)>,
@@ -61,7 +63,7 @@ impl Bridge<'_, '_> {
         });
         if engine.is_repeat(&edit) {
             return;
-        } else if matches!(edit, Edit::SetForce(..)) {
+        } else if matches!(edit, Edit::SetForce(..) | Edit::SetGround(..)) {
             engine.library.clone_from(&self.forces);
         }
         let new_id = engine.view().next_id();
@@ -116,6 +118,11 @@ impl Bridge<'_, '_> {
         }
         let ids = bindings.iter().map(|(id, _)| id).collect();
         self.dismiss_gone(ids);
+        self.provide_new_entities();
+    }
+
+    /// Gives an entity to each body that has none.
+    pub fn provide_new_entities(&mut self) {
         let OrbitalGravity { engine, bindings, .. } = &mut *self.gravity;
         for body in engine.view().bodies() {
             if bindings.entity(body.properties.id).is_none() {

@@ -8,7 +8,7 @@ use bevy::{ecs::entity::EntityHashSet, prelude::*};
 use super::bridge::Bridge;
 use crate::engine::{BodyId, BodySpec, Edit, EditError, Placement};
 use crate::gravity::binding::Dormant;
-use crate::gravity::{BodyRef, Disappearing, Input, Orbit, Stamp};
+use crate::gravity::{BodyRef, Disappearing, Input, Orbit, Stamp, outfit};
 use crate::orbit::StateVector;
 use crate::units::WorldTime;
 
@@ -47,6 +47,9 @@ impl Bridge<'_, '_> {
                 Err(error) => self.refuse(entity, Some(id), error),
             }
         }
+        for edit in self.orders() {
+            self.apply(stamp, edit, None);
+        }
         self.spawn_swarms(stamp);
         for edit in sent {
             self.apply(stamp, edit, None);
@@ -72,6 +75,7 @@ impl Bridge<'_, '_> {
                 candidates.entry((true, name)).or_default().push_back(entity);
             }
             self.placements();
+            self.orders();
         }
         while let Some(stamp) = stamp
             && let Some(input) = self.gravity.bypass_change_detection().journal.next_due(stamp)
@@ -125,6 +129,7 @@ impl Bridge<'_, '_> {
             && self.pending.swarms.is_empty()
             && self.pending.departures.is_empty()
             && self.orbits.is_empty()
+            && self.orders.is_empty()
     }
 
     /// The edits that stand for the game's writes to components, in the order of the bodies.
@@ -192,6 +197,21 @@ impl Bridge<'_, '_> {
         }
         placed.sort_by_key(|&(id, ..)| id);
         placed
+    }
+
+    /// Takes the components that fit out a body off their entities, and returns their edits.
+    fn orders(&mut self) -> Vec<Edit<BodyRef>> {
+        let mut edits = Vec::new();
+        for (entity, orders) in &self.orders {
+            self.commands.entity(entity).try_remove::<outfit::Orders>();
+            if let Some(id) = self.gravity.bindings.id(entity) {
+                edits.extend(
+                    outfit::edits(id.into(), orders).map(|(rank, edit)| ((rank, id), edit)),
+                );
+            }
+        }
+        edits.sort_by_key(|&(key, _)| key);
+        edits.into_iter().map(|(_, edit)| edit).collect()
     }
 
     fn spec(&mut self, entity: Entity) -> Result<BodySpec<BodyRef>, EditError> {

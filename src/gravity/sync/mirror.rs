@@ -13,15 +13,15 @@ use crate::units::WorldTime;
 
 impl Mirrored {
     fn of(body: ViewedBody) -> Self {
-        let state = body.absolute().value();
+        let (state, axes) = (body.absolute().value(), body.axes());
         Self {
             body: Body::new(body.properties.motion(), body.mass()),
             // A game that adds to the position in each frame must find its last write there.
             position: body.properties.goal().map_or(state.position, |goal| goal.1),
             velocity: state.velocity,
             radius: body.properties.radius,
-            orientation: body.axes().orientation,
-            spin: body.spin(),
+            orientation: axes.orientation,
+            spin: axes.spin,
         }
     }
 

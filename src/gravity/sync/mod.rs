@@ -97,12 +97,17 @@ fn run(In(occasion): In<Occasion>, mut bridge: Bridge) -> Option<(Hook, Stamp)> 
             only_time_passed = false;
             bridge.report(trouble);
         }
+        // A stage has its entity before the event that names it is sent.
+        if bridge.gravity.engine.reports.events.iter().any(|event| event.kind == EventKind::Staging)
+        {
+            bridge.provide_new_entities();
+        }
         let may_roll_back = bridge.clock.driver() == Driver::Game;
         let OrbitalGravity { engine, bindings, rollbacks, .. } = &mut *bridge.gravity;
         let StepHooks { kinds, heard, .. } = &mut *bridge.hooks;
         let mut merged = Vec::new();
         bridge.events.write_batch(engine.reports.events.drain(..).map(|event| {
-            only_time_passed &= !event.kind.is_collision();
+            only_time_passed &= !event.kind.is_upheaval();
             merged.extend((event.kind == EventKind::Merge).then_some(event.body.0));
             heard.extend(kinds.contains(&event.kind).then(|| event.clone()));
             let repeat = may_roll_back && rollbacks.is_repeat(tick, &event);

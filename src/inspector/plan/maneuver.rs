@@ -18,7 +18,8 @@ pub(super) fn impulse(at: WorldTime) -> Maneuver {
 }
 
 pub(super) fn starting(mut maneuver: Maneuver, time: WorldTime) -> Maneuver {
-    let (Maneuver::Impulse { at, .. } | Maneuver::Burn { at, .. }) = &mut maneuver;
+    let (Maneuver::Impulse { at, .. } | Maneuver::Burn { at, .. } | Maneuver::Fire { at, .. }) =
+        &mut maneuver;
     *at = time;
     maneuver
 }
@@ -29,9 +30,20 @@ pub(super) fn first_time(sky: &InspectedSky) -> WorldTime {
     last.unwrap_or(sky.gravity.time()) + WorldTime::from_secs(sky.period() / 4.0)
 }
 
-/// A burn that adds about a twentieth to the speed, in a fiftieth of an orbit.
+/// A burn that adds about a twentieth to the speed, in a fiftieth of an orbit. A vessel fires
+/// its own engines.
 pub(super) fn first_burn(sky: &InspectedSky) -> Maneuver {
     let seconds = sky.period() / 50.0;
+    if let Some(stage) =
+        sky.body().and_then(|body| body.stages().into_iter().find(|it| it.thrust > 0.0))
+    {
+        let seconds = (stage.mass * speed(sky) / 20.0 / stage.thrust).min(seconds);
+        return Maneuver::fire(
+            first_time(sky),
+            WorldTime::from_secs(seconds),
+            Aim::Orbital(DVec3::X),
+        );
+    }
     let force = sky.body().map_or(0.0, |body| body.mass()) * speed(sky) / 20.0 / seconds;
     let thrust = Thrust::new(force, FIRST_ISP, Aim::Orbital(DVec3::X));
     Maneuver::Burn { at: first_time(sky), duration: WorldTime::from_secs(seconds), thrust }
@@ -51,8 +63,10 @@ pub(super) fn summary(maneuver: Maneuver, now: WorldTime, form: &Form) -> String
             let size = form.text(Quantity::Speed, dv.components().length());
             format!("Impulse of {size} in {}", until(at))
         }
-        Maneuver::Burn { at, .. } if at <= now => format!("Burn, {} left", until(maneuver.end())),
-        Maneuver::Burn { at, duration, .. } => {
+        Maneuver::Burn { at, .. } | Maneuver::Fire { at, .. } if at <= now => {
+            format!("Burn, {} left", until(maneuver.end()))
+        }
+        Maneuver::Burn { at, duration, .. } | Maneuver::Fire { at, duration, .. } => {
             format!("Burn of {} in {}", readable::time(duration.as_secs()), until(at))
         }
     }
@@ -75,10 +89,19 @@ pub(super) fn rows(
         if let Maneuver::Burn { duration, thrust, .. } = &mut new {
             engine(ui, form, duration, thrust);
         }
+        if let Maneuver::Fire { duration, throttle, .. } = &mut new {
+            length(ui, form, duration);
+            let field = form.field("Throttle", Quantity::Number, *throttle).linear(field::STEP);
+            *throttle =
+                form.row(ui, field, "From 0 to 1.").map_or(*throttle, |it| it.clamp(0.0, 1.0));
+        }
     });
     match &mut new {
         Maneuver::Impulse { dv, .. } => {
             *dv = aim(ui, form, *dv, Quantity::Speed, IMPULSE_STEP * speed(sky));
+        }
+        Maneuver::Fire { direction, .. } => {
+            *direction = aim(ui, form, *direction, Quantity::Number, field::STEP)
         }
         Maneuver::Burn { thrust, .. } => {
             let direction = aim(ui, form, thrust.direction(), Quantity::Number, field::STEP);
@@ -88,10 +111,14 @@ pub(super) fn rows(
     (new != old).then_some(new)
 }
 
-fn engine(ui: &mut Ui, form: &mut Form, duration: &mut WorldTime, thrust: &mut Thrust) {
+fn length(ui: &mut Ui, form: &mut Form, duration: &mut WorldTime) {
     let help = "How long the engine runs, unless the fuel ends first.";
     let seconds = form.size(ui, "Duration", Quantity::Time, duration.as_secs(), help);
     *duration = seconds.map_or(*duration, WorldTime::from_secs);
+}
+
+fn engine(ui: &mut Ui, form: &mut Form, duration: &mut WorldTime, thrust: &mut Thrust) {
+    length(ui, form, duration);
     let force = form.size(ui, "Thrust", Quantity::Force, thrust.force(), "Such as 500 N or 2 kN.");
     let help = "The specific impulse in seconds: the higher, the less fuel it burns.";
     let isp = form.size(ui, "Isp", Quantity::Number, thrust.isp(), help);

@@ -80,6 +80,7 @@ impl Outlook {
         }
         match path.ending() {
             Ending::Impact => form::warning(ui, "The path ends in an impact."),
+            Ending::Landing => _ = ui.label("The path ends in a landing."),
             Ending::Limit => _ = ui.label("The path is cut short, to save work."),
             _ => {}
         }

@@ -5,7 +5,7 @@
 
 use std::sync::Arc;
 
-use bevy::prelude::*;
+use bevy::{math::DVec3, prelude::*};
 
 use super::state_type::{Insertion, StateType};
 use crate::encoding::Encoding;
@@ -19,7 +19,7 @@ use crate::units::WorldTime;
 pub(super) const EVENTS: &str = "orrery.events";
 
 /// The order of these fields is the file format.
-type StoredEvent = (WorldTime, EventKind, NamedBody, Option<NamedBody>, StateVector);
+type StoredEvent = (WorldTime, EventKind, NamedBody, Option<NamedBody>, StateVector, DVec3);
 type NamedBody = (BodyId, Arc<str>);
 
 pub(super) struct UnreadEvents;
@@ -35,7 +35,9 @@ impl StateType for UnreadEvents {
         _: &[(Key, Entity)],
         _: Encoding,
     ) -> Result<Vec<Row>, ReplayError> {
-        let store = |event: Event| (event.time, event.kind, event.body, event.other, event.state);
+        let store = |event: Event| {
+            (event.time, event.kind, event.body, event.other, event.state, event.spin)
+        };
         let events: Vec<StoredEvent> = unread::events(world).cloned().map(store).collect();
         if events.is_empty() {
             return Ok(Vec::new());
@@ -53,7 +55,8 @@ impl StateType for UnreadEvents {
             Some(row) => postcard::from_bytes(&row.bytes).map_err(ReplayError::damaged)?,
             None => Vec::new(),
         };
-        let load = |(time, kind, body, other, state)| Event { time, kind, body, other, state };
+        let load =
+            |(time, kind, body, other, state, spin)| Event { time, kind, body, other, state, spin };
         let events: Vec<_> = stored.into_iter().map(load).collect();
         Ok(Box::new(move |world, _| unread::set_events(world, events)))
     }

@@ -2,10 +2,11 @@
 
 use std::collections::BTreeMap;
 
+use super::ground::{self, Terrains};
 use super::limits::LONGEST_RAILS;
 use super::node::{Fields, Node, Read};
 use super::placement::{self, Spawned};
-use super::{body, flight, forces};
+use super::{body, flight, forces, ship, vessel};
 use crate::engine::{BodyId, Edit, Engine, Motion};
 use crate::scenario::error::advice;
 use crate::scenario::looks::Looks;
@@ -31,11 +32,16 @@ impl<'a> ListedBody<'a> {
     }
 }
 
-/// What the engine does not hold: each body's looks, and the game's own forces that it names.
-type Extras<'a> = (Vec<Looks>, Vec<(BodyId, Node<'a>)>);
+/// What the engine does not hold: each body's looks, the game's own forces that it names, and
+/// whether a terrain has been put off.
+type Extras<'a> = (Vec<Looks>, Vec<(BodyId, Node<'a>)>, bool);
 
 /// Adds the bodies to an empty engine, with ids in the order of the list.
-pub(super) fn add<'a>(nodes: Vec<Node<'a>>, engine: &mut Engine) -> Read<'a, Extras<'a>> {
+pub(super) fn add<'a>(
+    nodes: Vec<Node<'a>>,
+    terrains: Terrains,
+    engine: &mut Engine,
+) -> Read<'a, Extras<'a>> {
     let bodies = nodes.into_iter().map(ListedBody::new).collect::<Read<Vec<_>>>()?;
     let units = engine.view().units();
     let mut looks = Vec::with_capacity(bodies.len());
@@ -54,6 +60,15 @@ pub(super) fn add<'a>(nodes: Vec<Node<'a>>, engine: &mut Engine) -> Read<'a, Ext
     let order = parents_first(&bodies, &parents)?;
     let id = |index: usize| BodyId(index as u64);
     check_rails(&bodies, &parents, &order)?;
+    let mut is_put_off = false;
+    engine.in_bulk(|engine| {
+        bodies.iter().enumerate().try_for_each(|(index, listed)| {
+            listed.read(|fields| {
+                is_put_off |= ground::add(fields, id(index), terrains, engine)?;
+                vessel::add(fields, id(index), engine)
+            })
+        })
+    })?;
     for stage in [placement::place, placement::lay_rails] {
         engine.in_bulk(|engine| {
             order.iter().try_for_each(|&index| {
@@ -69,13 +84,17 @@ pub(super) fn add<'a>(nodes: Vec<Node<'a>>, engine: &mut Engine) -> Read<'a, Ext
             listed.read(|fields| {
                 placement::ask_for_system(fields, id(index), engine)?;
                 forces::add(fields, id(index), engine)?;
+                ship::add(fields, id(index), |name| names.find(name, listed).map(id), engine)?;
                 named.extend(forces::named(fields)?.into_iter().map(|force| (id(index), force)));
                 flight::watch(fields, id(index), |name| names.find(name, listed).map(id), engine)?;
                 flight::plan(fields, id(index), engine)
             })
         })
     })?;
-    Ok((looks, named))
+    for (index, listed) in bodies.iter().enumerate() {
+        listed.read(|fields| ship::throttle(fields, id(index), engine))?;
+    }
+    Ok((looks, named, is_put_off))
 }
 
 /// Refuses too long a chain of bodies on rails. `order` has parents first.

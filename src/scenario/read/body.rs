@@ -1,5 +1,5 @@
 //! The fields of one body. A new one goes in [`FIELDS`], and is read where it belongs:
-//! below, or in `placement`, `forces` or `flight`.
+//! below, or in `placement`, `forces`, `flight`, `ground`, `vessel` or `ship`.
 
 use core::f64::consts::TAU;
 
@@ -37,7 +37,25 @@ pub(super) const FIELDS: &[&str] = &[
     "watches",
     "mute_apsides",
     "system",
+    "feels",
+    "site",
+    "stages",
+    "parts",
+    "stage_on_command",
+    "throttle",
+    "inertia",
+    "torque",
+    "spin",
+    "hold",
+    "joined",
+    "landing_speed",
+    "collisions",
+    "flattening",
+    "terrain",
 ];
+
+/// A body with any of these is a craft, even if it has a mass.
+const CRAFT_FIELDS: &[&str] = &["feels", "site", "stages", "parts", "hold", "landing_speed"];
 const MOTIONS: &[(&str, Motion)] = &[
     ("Massive", Motion::Massive),
     ("Craft", Motion::Craft),
@@ -70,6 +88,7 @@ pub(super) fn motion<'a>(fields: &Fields<'a>) -> Read<'a, Option<Motion>> {
 
 /// `Massive` or `Craft`: what a body is spawned as, before it gets its place and its own motion.
 fn free_motion<'a>(fields: &Fields<'a>, has_mass: bool) -> Read<'a, Motion> {
+    let of_craft = CRAFT_FIELDS.iter().find_map(|field| fields.get(field));
     let attracts = match (motion(fields)?, fields.get("attracts")) {
         (None | Some(Motion::Massive | Motion::Craft | Motion::Sgp4), Some(node)) => {
             let advice = "it is for Rails, Fixed, Kinematic and Attached; \
@@ -79,8 +98,11 @@ fn free_motion<'a>(fields: &Fields<'a>, has_mass: bool) -> Read<'a, Motion> {
         (_, Some(node)) => node.flag()?,
         (Some(Motion::Massive), None) => true,
         (Some(Motion::Craft | Motion::Attached), None) => false,
-        (_, None) => has_mass && fields.get("sgp4").is_none(),
+        (_, None) => has_mass && fields.get("sgp4").is_none() && of_craft.is_none(),
     };
+    if let Some(node) = of_craft.filter(|_| attracts) {
+        return Err(node.bad("only a craft has one, and this body attracts; write `motion: Craft`"));
+    }
     Ok(if attracts { Motion::Massive } else { Motion::Craft })
 }
 
@@ -102,8 +124,9 @@ fn attitude<'a>(fields: &Fields<'a>, units: Units) -> Read<'a, (DQuat, DVec3)> {
     let spin = match fields.quantity("rotation_period", Quantity::Time, units)? {
         Some(0.0) => return Err(fields.at("rotation_period").bad("for no spin, leave it out")),
         Some(period) => pole * (TAU / period),
-        None => DVec3::ZERO,
+        None => fields.vector("spin", Quantity::Number, units)?.unwrap_or_default(),
     };
+    fields.either("rotation_period", "spin")?;
     Ok((orientation, spin))
 }
 
@@ -131,7 +154,7 @@ pub(super) fn refusal<'a>(fields: &Fields<'a>, error: &EditError) -> Fault<'a> {
     let suspects: &[&str] = match *error {
         EditError::OutOfRange { what: "GM", .. } => &["gm"],
         EditError::OutOfRange { what: "mass", .. } => &["mass", "motion"],
-        EditError::OutOfRange { what: "spin", .. } => &["rotation_period"],
+        EditError::OutOfRange { what: "spin", .. } => &["rotation_period", "spin"],
         EditError::OutOfRange { what, .. } => &[what, "orbit"],
         EditError::Orbit(_) => &["orbit"],
         _ => &[],

@@ -13,6 +13,7 @@ use crate::units::{Quantity, Units};
 enum Step {
     Impulse,
     Burn,
+    Fire,
 }
 
 /// Gives a body its plan. What is due at time zero happens here, so every body must have its place.
@@ -50,10 +51,20 @@ pub(super) fn plan<'a>(fields: &Fields<'a>, id: BodyId, engine: &mut Engine) -> 
 }
 
 fn maneuver(node: Node<'_>, units: Units) -> Read<'_, Maneuver> {
-    match node.choose(&[("Impulse", Step::Impulse), ("Burn", Step::Burn)])? {
+    match node.choose(&[("Impulse", Step::Impulse), ("Burn", Step::Burn), ("Fire", Step::Fire)])? {
         (Step::Impulse, brackets) => {
             let [at, dv] = brackets.arguments(["at", "dv"])?;
             Ok(Maneuver::Impulse { at: at.time()?, dv: aim(dv, Quantity::Speed, units)? })
+        }
+        (Step::Fire, brackets) => {
+            let ([at, duration, direction], [throttle]) =
+                brackets.arguments_and(["at", "duration", "direction"], ["throttle"])?;
+            let firing = Maneuver::fire(
+                at.time()?,
+                duration.time()?,
+                aim(direction, Quantity::Number, units)?,
+            );
+            Ok(firing.throttled(throttle.map(Node::number).transpose()?.unwrap_or(1.0)))
         }
         (Step::Burn, brackets) => {
             let [at, duration, force, isp, direction] =
@@ -89,13 +100,20 @@ pub(super) fn watch<'a>(
         node.apply(engine, &Edit::MuteApsides(id, node.flag()?))?;
     }
     for node in fields.list("watches")? {
-        let kinds = [("Approach", Watch::Approach(id)), ("Altitude", Watch::Altitude(0.0))];
+        let kinds = [
+            ("Approach", Watch::Approach(id)),
+            ("Altitude", Watch::Altitude(0.0)),
+            ("Air", Watch::Air),
+            ("Shadow", Watch::Shadow(id)),
+        ];
         let watch = match node.choose(&kinds)? {
-            (Watch::Approach(_), brackets) => {
+            (Watch::Air, _) => node.word(&kinds)?,
+            (kind @ (Watch::Approach(_) | Watch::Shadow(_)), brackets) => {
                 let [target] = brackets.arguments(["target"])?;
                 let name = target.string()?;
                 let unknown = |advice| target.fault(format!("watches {}; {advice}", quoted(&name)));
-                Watch::Approach(find(&name).map_err(unknown)?)
+                let target = find(&name).map_err(unknown)?;
+                kind.named_by(|_| target)
             }
             (Watch::Altitude(_), brackets) => {
                 let [height] = brackets.arguments(["height"])?;

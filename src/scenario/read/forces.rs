@@ -5,7 +5,9 @@ use std::sync::Arc;
 
 use super::body;
 use super::node::{Fields, Node, Read};
-use crate::engine::{Atmosphere, BodyId, Edit, EditError, Engine, ForceLibrary, Oblateness};
+use crate::engine::{
+    AirProfile, Atmosphere, BodyId, Edit, EditError, Engine, ForceLibrary, Oblateness,
+};
 use crate::scenario::error::{Fault, ScenarioError, advice, span};
 use crate::units::Quantity;
 
@@ -29,7 +31,8 @@ pub(super) fn add<'a>(fields: &Fields<'a>, id: BodyId, engine: &mut Engine) -> R
         }
     }
     if let Some(node) = fields.get("atmosphere") {
-        let [density, height] = node.arguments(["density", "scale_height"])?;
+        let ([density, height], [top, densities]) =
+            node.arguments_and(["density", "scale_height"], ["top", "densities"])?;
         let air = Atmosphere::new(
             density.quantity(Quantity::Density, units)?,
             height.quantity(Quantity::Length, units)?,
@@ -38,6 +41,19 @@ pub(super) fn add<'a>(fields: &Fields<'a>, id: BodyId, engine: &mut Engine) -> R
             return Err(node.bad(NO_PULL));
         }
         node.apply(engine, &Edit::SetAtmosphere(id, Some(air)))?;
+        if let Some(node) = densities.or(top) {
+            let top = top.map(|node| node.quantity(Quantity::Length, units)).transpose()?;
+            let layers = densities.map_or(Ok(Vec::new()), Node::items)?.into_iter().map(|node| {
+                let [height, density] = node.arguments(["height", "density"])?;
+                Ok((
+                    height.quantity(Quantity::Length, units)?,
+                    density.quantity(Quantity::Density, units)?,
+                ))
+            });
+            let profile =
+                AirProfile::new().with_top(top).with_densities(layers.collect::<Read<Vec<_>>>()?);
+            node.apply(engine, &Edit::SetAirProfile(id, Box::new(profile)))?;
+        }
     }
     if let Some(node) = fields.get("drag_area") {
         let area = node.quantity(Quantity::Area, units)?;

@@ -5,20 +5,24 @@ mod bodies;
 mod body;
 mod flight;
 mod forces;
+mod ground;
 pub(crate) mod limits;
 mod node;
 mod placement;
+mod ship;
 mod swarm;
 mod syntax;
+mod vessel;
 
 use std::sync::Arc;
 
 use self::forces::NamedForces;
+use self::ground::Terrains;
 use self::node::{Node, Read};
-pub(crate) use self::{node::Fields, placement::ORBIT_FIELDS};
+pub(crate) use self::{node::Fields, placement::ORBIT_FIELDS, ship::NAMED_HOLDS};
 use super::{error::ScenarioError, looks::Looks, record::Value};
 use crate::clock::TimeScale;
-use crate::engine::{CollisionRule, Edit, Engine, Integrator};
+use crate::engine::{Edit, Engine, ForceLibrary, Integrator};
 use crate::units::{Quantity, Units, WorldScale, WorldTime};
 
 const VERSION: f64 = 1.0;
@@ -42,12 +46,6 @@ const UNITS: &[(&str, Units)] = &[
     ("Au", Units::Au),
     ("Dimensionless", Units::Dimensionless),
 ];
-const COLLISIONS: &[(&str, CollisionRule)] = &[
-    ("Ignore", CollisionRule::Ignore),
-    ("Report", CollisionRule::Report),
-    ("Merge", CollisionRule::Merge),
-    ("Bounce", CollisionRule::Bounce(0.0)),
-];
 const INTEGRATORS: &[(&str, Integrator)] = &[
     ("Auto", Integrator::Auto),
     ("Gauss", Integrator::Gauss),
@@ -65,6 +63,9 @@ pub(crate) struct Contents {
     /// In the order of the bodies.
     pub looks: Arc<[Looks]>,
     pub forces: NamedForces,
+    /// The text, if it names a terrain that only its game has. Craft stand on that, so a game
+    /// reads it all again.
+    pub unfinished: Option<Arc<str>>,
 }
 
 impl Contents {
@@ -74,17 +75,37 @@ impl Contents {
             let message = "the scenario is empty; the least it takes is (bodies: [])";
             return Err(ScenarioError::after("", None, message.into()));
         }
-        read(text, &Fields::of_file(text)?).map_err(|fault| fault.locate(text))
+        read(text, &Fields::of_file(text)?, None).map_err(|fault| fault.locate(text))
+    }
+
+    /// The engine at time zero in a game with these forces and terrains.
+    pub fn engine_for(&self, library: &ForceLibrary) -> Result<Engine, ScenarioError> {
+        let mut engine = Engine::clone(&self.engine);
+        if let Some(text) = &self.unfinished {
+            let whole = read(text, &Fields::of_file(text)?, Some(library))
+                .map_err(|fault| fault.locate(text))?;
+            engine = Arc::unwrap_or_clone(whole.engine);
+            // The one setting that a scenario can be given after it is read.
+            engine.apply(&Edit::SetRelativity(self.engine.view().relativity())).ok();
+        }
+        self.forces.apply(library, &mut engine)?;
+        Ok(engine)
     }
 
     /// Builds a scenario from typed values, which must not include a game's own `forces`.
     pub fn from_value(file: &Value) -> Result<Self, ScenarioError> {
         let fields = Node::of_value(file, "scenario").fields();
-        fields.and_then(|fields| read("", &fields)).map_err(|fault| fault.locate("").nowhere())
+        fields
+            .and_then(|fields| read("", &fields, None))
+            .map_err(|fault| fault.locate("").nowhere())
     }
 }
 
-fn read<'a>(text: &'a str, fields: &Fields<'a>) -> Read<'a, Contents> {
+fn read<'a>(
+    text: &'a str,
+    fields: &Fields<'a>,
+    library: Option<&ForceLibrary>,
+) -> Read<'a, Contents> {
     // A later version may have fields that this one would call unknown.
     if let Some(node) = fields.get("version")
         && node.number()? != VERSION
@@ -97,6 +118,7 @@ fn read<'a>(text: &'a str, fields: &Fields<'a>) -> Read<'a, Contents> {
     let time_scale = fields.get("time_scale").map(time_scale).transpose()?.unwrap_or_default();
 
     let mut engine = Engine::new(units);
+    engine.library = library.cloned().unwrap_or_default();
     if let Some(node) = fields.get("epoch") {
         node.apply(&mut engine, &Edit::SetEpoch(Some(node.date()?)))?;
     }
@@ -107,7 +129,7 @@ fn read<'a>(text: &'a str, fields: &Fields<'a>) -> Read<'a, Contents> {
         node.apply(&mut engine, &Edit::SetRelativity(node.flag()?))?;
     }
     if let Some(node) = fields.get("collisions") {
-        node.apply(&mut engine, &Edit::SetCollisions(collisions(node)?))?;
+        node.apply(&mut engine, &Edit::SetCollisions(ship::collisions(node)?))?;
     }
     if let Some(node) = fields.get("integrator") {
         node.apply(&mut engine, &Edit::SetIntegrator(integrator(node)?))?;
@@ -116,10 +138,18 @@ fn read<'a>(text: &'a str, fields: &Fields<'a>) -> Read<'a, Contents> {
         node.apply(&mut engine, &Edit::SetSoftening(node.quantity(Quantity::Length, units)?))?;
     }
     fields.require("bodies")?;
-    let (looks, forces) = bodies::add(fields.list("bodies")?, &mut engine)?;
+    let terrains = if library.is_some() { Terrains::Known } else { Terrains::PutOff };
+    let (looks, forces, is_put_off) = bodies::add(fields.list("bodies")?, terrains, &mut engine)?;
     swarm::add(fields.list("swarms")?, &mut engine)?;
     let forces = NamedForces::new(text, &forces);
-    Ok(Contents { name, time_scale, engine: Arc::new(engine), looks: looks.into(), forces })
+    Ok(Contents {
+        name,
+        time_scale,
+        engine: Arc::new(engine),
+        looks: looks.into(),
+        forces,
+        unfinished: is_put_off.then(|| text.into()),
+    })
 }
 
 /// Unlike other bare words, units may be in any letter case: people write `SI`, `km` and `AU`.
@@ -132,16 +162,6 @@ fn scale(node: Node<'_>, units: Units) -> Read<'_, WorldScale> {
     let [length, mass] = node.arguments(["length", "mass"])?;
     let length = length.quantity(Quantity::Length, units)?;
     Ok(WorldScale::new(length, mass.quantity(Quantity::Mass, units)?))
-}
-
-fn collisions(node: Node<'_>) -> Read<'_, CollisionRule> {
-    match node.choose(COLLISIONS)? {
-        (CollisionRule::Bounce(_), brackets) => {
-            let [restitution] = brackets.arguments(["restitution"])?;
-            Ok(CollisionRule::Bounce(restitution.number()?))
-        }
-        _ => node.word(COLLISIONS),
-    }
 }
 
 fn integrator(node: Node<'_>) -> Read<'_, Integrator> {

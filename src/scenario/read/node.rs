@@ -173,17 +173,29 @@ impl<'a> Node<'a> {
 
     /// The values of `(a: 1, b: 2)` or of `(1, 2)`, all of which are required.
     pub fn arguments<const N: usize>(self, names: [&str; N]) -> Read<'a, [Self; N]> {
-        if let Some(values) = self.tuple() {
-            return Ok(values);
+        Ok(self.arguments_and(names, [])?.0)
+    }
+
+    /// As [`Self::arguments`], with more that may be left out.
+    pub fn arguments_and<const N: usize, const M: usize>(
+        self,
+        required: [&str; N],
+        optional: [&str; M],
+    ) -> Read<'a, ([Self; N], [Option<Self>; M])> {
+        if let Some(values) = self.list().filter(|values| (N..=N + M).contains(&values.len())) {
+            return Ok((
+                core::array::from_fn(|at| values[at]),
+                core::array::from_fn(|at| values.get(N + at).copied()),
+            ));
         }
-        let form = || self.expected(format!("({}: …)", names.join(": …, ")));
+        let form = || self.expected(format!("({}: …)", required.join(": …, ")));
         let fields = self.fields().map_err(|_| form())?;
-        fields.allow(&names)?;
+        fields.allow(&[&required[..], &optional[..]].concat())?;
         let mut values = [self; N];
-        for (value, name) in values.iter_mut().zip(names) {
+        for (value, name) in values.iter_mut().zip(required) {
             *value = fields.require(name)?;
         }
-        Ok(values)
+        Ok((values, optional.map(|name| fields.get(name))))
     }
 
     /// The name in `World(60)`, and the brackets after it, which are empty in `Km`.

@@ -4,8 +4,8 @@ use core::f64::consts::TAU;
 
 use bevy::math::DVec3;
 
-use super::body;
 use super::node::{Fields, Node, Read};
+use super::{body, ground};
 use crate::engine::{BodyId, Edit, Engine, Motion, Placement, RailsPace, SystemKind};
 use crate::orbit::{ElementSet, Elements, StateVector};
 use crate::units::{Quantity, Units};
@@ -27,7 +27,18 @@ pub(super) struct Spawned<'f, 'a> {
 pub(super) fn place<'a>(spawned: Spawned<'_, 'a>, engine: &mut Engine) -> Read<'a, ()> {
     let Spawned { fields, id, parent } = spawned;
     let motion = body::motion(fields)?;
-    if motion == Some(Motion::Sgp4) || fields.get("sgp4").is_some() {
+    if let Some(node) = fields.get("joined").filter(|_| motion != Some(Motion::Attached)) {
+        return Err(node.bad("it is for a craft with `motion: Attached`"));
+    } else if fields.get("site").is_some() {
+        return match motion {
+            None | Some(Motion::Craft | Motion::Attached) => {
+                ground::stand(fields, id, parent, engine)
+            }
+            _ => Err(fields
+                .at("motion")
+                .bad("a craft with a `site` stands on its parent; leave it out")),
+        };
+    } else if motion == Some(Motion::Sgp4) || fields.get("sgp4").is_some() {
         return follow_sgp4(spawned, engine);
     }
     let mut placement = placement(fields, parent, engine.view().units())?;
@@ -154,7 +165,7 @@ fn element_set(node: Node<'_>) -> Read<'_, ElementSet> {
 
 fn attach<'a>(spawned: Spawned<'_, 'a>, at: Placement, engine: &mut Engine) -> Read<'a, ()> {
     let Spawned { fields, id, .. } = spawned;
-    let own_motion = ["velocity", "orbit", "rotation_period"];
+    let own_motion = ["velocity", "orbit", "rotation_period", "spin"];
     if let Some(node) = own_motion.iter().find_map(|field| fields.get(field)) {
         return Err(node.bad("an Attached body moves and turns with its parent; leave it out"));
     }
@@ -166,9 +177,19 @@ fn attach<'a>(spawned: Spawned<'_, 'a>, at: Placement, engine: &mut Engine) -> R
     let rider = engine.view().body(parent).filter(|parent| parent.properties.is_rider());
     let carrier = rider.and_then(|rider| rider.centre()).unwrap_or(parent);
     let position = engine.view().relative(parent, carrier).unwrap_or_default().position + position;
-    let place =
-        Edit::Place(id, Placement::Relative(carrier, StateVector::new(position, DVec3::ZERO)));
+    let is_joined = fields.get("joined").map(Node::flag).transpose()?.unwrap_or(false);
+    // With a rigid joint it is put in step with the carrier's spin, so that this stays too.
+    let spin =
+        engine.view().body(carrier).filter(|_| is_joined).map_or(DVec3::ZERO, |it| it.spin());
+    let place = Edit::Place(
+        id,
+        Placement::Relative(carrier, StateVector::new(position, spin.cross(position))),
+    );
     engine.apply(&place).map_err(|error| body::refusal(fields, &error))?;
+    if is_joined {
+        fields.at("joined").apply(engine, &Edit::SetSpin(id, spin))?;
+        return fields.at("joined").apply(engine, &Edit::Join(id, parent));
+    }
     fields.at("parent").apply(engine, &Edit::Attach(id, parent))
 }
 

@@ -11,8 +11,8 @@ use crate::scenario::{Record, Value};
 /// Axes that differ by less than this many radians are the same but for rounding.
 const ALIGNED: f64 = 1e-9;
 
-/// Writes the pole, the period and the meridian. If the body's +Z, its spin and its bulge have
-/// different axes, the pole is the bulge's, or else the spin's, because those two change paths.
+/// Writes the pole, the period and the meridian. If the body's +Z and its bulge have different axes,
+/// the pole is the bulge's, because that changes paths.
 pub(super) fn put(
     record: &mut Record,
     writer: &mut Writer,
@@ -23,6 +23,10 @@ pub(super) fn put(
     let spin = if body.properties.is_rider() { DVec3::ZERO } else { body.spin() };
     let aligned = |one: DVec3, other: DVec3| one.cross(other).length() < ALIGNED;
     let (own, axis) = ((orientation * DVec3::Z).normalize(), spin.try_normalize());
+    // A spin about another axis than its own +Z has a field of its own.
+    let is_askew = bulge.is_none() && axis.is_some_and(|axis| !aligned(axis, own));
+    record.put_if(is_askew, "spin", Value::vector(spin));
+    let axis = axis.filter(|_| !is_askew);
     let pole = match bulge.and_then(DVec3::try_normalize).or(axis) {
         Some(pole) if !aligned(pole, own) => {
             writer.caveat("it is turned so that its +Z lies on its axis of spin or bulge");

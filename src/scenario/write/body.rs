@@ -3,7 +3,7 @@
 use bevy::math::DVec3;
 
 use super::writer::{Writer, color};
-use super::{attitude, flight};
+use super::{attitude, flight, ship};
 use crate::engine::{BodyMass, Motion, Properties, ViewedBody};
 use crate::orbit::{Conic, ElementSet};
 use crate::scenario::{Looks, Record, Value};
@@ -18,21 +18,34 @@ pub(super) fn record(writer: &mut Writer, body: ViewedBody, looks: Option<&Looks
         writer.caveat("the name is new, in place of none or of one that was taken");
     }
 
-    let mass = properties.mass_at(writer.engine.now(), units);
+    let mass = properties.payload_at(writer.engine.now(), units);
     let has_mass = mass.mass(units) > 0.0;
     match mass {
         BodyMass::Mass(mass) => record.put_if(has_mass, "mass", Value::Number(mass)),
         BodyMass::Gm(gm) => record.put_if(has_mass, "gm", writer.with_lengths(gm, 3)),
     }
-    motion(&mut record, properties, has_mass);
+    let site = ship::site(writer, body);
+    let has_site = site.is_some();
+    if !has_site {
+        motion(&mut record, properties, has_mass);
+    }
     record.put_if(properties.radius != 0.0, "radius", writer.length(properties.radius));
-    place(&mut record, writer, body);
+    if has_site {
+        record.put("parent", body.holder().and_then(|id| writer.name(id)).map(Value::text));
+        record.put("site", site);
+    } else {
+        place(&mut record, writer, body);
+    }
     if properties.goal().is_some() {
         writer.caveat("it keeps its velocity, and does not stop at the end of its glide");
     }
 
     let bulge = forces(&mut record, writer, properties);
-    attitude::put(&mut record, writer, body, bulge);
+    if !has_site {
+        attitude::put(&mut record, writer, body, bulge);
+    }
+    ship::put_ground(&mut record, writer, properties);
+    ship::put(&mut record, writer, properties, has_site);
     if let Some(srgb) = looks.filter(|&looks| *looks != Looks::default()).map(Looks::srgb) {
         if !srgb.iter().all(|part| (0.0..=1.0).contains(part)) {
             writer.caveat("its colour is held between 0 and 1");
@@ -70,7 +83,8 @@ fn place(record: &mut Record, writer: &Writer, body: ViewedBody) {
     if let Some(set) = body.properties.element_set() {
         return record.put("sgp4", element_set(&set));
     }
-    if let Some(conic) = body.properties.own_gm().and_then(|_| engine.view().conic(id, parent?)) {
+    let own_gm = body.properties.own_gm().filter(|_| !body.properties.is_patched());
+    if let Some(conic) = own_gm.and_then(|_| engine.view().conic(id, parent?)) {
         return record.put("orbit", own_orbit(writer, conic));
     }
     let state = relative.map_or_else(|| body.absolute().value(), |(_, state)| state);
@@ -122,8 +136,21 @@ fn forces(record: &mut Record, writer: &mut Writer, properties: &Properties) -> 
         Some(air) if properties.attracts => {
             let density = writer.with_lengths(air.density(0.0), -3);
             let height = writer.length(air.scale_height());
-            let air = Value::inline([("density", density), ("scale_height", height)]);
-            record.put("atmosphere", air);
+            let (mut fields, profile) = (Record::default(), &properties.surface.air);
+            fields.put("density", density);
+            fields.put("scale_height", height);
+            fields.put("top", profile.top().map(|top| writer.length(top)));
+            let layer = |&(height, density)| {
+                Value::Tuple(vec![writer.length(height), writer.with_lengths(density, -3)])
+                    .to_string()
+            };
+            let layers = Vec::from_iter(profile.densities().iter().map(layer));
+            fields.put_if(
+                !layers.is_empty(),
+                "densities",
+                Value::Ron(format!("[{}]", layers.join(", "))),
+            );
+            record.put("atmosphere", Value::Inline(fields));
         }
         Some(_) => writer.caveat("its air is left out, since it does not attract"),
         None => {}

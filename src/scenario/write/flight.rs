@@ -13,7 +13,7 @@ const NO_FUEL_ISP: f64 = 1e300;
 /// Writes the plan with its times counted from the present, and what is left of a running burn.
 pub(super) fn put_plan(record: &mut Record, writer: &mut Writer, properties: &Properties) {
     let (controls, units) = (&properties.controls, writer.engine.view().units());
-    let mass = properties.mass_at(writer.engine.now(), units).mass(units);
+    let mass = properties.payload_at(writer.engine.now(), units).mass(units);
     let mut by_default = controls.clone();
     by_default.follow_mass(mass);
     if controls.dry_mass_given || by_default.dry_mass != controls.dry_mass {
@@ -33,6 +33,9 @@ pub(super) fn put_plan(record: &mut Record, writer: &mut Writer, properties: &Pr
     let can_fly = |maneuver: &&Maneuver| match maneuver {
         Maneuver::Impulse { .. } => properties.motion() != Motion::Fixed,
         Maneuver::Burn { .. } => has_engine,
+        Maneuver::Fire { .. } => {
+            properties.has_engine() && properties.ship.vessel.has_main_engine()
+        }
     };
     let plan: Vec<_> =
         controls.plan.iter().filter(can_fly).map(|it| maneuver(writer, it)).collect();
@@ -48,6 +51,12 @@ fn maneuver(writer: &mut Writer, maneuver: &Maneuver) -> Value {
     Value::Ron(match *maneuver {
         Maneuver::Impulse { dv, .. } => {
             format!("Impulse(at: {at}, dv: {})", aim(dv, |dv| writer.vector(dv)))
+        }
+        Maneuver::Fire { direction, throttle, .. } => {
+            let (duration, direction) = (maneuver.end() - start, aim(direction, Value::vector));
+            let throttle =
+                if throttle == 1.0 { String::new() } else { format!(", throttle: {throttle:?}") };
+            format!("Fire(at: {at}, duration: {duration}, direction: {direction}{throttle})")
         }
         Maneuver::Burn { thrust, .. } => {
             if thrust.isp().is_infinite() {
@@ -77,6 +86,8 @@ pub(super) fn put_watches(record: &mut Record, writer: &Writer, properties: &Pro
     // A watch for a body that is gone can never report.
     let watch = |watch: &Watch| match *watch {
         Watch::Approach(id) => Some(format!("Approach({})", Value::text(writer.name(id)?))),
+        Watch::Air => Some("Air".into()),
+        Watch::Shadow(id) => Some(format!("Shadow({})", Value::text(writer.name(id)?))),
         Watch::Altitude(height) => Some(format!("Altitude({})", writer.length(height))),
     };
     let watches: Vec<_> = properties.watches.iter().filter_map(watch).collect();

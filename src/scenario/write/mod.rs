@@ -3,6 +3,7 @@
 mod attitude;
 pub(crate) mod body;
 mod flight;
+mod ship;
 mod swarm;
 mod writer;
 

@@ -61,6 +61,8 @@ pub struct Surroundings<'a> {
     pub anchor: Option<usize>,
     /// On rails, the `GM` of the conic. The anchor is then all that the craft feels.
     pub rails: Option<f64>,
+    /// Whether it feels the bulges of what pulls it.
+    pub has_bulges: bool,
     /// `1/c²`, if relativity is on.
     pub relativity: Option<f64>,
     /// The square of the softening that it feels.
@@ -111,6 +113,7 @@ impl<'a> Surroundings<'a> {
             craft: segment,
             anchor: segment.anchor.and_then(|id| sky.slot(world.index(id)?)),
             rails,
+            has_bulges: rails.is_none() || body.properties.is_patched(),
             core: if rails.is_none() { world.softening * world.softening } else { 0.0 },
             relativity: relativity::strength(world).filter(|_| rails.is_none()),
             local,
@@ -344,7 +347,7 @@ impl Field {
                 let bend = segment.stages().weigh_lanes(&bending) - origin_bend;
                 offset = Lanes::line(gap.position, gap.velocity, times) + bend - line;
             }
-            let figure = around.attractors[slot].figure.filter(|_| around.rails.is_none());
+            let figure = around.attractors[slot].figure.filter(|_| around.has_bulges);
             let mut source = Source { offset: Stages::default(), gm, figure };
             offset.store(&mut source.offset);
             if minor && gauss::is_weak(gm, square, seconds) {

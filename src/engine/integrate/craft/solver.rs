@@ -1,8 +1,8 @@
-use bevy::math::DVec3;
 use fearless_simd::dispatch;
 
 use super::field::{Field, Surroundings};
-use crate::engine::forces::LocalForces;
+use crate::engine::forces::{Frozen, LocalForces};
+use crate::engine::integrate::closed;
 use crate::engine::integrate::gauss::{self, Cap, Failure};
 use crate::engine::model::{BodyId, Drive, Segment, Step};
 use crate::engine::numeric::{CompensatedState, tables};
@@ -18,8 +18,7 @@ pub struct CraftSolver(Field);
 pub struct Flight {
     /// Relative to the primary that the body has now. It runs unless there is a `failure`.
     pub segment: Segment,
-    /// The direction that its burn must hold from now on, if that has just lost its orbital axes.
-    pub held: Option<DVec3>,
+    pub frozen: Frozen,
     /// How many lengths of step were tried.
     pub attempts: usize,
     pub failure: Option<Failure>,
@@ -29,6 +28,7 @@ pub struct Flight {
 #[inline]
 pub fn coasts(world: &World, index: usize) -> bool {
     world.properties(index).drive == Drive::Forces
+        && !world.properties(index).is_patched()
         && LocalForces::of(world, index, &world.bodies[index].segment).is_none()
 }
 
@@ -125,7 +125,8 @@ impl CraftSolver {
         let (properties, mut segment) = (world.properties(index), world.bodies[index].segment);
         let offset = barycentre_offset(world, index);
         if let Drive::Rails { conic, since, .. } = properties.drive
-            && properties.controls.burn.is_none()
+            && !properties.is_patched()
+            && closed::is_on_conic(world, index)
         {
             let state: CompensatedState = conic.state_after((world.now - since).as_secs()).into();
             segment.state =
@@ -147,7 +148,11 @@ impl CraftSolver {
         let mut around = Surroundings::new(world, index, &own, LocalForces::of(world, index, &own));
         let (fresh, start) = (own.step == Step::Fresh, own.state.value());
         let (cap, tightest) = self.0.survey(&around, Cap::new(fresh));
-        let held = around.local.as_mut().and_then(|local| local.hold_if_lost(start, self.0.pull));
+        let frozen = around
+            .local
+            .as_mut()
+            .map(|local| local.freeze_if_lost(start, self.0.pull))
+            .unwrap_or_default();
         let local = around.local.as_ref();
         let allowed = local.map_or(cap, |local| local.cap(start, self.0.pull, fresh).min(cap));
         let (rough, mut attempts) = (local.map_or(0.0, LocalForces::rough_step), 0);
@@ -158,9 +163,9 @@ impl CraftSolver {
             })?;
             Some(self.running(segment, step, offset.as_ref()))
         };
-        // A step has one force model, so it ends where the air does.
+        // A step has one force model, so it ends where its layer of the air does.
         let found = find(world.sky_end(around.sky) - world.now).and_then(|whole| {
-            let crossing = local.and_then(|local| local.drag?.ground_crossing(&whole));
+            let crossing = local.and_then(|local| local.drag?.crossing(&whole));
             crossing.map_or(Some(whole), &mut find)
         });
         let failure = match (found, tightest) {
@@ -175,7 +180,7 @@ impl CraftSolver {
         if offset.is_some() {
             self.locate_in(world, &Surroundings::new(world, index, &segment, None));
         }
-        Flight { segment, held, attempts, failure }
+        Flight { segment, frozen, attempts, failure }
     }
 
     /// Computes the polynomial of a craft's step in progress again, if that converges.

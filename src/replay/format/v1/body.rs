@@ -94,6 +94,8 @@ impl<'a> From<&'a live::Properties> for Properties<'a> {
             local_frame,
             system: _,
             muted: _,
+            ship: _,
+            surface: _,
             despawned: _,
         } = *properties;
         Self {
@@ -132,6 +134,8 @@ impl From<Properties<'_>> for live::Properties {
             local_frame: stored.local_frame,
             system: None,
             muted: false,
+            ship: live::Rare::BLANK,
+            surface: live::Rare::BLANK,
             despawned: false,
         }
     }

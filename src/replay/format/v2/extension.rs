@@ -9,6 +9,7 @@ use ron::value::RawValue;
 use serde::{Deserialize, Serialize};
 
 use super::drive::{Barycentric, ClosedForms, Muted, OwnGm, Riding};
+use super::ship::{Ships, Surfaces};
 use super::systems::{AskedSystems, Systems};
 use super::table::Extension;
 use crate::engine;
@@ -25,6 +26,8 @@ const EXTENSIONS: &[&dyn Codec] = &[
     &Muted,
     &AskedSystems,
     &Systems,
+    &Ships,
+    &Surfaces,
     #[cfg(test)]
     &tests::SailArea,
     #[cfg(test)]

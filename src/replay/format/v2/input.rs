@@ -6,6 +6,7 @@ use std::borrow::Cow;
 
 use serde::{Deserialize, Serialize};
 
+use super::ship::{is_new_maneuver, is_new_watch};
 use crate::engine::Edit;
 use crate::gravity;
 use crate::replay::format::v1;
@@ -56,7 +57,13 @@ fn edit_version(edit: &Edit) -> u16 {
     use Edit::*;
     match edit {
         SetForce(_, force) if force.is_described() => V2,
-        SetSystem(..) | SetRailsPace(..) | MuteApsides(..) => V2,
+        Plan(_, maneuver) | Cancel(_, maneuver) if is_new_maneuver(maneuver) => V2,
+        SetPlan(_, plan) if plan.iter().any(is_new_maneuver) => V2,
+        Watch(_, watch) | Unwatch(_, watch) if is_new_watch(watch) => V2,
+        SetSystem(..) | SetRailsPace(..) | MuteApsides(..) | SetFeels(..) | SetVessel(..)
+        | SetThrottle(..) | SetSteering(..) | DropStage(..) | DropPart(..) | SetParachutes(..)
+        | Join(..) | SetInertia(..) | SetHold(..) | PlaceAt(..) | SetLandingSpeed(..)
+        | SetOwnCollisions(..) | SetGround(..) | SetAirProfile(..) => V2,
         Spawn(..) | Despawn(..) | Impulse(..) | Place(..) | SetPosition(..) | SetVelocity(..)
         | SetOrientation(..) | SetSpin(..) | SetMass(..) | SetRadius(..) | SetMotion(..)
         | SetUnits(..) | SetScale(..) | SetEpoch(..) | SetIntegrator(..) | SetSoftening(..)

@@ -4,5 +4,6 @@
 mod drive;
 pub(super) mod extension;
 pub(super) mod input;
+mod ship;
 mod systems;
 mod table;
