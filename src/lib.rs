@@ -87,8 +87,8 @@ pub mod scenario {
 /// [`readings`](gravity::BodyView::readings).
 pub mod ship {
     pub use crate::engine::{
-        AirProfile, Apsis, Feels, Ground, Hills, Hold, Inertia, NamedTerrain, Parachute, Part,
-        Readings, Relief, RocketEngine, Site, Stage, StageBudget, Steering, Terrain, Vessel,
+        AirProfile, ApsisReading, Feels, Ground, Hills, Hold, Inertia, NamedTerrain, Parachute,
+        Part, Readings, Relief, RocketEngine, Site, Stage, StageBudget, Steering, Terrain, Vessel,
     };
     pub use crate::gravity::outfit::Landed;
 }

@@ -32,6 +32,9 @@ struct Scene;
 #[doc = include_str!("../docs/swarms.md")]
 struct Swarms;
 
+#[doc = include_str!("../docs/ships.md")]
+struct Ships;
+
 #[doc = include_str!("../docs/systems.md")]
 struct Systems;
 

@@ -24,6 +24,7 @@ mod rails;
 mod reference;
 mod replays;
 mod schemes;
+mod ships;
 mod solar_system;
 mod stars;
 mod swarms;
@@ -40,6 +41,7 @@ const BENCHMARKS: &[(&str, Benchmark)] = &[
     ("moons", moons::run),
     ("stars", stars::run),
     ("rails", rails::run),
+    ("ships", ships::run),
     ("errors", errors::run),
     ("forces", forces::run),
     ("tree_step", forces::tree_step),

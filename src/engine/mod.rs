@@ -40,7 +40,7 @@ pub use model::{
     SystemKind, Watch,
 };
 pub use reports::Trouble;
-pub use view::{Apsis, Readings};
+pub use view::{ApsisReading, Readings};
 
 use self::conservation::DriftMeter;
 pub(crate) use self::edit::usual_landing_speed;
@@ -50,6 +50,8 @@ use self::history::History;
 use self::integrate::Solvers;
 pub(crate) use self::integrate::restore_cost;
 pub(crate) use self::model::ship::budgets;
+#[cfg(feature = "render")]
+pub(crate) use self::model::surface::Globe;
 pub(crate) use self::model::swarm::limits::particles as check_particles;
 pub(crate) use self::model::swarm::{Projection, Shape, Swarm, SwarmMotion};
 pub(crate) use self::model::{FrameAxes, Properties, State, StateError};

@@ -37,6 +37,9 @@ pub enum RestoreError {
     /// for the reason given.
     #[error("the parameters of the force {0:?} cannot be read: {1}")]
     ForceParameters(String, String),
+    /// A body has a terrain that this app has not registered, or whose parameters it cannot read.
+    #[error(transparent)]
+    Terrain(EditError),
 }
 
 /// The running state is about to be replaced by a new run. A recorder must finish with it.
@@ -92,6 +95,10 @@ impl RunState {
             Err(StateError::Body(_, EditError::ForceParameters(name, cause))) => {
                 Err(RestoreError::ForceParameters(name, cause))
             }
+            Err(StateError::Body(
+                _,
+                error @ (EditError::UnknownTerrain(_) | EditError::TerrainParameters(..)),
+            )) => Err(RestoreError::Terrain(error)),
             Err(error) => Err(RestoreError::Damaged(error.to_string())),
         }
     }

@@ -12,7 +12,7 @@ use super::format::{Inputs, Interval, Keyframe, Origin, Packed, Timeline};
 use super::limits::{self, Trust};
 use super::snapshot_data::SnapshotData;
 use super::{CodeKind, ReplayError};
-use crate::engine::{Edit, EditError, ForceLibrary, NamedForce};
+use crate::engine::{Edit, EditError, ForceLibrary, NamedForce, NamedTerrain};
 use crate::gravity::{Input, JournalEntry, RestoreError};
 use crate::units::WorldTime;
 use crate::{disk, text};
@@ -229,23 +229,34 @@ impl Recording {
 
     /// The names of the game's own forces that playing it takes.
     pub fn forces(&self) -> Result<BTreeSet<String>, ReplayError> {
-        Ok(self.stored_forces()?.iter().map(|force| force.name().to_owned()).collect())
+        Ok(self.stored_forces()?.0.iter().map(|force| force.name().to_owned()).collect())
     }
 
-    /// The forces that it starts with, and those that its edits set.
-    fn stored_forces(&self) -> Result<Vec<NamedForce>, ReplayError> {
+    /// The forces and the terrains that it starts with, and those that its edits set.
+    fn stored_forces(&self) -> Result<(Vec<NamedForce>, Vec<NamedTerrain>), ReplayError> {
         let start = self.unpack(0)?.run.engine;
         let entries = self.intervals().iter().flat_map(|interval| &interval.inputs.entries);
+        let shaped = entries.clone().filter_map(|entry| match &entry.input {
+            Input::Edit(Edit::SetGround(_, ground)) => Some(&**ground),
+            _ => None,
+        });
+        let grounds =
+            start.all_properties().map(|properties| &properties.surface.ground).chain(shaped);
+        let terrains = grounds.filter_map(|ground| ground.terrain().cloned()).collect();
         let added = entries.filter_map(|entry| match &entry.input {
             Input::Edit(Edit::SetForce(_, force)) => Some(force),
             _ => None,
         });
         let held = start.all_properties().flat_map(|properties| &properties.forces);
-        Ok(held.chain(added).cloned().collect())
+        Ok((held.chain(added).cloned().collect(), terrains))
     }
 
     pub(super) fn check_forces(&self, known: &ForceLibrary) -> Result<(), ReplayError> {
-        for mut force in self.stored_forces()? {
+        let (forces, terrains) = self.stored_forces()?;
+        for mut terrain in terrains {
+            known.revive_terrain(&mut terrain).map_err(RestoreError::Terrain)?;
+        }
+        for mut force in forces {
             known.revive(&mut force).map_err(|error| match error {
                 EditError::ForceParameters(name, why) => RestoreError::ForceParameters(name, why),
                 _ => RestoreError::UnknownForce(force.name().into()),

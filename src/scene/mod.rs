@@ -7,6 +7,8 @@ mod canvas;
 mod frame;
 #[cfg(feature = "gizmos")]
 mod gizmos;
+#[cfg(feature = "render")]
+mod ground;
 #[cfg(any(feature = "gizmos", feature = "render"))]
 mod layers;
 mod orbit_line;
@@ -29,6 +31,8 @@ use bevy::{prelude::*, transform::TransformSystems};
 pub use frame::ReferenceFrame;
 #[cfg(feature = "gizmos")]
 pub use gizmos::{LagrangeGizmos, LagrangeMarks, LineColor, OrbitLineGizmos, TrailGizmos};
+#[cfg(feature = "render")]
+pub use ground::{DrawnBy, GroundMesh, GroundOf};
 pub use orbit_line::OrbitLine;
 pub use origin::{FloatingOrigin, OriginShifted};
 pub use place::ScaleToRadius;
@@ -101,4 +105,6 @@ pub(crate) fn finish(app: &mut App) {
     gizmos::add_if_supported(app);
     #[cfg(feature = "render")]
     swarm_mesh::add_if_supported(app);
+    #[cfg(feature = "render")]
+    ground::add_if_supported(app);
 }

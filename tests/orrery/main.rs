@@ -42,6 +42,7 @@ mod scenario_reload;
 mod scenario_writing;
 mod scene;
 mod scene_lines;
+mod ships;
 mod slingshot;
 mod station;
 mod swarms;

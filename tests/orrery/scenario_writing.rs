@@ -173,7 +173,7 @@ fn what_a_scenario_cannot_hold_is_reported() {
     world.query::<&mut View>().single_mut(world).unwrap().set_scale(2.0).unwrap();
     let text = write(&game, Units::Si);
     assert!(has_caveat(&text, "scene scale"));
-    for part in ["throttle", "infinite", "it is turned", "\"Post\": its drag area", "old units"] {
+    for part in ["throttle", "infinite", "\"Post\": its drag area", "old units"] {
         assert!(has_caveat(&text, part), "{part}: {:?}", text.caveats());
     }
     assert_at(start(text.ron()).gravity().find("Probe").unwrap().spin(), DVec3::X, 1e-15);

@@ -29,16 +29,21 @@ pub fn collide(editor: &mut Editor, a: usize, b: usize) {
     let (light, heavy) = if rank(a) < rank(b) { (a, b) } else { (b, a) };
     let gap = editor.world.state_around(light, Some(editor.world.properties(heavy).id));
     let (mut gap, mut normal) = (gap, gap.position.normalize_or(DVec3::X));
-    let rule = contact::rule(editor.world, light, heavy);
+    let (rule, mut sunk) = (contact::rule(editor.world, light, heavy), None);
     if let Some(speed) = contact::landing_speed(editor.world, light, heavy) {
         return touch_down(editor, [light, heavy], speed, (rule, gap));
     } else if matches!(rule, CollisionRule::Bounce(_))
         && contact::is_rough(editor.world, light, heavy)
     {
         let footing = Footing::of(editor.world, light, heavy);
-        footing.surface(editor, light);
         (gap.velocity, normal) = (footing.velocity, footing.normal);
+        sunk = Some(footing);
     }
+    // Raising it cuts its step, after which it has no acceleration to read.
+    let [own, theirs] =
+        [light, heavy].map(|index| editor.world.acceleration(editor.world.root(index)));
+    let fall = (theirs - own).dot(normal);
+    sunk.inspect(|footing| footing.surface(editor, light));
     match rule {
         // Another impact at this instant has already parted them.
         CollisionRule::Bounce(_) if gap.velocity.dot(normal) > 1e-9 * gap.velocity.length() => {}
@@ -47,7 +52,7 @@ pub fn collide(editor: &mut Editor, a: usize, b: usize) {
             match rule {
                 CollisionRule::Merge => merge(editor, light, heavy, gap),
                 CollisionRule::Bounce(restitution) => {
-                    bounce(editor, light, heavy, gap, normal, restitution)
+                    bounce(editor, light, heavy, gap, (normal, fall), restitution)
                 }
                 CollisionRule::Ignore | CollisionRule::Report => {}
             }
@@ -116,12 +121,13 @@ fn merge(editor: &mut Editor, light: usize, heavy: usize, gap: StateVector) {
     despawn(editor, light);
 }
 
+/// `fall` is the acceleration of the two toward each other along the `normal`.
 fn bounce(
     editor: &mut Editor,
     light: usize,
     heavy: usize,
     gap: StateVector,
-    normal: DVec3,
+    (normal, fall): (DVec3, f64),
     restitution: f64,
 ) {
     let (first, second) = (editor.world.root(light), editor.world.root(heavy));
@@ -142,8 +148,7 @@ fn bounce(
     let closing = gap.velocity.dot(normal).abs();
     let (distance, rebound) = (gap.position.length(), closing * restitution);
     let sliding = (gap.velocity.length_squared() - closing * closing).max(0.0);
-    let pull = (editor.world.acceleration(second) - editor.world.acceleration(first)).dot(normal)
-        - sliding / distance;
+    let pull = fall - sliding / distance;
     let speed =
         |index: usize| editor.world.absolute(&editor.world.bodies[index]).velocity.value().length();
     // The search over terrain cannot tell lower hops apart.

@@ -10,13 +10,68 @@ fn vector() -> impl Strategy<Value = DVec3> {
     (axis(), axis(), axis()).prop_map(DVec3::from)
 }
 
+fn ship_edit(kind: i32, [id, other]: [BodyId; 2], [a, b]: [DVec3; 2], x: f64) -> Edit {
+    // Most go to the craft that each world starts with.
+    let id = if id.0 % 2 == 0 { BodyId(1) } else { id };
+    let stage = |thrust| Stage::new(0.1, 0.05, thrust, 5.0).with_isp_at(1.0, 4.0);
+    let chute =
+        Part::new("chute", 0.01).at(a / 50.0).with_parachute(Parachute::new(x).opening_at(0.2));
+    let jet = Part::new("jet", 0.01).at(b / 50.0).with_fuel(0.01).with_wing(x, b + 3.0);
+    let jet = jet.with_engine(RocketEngine::thruster(0.02, 5.0, a + 3.0));
+    let holds = [
+        Hold::PROGRADE,
+        Hold::SURFACE_RETROGRADE,
+        Hold::UP,
+        Hold::Orbital(a),
+        Hold::Fixed(a),
+        Hold::Target(BodyId(2)),
+    ];
+    match kind {
+        0 | 1 => Edit::SetVessel(
+            id,
+            Box::new(Vessel::staged([stage(x * 9.0), stage(0.3)]).with(chute).with(jet)),
+        ),
+        2 | 3 => Edit::SetThrottle(id, (1.5 * x - 0.3).clamp(0.0, 1.0)),
+        4 => Edit::SetFeels(id, if x < 0.8 { Feels::Primary } else { Feels::All }),
+        5 => Edit::SetSteering(
+            id,
+            if x < 0.5 { Steering::new(a / 2.0, b / 2.0) } else { Steering::NONE },
+        ),
+        6 => Edit::DropStage(id),
+        7 => Edit::SetParachutes(id, x < 0.7),
+        8 | 9 => Edit::Join(id, other),
+        10 | 11 => Edit::SetInertia(
+            other,
+            (x > 0.1).then_some(Inertia::new(a.abs() + 2.0).with_torque(9.0 * x)),
+        ),
+        12 | 13 => Edit::SetHold(id, (x > 0.1).then_some(holds[other.0 as usize])),
+        14 => Edit::PlaceAt(id, BodyId(0), Site::new(a.x / 2.0, b.x)),
+        15 => Edit::SetLandingSpeed(id, Some(3.0 * x)),
+        16 => Edit::SetOwnCollisions(
+            other,
+            Some(if x < 0.3 { CollisionRule::Merge } else { CollisionRule::Bounce(x / 2.0) }),
+        ),
+        17 => Edit::SetGround(
+            BodyId(0),
+            Box::new(Ground::new().with_flattening(x / 4.0).with_terrain(&Hills::new(0.05, 4.0))),
+        ),
+        18 => Edit::SetAirProfile(
+            BodyId(0),
+            Box::new(AirProfile::new().with_top(2.0 * x).with_densities([(0.1, 0.01)])),
+        ),
+        19 => Edit::Watch(id, if x < 0.5 { Watch::Shadow(other) } else { Watch::Air }),
+        20 => Edit::SetAtmosphere(BodyId(0), Some(Atmosphere::new(x, 0.3))),
+        _ => Edit::Plan(id, Maneuver::fire(secs(x * 10.0), secs(2.0), Aim::Orbital(a))),
+    }
+}
+
 fn edit() -> impl Strategy<Value = Edit> {
     use Motion::*;
     let motions = prop::sample::select(vec![
         Massive, Massive, Craft, Craft, Rails, Fixed, Kinematic, Attached,
     ]);
     let ids = (0..6_u64).prop_map(BodyId);
-    (0..42, ids.clone(), ids, motions, vector(), vector(), 0.0..1.0).prop_map(
+    (0..64, ids.clone(), ids, motions, vector(), vector(), 0.0..1.0).prop_map(
         |(kind, id, other, motion, a, b, x)| {
             let aim = [Aim::Inertial, Aim::Orbital, Aim::Body][other.0 as usize % 3](a);
             let (start, thrust) =
@@ -76,6 +131,7 @@ fn edit() -> impl Strategy<Value = Edit> {
                 }
                 33 => Edit::SetRailsPace(id, RailsPace::Gm(x)),
                 34 => Edit::MuteApsides(id, x < 0.5),
+                42.. => ship_edit(kind - 42, [id, other], [a, b], x),
                 _ => {
                     let mass = BodyMass::Mass(if x < 0.2 { 0.0 } else { x });
                     Edit::Spawn(Box::new(
@@ -130,8 +186,7 @@ fn script(most: usize) -> impl Strategy<Value = Vec<(Edit, f64)>> {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig {
-        cases: 400,
+    #![proptest_config(ProptestConfig { cases: 400,
         rng_seed: RngSeed::Fixed(7),
         failure_persistence: None,
         max_shrink_iters: 3000,

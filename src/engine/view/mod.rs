@@ -10,5 +10,5 @@ mod world;
 pub use body::ViewedBody;
 pub use excerpt::{Excerpt, Scope};
 pub use neighbours::Neighbours;
-pub use readings::{Apsis, Readings};
+pub use readings::{ApsisReading, Readings};
 pub use world::WorldView;

@@ -15,7 +15,7 @@ use crate::units::WorldTime;
 /// The lowest or the highest point of an orbit.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
-pub struct Apsis {
+pub struct ApsisReading {
     /// Its height over the primary's radius.
     pub altitude: f64,
     /// When the craft next passes it. A circle has no such time, nor has a craft that has left it behind.
@@ -60,9 +60,9 @@ pub struct Readings {
     /// dimensionless.
     pub g_load: f64,
     /// The lowest point of its orbit, which may be underground. There is none at the very centre.
-    pub periapsis: Option<Apsis>,
+    pub periapsis: Option<ApsisReading>,
     /// The highest point of its orbit, unless it escapes.
-    pub apoapsis: Option<Apsis>,
+    pub apoapsis: Option<ApsisReading>,
     /// The radius of the primary's sphere of influence, unless that has no edge.
     pub sphere_of_influence: Option<f64>,
     /// The share of its star's disc that it sees, from 0 to 1. The star is the last of its chain of primaries.
@@ -141,7 +141,12 @@ fn push(world: &World, index: usize, primary: usize) -> DVec3 {
         .map_or(DVec3::ZERO, |it| it.acceleration(0.0, state, world.absolute(planet).value(), true))
 }
 
-fn apsides(world: &World, index: usize, primary: usize, is_landed: bool) -> [Option<Apsis>; 2] {
+fn apsides(
+    world: &World,
+    index: usize,
+    primary: usize,
+    is_landed: bool,
+) -> [Option<ApsisReading>; 2] {
     let mover = if is_landed { index } else { world.root(index) };
     let (own, planet) = (world.properties(mover), world.properties(primary));
     let gm = own.own_gm().unwrap_or(planet.pull(world.units) + own.pull(world.units));
@@ -154,7 +159,7 @@ fn apsides(world: &World, index: usize, primary: usize, is_landed: bool) -> [Opt
     let (low, high) = kepler.shell();
     [(low, true), (high, false)].map(|(distance, is_periapsis)| {
         let time = coming.into_iter().flatten().find(|it| it.1 == is_periapsis).map(|it| it.0);
-        distance.is_finite().then_some(Apsis { altitude: distance - planet.radius, time })
+        distance.is_finite().then_some(ApsisReading { altitude: distance - planet.radius, time })
     })
 }
 

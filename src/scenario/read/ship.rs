@@ -81,7 +81,7 @@ pub(super) fn throttle<'a>(fields: &Fields<'a>, id: BodyId, engine: &mut Engine)
 
 fn hold(node: Node<'_>, find: impl Fn(&str) -> Result<BodyId, String>) -> Read<'_, Hold> {
     type Aimed = fn(DVec3) -> Hold;
-let aimed: [(&str, Aimed); 4] = [
+    let aimed: [(&str, Aimed); 4] = [
         ("Orbital", Hold::Orbital),
         ("Surface", Hold::Surface),
         ("Horizon", Hold::Horizon),

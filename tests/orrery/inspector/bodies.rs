@@ -77,3 +77,46 @@ fn one_of_a_hundred_thousand_attracting_bodies_is_found_and_shown() {
     desk.ui.get_by_label("Scales").click();
     desk.wait_for("109999 km");
 }
+
+#[test]
+fn a_craft_is_given_stages_stood_on_the_ground_and_launched() {
+    let mut desk = Desk::new();
+    let (earth, ship) = (desk.earth, desk.ship);
+    desk.game().gravity().send(Edit::SetRadius(earth, 6378.0));
+    desk.click("Bodies");
+    desk.click("Earth");
+    desk.click("Ground and air");
+    for (field, text) in [("Hills", "3 km"), ("Air density", "1.2 kg/m^3"), ("Top of air", "90 km")]
+    {
+        desk.enter(field, text);
+    }
+    assert_eq!(desk.game().gravity().body(earth).unwrap().air_profile().top(), Some(90.0));
+
+    desk.click("Ship");
+    desk.enter("Mass", "1000 kg");
+    for label in [
+        "Contact",
+        "Stand on the ground",
+        "Contact",
+        "Stages and parts",
+        "Add stage",
+        "Add parachute",
+    ] {
+        desk.click(label);
+    }
+    assert!(desk.shows("Stage 1") && desk.shows("km/s in"));
+    desk.click("Stages and parts");
+    desk.click("Flight");
+    desk.click("Primary");
+    desk.enter("Throttle", "1");
+    desk.game().run_to(30.0, 1e3);
+    desk.click("Flight");
+    desk.click("Instruments");
+    let readings = desk.game().gravity().body(ship).unwrap().readings().unwrap();
+    assert!(
+        readings.clearance > 2.0
+            && readings.altitude > readings.clearance
+            && readings.density > 0.0
+    );
+    assert!(desk.shows("Climb"));
+}

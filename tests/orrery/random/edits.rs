@@ -10,6 +10,7 @@ use bevy_orrery::gravity::{
     Atmosphere, BodyMass, BodySpec, BodyView, NamedForce, Oblateness, Placement, RailsPace,
     SwarmSpec, SystemKind,
 };
+use bevy_orrery::ship::*;
 use bevy_orrery::{orbit::ElementSet, prelude::*, units::Epoch};
 use serde::{Deserialize, Serialize};
 
@@ -18,7 +19,7 @@ use crate::game::EARTH_GM;
 
 pub const EARTH_RADIUS: f64 = 6378.0;
 /// How many variants `Edit` has.
-pub const KINDS: usize = 43;
+pub const KINDS: usize = 58;
 const HOSTILE: [f64; 8] = [f64::NAN, f64::INFINITY, -f64::INFINITY, -1.0, 0.0, -0.0, 1e-300, 1e300];
 const MOTIONS: [Motion; 7] = [
     Motion::Massive,
@@ -127,13 +128,21 @@ impl Author<'_> {
         let at = self.gravity.time() + self.span(0.1, 600.0);
         if self.dice.chance(0.5) {
             Maneuver::impulse(at, self.aim(1e-3, 3.0))
+        } else if self.dice.chance(0.4) {
+            Maneuver::fire(at, self.span(0.1, 300.0), self.aim(0.5, 2.0))
+                .throttled(self.number(0.1, 1.0))
         } else {
             Maneuver::burn(at, self.span(0.1, 300.0), self.thrust())
         }
     }
 
     fn watch(&mut self) -> Watch {
-        let choices = [Watch::Approach(self.body()), Watch::Altitude(self.number(1.0, 2000.0))];
+        let choices = [
+            Watch::Approach(self.body()),
+            Watch::Altitude(self.number(1.0, 2000.0)),
+            Watch::Air,
+            Watch::Shadow(self.attractor()),
+        ];
         self.dice.pick(&choices)
     }
 
@@ -243,7 +252,7 @@ impl Author<'_> {
 
     /// An edit that puts no body in another place or orbit at once.
     pub fn control(&mut self) -> Edit {
-        let kind = self.dice.pick(&[6, 7, 22, 22, 24, 25, 26, 27, 31, 32]);
+        let kind = self.dice.pick(&[6, 7, 22, 22, 24, 25, 26, 27, 31, 32, 45, 46, 52]);
         self.edit(kind)
     }
 
@@ -353,7 +362,124 @@ impl Author<'_> {
                 let body = self.body_that(|body| body.motion() == Motion::Rails);
                 Edit::SetRailsPace(body, self.dice.pick(&paces))
             }
-            _ => Edit::MuteApsides(mover, on),
+            42 => Edit::MuteApsides(mover, on),
+            _ => {
+                let ship = self.body_that(|body| !body.vessel().parts().is_empty());
+                let ship = self.dice.pick(&[ship, ship, ship, craft]);
+                self.ship_edit(kind, ship)
+            }
+        }
+    }
+
+    /// Stages and parts of all kinds. Their torques are small, or a spin would ask for real work.
+    fn vessel(&mut self) -> Vessel {
+        let mut stage = || {
+            let (dry, thrust) = (self.number(100.0, 1000.0), self.number(5.0, 300.0));
+            let stage =
+                Stage::new(dry * self.number(1.01, 5.0), dry, thrust, self.number(100.0, 400.0));
+            if self.dice.chance(0.3) { stage.with_isp_at(1e8, 90.0) } else { stage }
+        };
+        let mut vessel =
+            Vessel::staged([stage(), stage(), stage()].into_iter().take(self.dice.below(4)));
+        for name in ["a", "b", "c"].into_iter().take(self.dice.below(4)) {
+            let part = Part::new(name, self.number(1.0, 100.0))
+                .at(self.vector(1e-9, 1e-7))
+                .with_fuel(self.number(1.0, 50.0));
+            let part = match self.dice.below(5) {
+                0 => part.with_parachute(
+                    Parachute::new(self.number(1e-5, 1e-3)).opening_at(self.number(0.1, 30.0)),
+                ),
+                1 => part.with_wing(self.number(1e-7, 1e-5), self.vector(0.5, 2.0)),
+                2 => part.with_engine(RocketEngine::thruster(
+                    self.number(0.01, 1.0),
+                    200.0,
+                    self.vector(0.5, 2.0),
+                )),
+                3 => part.with_engine(
+                    RocketEngine::new(self.number(1.0, 30.0), 300.0).pushing(self.vector(0.5, 2.0)),
+                ),
+                _ => {
+                    part.with_drag_area(self.number(1e-6, 1e-4)).in_stage(self.dice.below(3) as u32)
+                }
+            };
+            vessel = vessel.with(if self.dice.chance(0.2) {
+                part.on(self.dice.pick(&["a", "b", "stage 1"]))
+            } else {
+                part
+            });
+        }
+        vessel.staging_on_command(self.dice.chance(0.2))
+    }
+
+    /// The variant of `Edit` with this place in its list, from `SetFeels` on.
+    pub fn ship_edit(&mut self, kind: usize, ship: BodyId) -> Edit {
+        let (body, planet, on) = (self.body(), self.attractor(), self.dice.chance(0.75));
+        match kind {
+            43 => Edit::SetFeels(ship, if on { Feels::Primary } else { Feels::All }),
+            44 => Edit::SetVessel(ship, Box::new(self.vessel())),
+            45 => Edit::SetThrottle(ship, if on { self.number(0.1, 1.0) } else { 0.0 }),
+            46 => {
+                let steering = Steering::new(self.vector(0.1, 1.0), self.vector(0.1, 1.0));
+                Edit::SetSteering(ship, if on { Steering::NONE } else { steering })
+            }
+            47 => Edit::DropStage(ship),
+            48 => Edit::DropPart(ship, self.dice.pick(&["a", "b", "stage 2"]).into()),
+            49 => Edit::SetParachutes(ship, on),
+            50 => Edit::Join(ship, self.craft()),
+            51 => {
+                let moments = DVec3::from_array([(); 3].map(|()| self.number(0.01, 0.02)));
+                let inertia = Inertia::new(moments).with_torque(self.dice.magnitude(1e-7, 1e-5));
+                Edit::SetInertia(self.dice.pick(&[ship, ship, body]), on.then_some(inertia))
+            }
+            52 => {
+                let along = self.vector(0.5, 2.0);
+                let holds = [
+                    Hold::RETROGRADE,
+                    Hold::SURFACE_PROGRADE,
+                    Hold::UP,
+                    Hold::Orbital(along),
+                    Hold::Fixed(along),
+                    Hold::Target(body),
+                ];
+                Edit::SetHold(ship, on.then_some(self.dice.pick(&holds)))
+            }
+            53 => {
+                let site = Site::new(self.dice.between(-1.6, 1.6), self.number(0.1, 6.0));
+                Edit::PlaceAt(
+                    ship,
+                    planet,
+                    if on { site } else { site.with_height(self.number(1e-3, 1.0)) },
+                )
+            }
+            54 => Edit::SetLandingSpeed(ship, on.then(|| self.number(1e-3, 3.0))),
+            55 => match self.collisions() {
+                Edit::SetCollisions(rule) => Edit::SetOwnCollisions(body, on.then_some(rule)),
+                other => other,
+            },
+            56 => {
+                let ground = Ground::new().with_flattening(if self.dice.chance(0.5) {
+                    0.0
+                } else {
+                    self.number(1e-3, 0.1)
+                });
+                let hills = Hills::new(self.number(0.1, 20.0), self.number(3.0, 50.0));
+                Edit::SetGround(
+                    planet,
+                    Box::new(if on { ground.with_terrain(&hills) } else { ground }),
+                )
+            }
+            _ => {
+                let layers = [
+                    (self.number(1.0, 10.0), 1e4),
+                    (self.number(10.0, 50.0), self.number(1.0, 1e3)),
+                ];
+                let profile =
+                    AirProfile::new().with_densities(layers.into_iter().take(self.dice.below(3)));
+                Edit::SetAirProfile(
+                    planet,
+                    Box::new(profile.with_top(on.then(|| self.number(20.0, 300.0)))),
+                )
+            }
         }
     }
 }

@@ -176,6 +176,21 @@ impl Player {
             self.turn.before.push(action);
         }
         self.flush();
+        if self.rules.crowd == Crowd::None && self.dice.chance(0.6) {
+            self.fit_out();
+        }
+    }
+
+    /// Makes the last body a vessel, and perhaps shapes the ground, stands it there and opens its throttle.
+    fn fit_out(&mut self) {
+        let ship = self.known[self.known.len() - 1];
+        for kind in [44, 56, 57, 43, 51, 52, 53, 45] {
+            if kind == 44 || self.dice.chance(0.6) {
+                let edit = self.author().ship_edit(kind, ship);
+                self.act(Action::Edit(edit));
+            }
+        }
+        self.flush();
     }
 
     /// The edits that make Earth the head of a system, with a moon that may escape from it and a

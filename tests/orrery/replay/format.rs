@@ -194,15 +194,15 @@ fn each_variant_of_an_embedded_enum_has_been_given_a_version() {
         (variants::<Aim>(), 3),
         (variants::<BodyMass>(), 2),
         (variants::<CollisionRule>(), 4),
-        (variants::<EventKind>(), 12),
+        (variants::<EventKind>(), 22),
         (variants::<Every>(), 6),
         (variants::<Integrator>(), 4),
-        (variants::<Maneuver>(), 2),
+        (variants::<Maneuver>(), 3),
         (variants::<Motion>(), 7),
         (variants::<Placement>(), 3),
         (variants::<TimeScale>(), 2),
         (variants::<Units>(), 4),
-        (variants::<Watch>(), 2),
+        (variants::<Watch>(), 4),
     ] {
         assert_eq!(names.len(), count, "{names:?}");
     }

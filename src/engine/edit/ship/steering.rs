@@ -193,8 +193,7 @@ fn engage(
             around.and_then(|id| world.body(id)).map_or(0.0, |it| it.properties.pull(world.units));
         let tide = gm / (near * near) * (3.0 * distance / near).min(2.0);
         let bend = Push::of(world, lead).greatest() / world.laden_mass(lead, now) + tide.max(0.0);
-        held.until =
-            after(now, (SIGHTING_ERROR * distance / bend).sqrt().max(SHORTEST_SPAN));
+        held.until = after(now, (SIGHTING_ERROR * distance / bend).sqrt().max(SHORTEST_SPAN));
     }
     let Some(dynamics) = dynamics else { return Some(held) };
     let spare = dynamics.spare().min(SHARPEST * dynamics.inertia.moments.min_element());
@@ -206,7 +205,7 @@ fn engage(
         let slew = Slew::new(now, (error, drift), &dynamics.inertia, spare)?;
         (held.slew, held.until) = (Some(slew), held.until.min(after(now, slew.seconds())));
     }
-    if dynamics.disturbance != DVec3::ZERO || held.slew.is_some() {
+    if dynamics.disturbance != DVec3::ZERO {
         held.until = held.until.min(after(now, dynamics.lifetime));
     }
     held.duty = dynamics.duty(dynamics.disturbance.length() + held.slew.map_or(0.0, |_| spare));

@@ -14,6 +14,9 @@ use crate::units::WorldTime;
 /// A craft that cannot stop within this many radians must brake before it slews.
 const LONGEST_STOP: f64 = 2.0;
 
+/// A spin below this many rad/s needs no stopping.
+const STILL: f64 = 1e-7;
+
 /// The parts of a slew at whose ends its torque is checked, and the share of the torque that it may
 /// use there.
 const CHECKS: u32 = 32;
@@ -90,6 +93,8 @@ impl Slew {
         let across = spin.reject_from_normalized(axis);
         let stretch = if angle < 1e-9 { 1.0 } else { angle / (2.0 * sin) };
         let drift = (across * cos + axis.cross(across) * sin) * stretch;
+        // Rounding must not call for a second sweep, which would take torque from the first.
+        let drift = if drift.length() > STILL { drift } else { DVec3::ZERO };
         let sweep = |axis: DVec3, angle, rate| Sweep {
             axis,
             angle,

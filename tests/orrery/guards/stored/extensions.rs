@@ -25,10 +25,24 @@ const SYSTEMS: &str = r#"(units: Km, bodies: [
     (name: "Buoy", motion: Rails, parent: "Moon", mute_apsides: true, orbit: (a: 3000, e: 0.1)),
 ])"#;
 
+const SHIPS_FIXTURE: &str = "v2.ships.save";
+
+/// A rocket that climbs and slews, and a docked pair that tumbles.
+const SHIPS: &str = r#"(bodies: [
+    (name: "Home", motion: Fixed, gm: 3.5316e12, radius: 600e3, terrain: {"hills": (height: 900, count: 9)},
+     atmosphere: (density: 1.2, scale_height: 5600, top: 7e4)),
+    (name: "Rocket", parent: "Home", site: (5, 9), mass: 800, feels: Primary, throttle: 1, inertia: (8, 60, 60),
+     torque: 0.5, hold: Horizon(1, 0.2, 0), stages: [(1500, 500, 98066.5, 100), (700, 200, 4e4, 340)]),
+    (name: "A", parent: "Home", orbit: (a: 9e5), motion: Craft, mass: 90, inertia: (4, 9, 7), spin: (0.1, 0.2, 0.3)),
+    (name: "B", parent: "A", motion: Attached, joined: true, position: (3, 4, 0), mass: 10),
+])"#;
+
 #[test]
 #[ignore = "writes the fixtures that are absent"]
 fn absent_fixtures_are_written() {
-    for (name, scenario) in [(FIXTURE, SCENARIO), (SYSTEMS_FIXTURE, SYSTEMS)] {
+    for (name, scenario) in
+        [(FIXTURE, SCENARIO), (SYSTEMS_FIXTURE, SYSTEMS), (SHIPS_FIXTURE, SHIPS)]
+    {
         let mut game = crate::scenario::start_text(scenario);
         game.run_to(5.0, 10.0);
         write_if_absent(name, Snapshot::capture(game.world_mut()).unwrap().to_bytes());
@@ -67,4 +81,24 @@ fn systems_and_closed_forms_are_written_as_they_were_read_and_keep_their_meaning
     assert!(game.messages::<OrbitEvent>().is_empty());
     let moon = crate::scenario::relative(&mut game, "Moon", "Planet");
     crate::game::assert_at(moon.position, [-2e5, 0.0, 0.0], 1e-3);
+}
+
+#[test]
+fn ships_and_surfaces_are_written_as_they_were_read_and_keep_their_meaning() {
+    let bytes = fs::read(fixture(SHIPS_FIXTURE)).unwrap();
+    assert!(Recording::from_bytes(&bytes).unwrap().to_bytes() == bytes);
+    let ron = Snapshot::from_bytes(&bytes).unwrap().to_ron();
+    assert!([r#""ships""#, r#""surfaces""#, "Rotor", "Held"].iter().all(|part| ron.contains(part)));
+
+    let mut game = Game::new(Units::Si);
+    Snapshot::from_ron(&ron).unwrap().restore(game.world_mut()).unwrap();
+    game.run_to(10.5, 1e6);
+    let staged =
+        game.messages::<OrbitEvent>().into_iter().find(|it| it.kind() == EventKind::Staging);
+    crate::game::assert_near(staged.unwrap().time().as_secs(), 10.0, 1e-9);
+    crate::game::assert_near(
+        crate::scenario::relative(&mut game, "B", "A").position.length(),
+        5.0,
+        1e-9,
+    );
 }

@@ -2,7 +2,7 @@
 
 use bevy::reflect::{TypePath, TypeRegistry};
 use bevy_orrery::{
-    clock, gravity, laws, local_frame, orbit, prediction, replay, scenario, scene, units,
+    clock, gravity, laws, local_frame, orbit, prediction, replay, scenario, scene, ship, units,
 };
 #[cfg(feature = "inspector")]
 use bevy_orrery::{inspector, viewer};
@@ -80,6 +80,22 @@ fn each_public_type_keeps_its_path() {
     assert_paths!(scene, "scene::swarm_mesh", NoSwarmMesh);
     assert_paths!(scene, "scene::trail", PathFrame, Trail);
     assert_paths!(scene, "scene::view", SceneAxes, MainView, View);
+    assert_paths!(
+        ship,
+        "ship",
+        AirProfile,
+        Feels,
+        Hold,
+        Inertia,
+        Landed,
+        Parachute,
+        Part,
+        RocketEngine,
+        Site,
+        Stage,
+        Steering,
+        Vessel
+    );
     assert_paths!(units, "units::epoch", Epoch);
     assert_paths!(units, "units::scale", WorldScale);
     assert_paths!(units, "units::system", Units);

@@ -171,7 +171,70 @@ fn table() -> Table {
         Edit::SetRailsPace(id(2), paces[1]),
         Edit::MuteApsides(id(3), true),
     ]);
+    ships(&mut table);
     table
+}
+
+fn ships(table: &mut Table) {
+    use EventKind::*;
+    use bevy_orrery::ship::{self, *};
+    let v = vector(1.5, -2.5, 3.5);
+    let engine = RocketEngine::thruster(2.0, 3.0, v).with_isp_at(4.0, 1.0).lit_in_stage(2);
+    let part = Part::new("a", 1.0)
+        .on("b")
+        .in_stage(3)
+        .at(v)
+        .with_fuel(2.0)
+        .with_inertia(v)
+        .with_torque(4.0);
+    let part = part.with_drag_area(5.0).with_wing(6.0, v).with_engine(engine);
+    let part = part.with_parachute(ship::Parachute::new(7.0).opening_at(8.0));
+    let (inertia, site) = (Inertia::new(v).with_torque(2.0), Site::new(0.5, 1.5).with_height(2.0));
+    let ground =
+        Ground::new().with_flattening(0.25).with_terrain(&Hills::new(2.0, 3.0).with_seed(4));
+    table.add([
+        Liftoff,
+        Landing,
+        Staging,
+        EventKind::Parachute,
+        AirEnter,
+        AirExit,
+        ShadowEnter,
+        UmbraEnter,
+        UmbraExit,
+        ShadowExit,
+    ]);
+    table.add([Maneuver::fire(secs(1.0), secs(2.0), Aim::Orbital(v)).throttled(0.5)]);
+    table.add([Watch::Air, Watch::Shadow(id(1))]);
+    table.add([Feels::All, Feels::Primary]);
+    table.add([
+        Hold::Orbital(v),
+        Hold::Surface(v),
+        Hold::Horizon(v),
+        Hold::Fixed(v),
+        Hold::Target(id(2)),
+    ]);
+    table.add([Stage::new(4.0, 3.0, 2.0, 1.0)]);
+    table.add([
+        Edit::SetFeels(id(1), Feels::Primary),
+        Edit::SetVessel(id(1), Box::new(Vessel::new([part]).staging_on_command(true))),
+        Edit::SetThrottle(id(1), 0.5),
+        Edit::SetSteering(id(1), Steering::new(v, -v)),
+        Edit::DropStage(id(1)),
+        Edit::DropPart(id(1), "a".into()),
+        Edit::SetParachutes(id(1), true),
+        Edit::Join(id(1), id(2)),
+        Edit::SetInertia(id(1), Some(inertia)),
+        Edit::SetHold(id(1), Some(Hold::Target(id(2)))),
+        Edit::PlaceAt(id(1), id(2), site),
+        Edit::SetLandingSpeed(id(1), Some(2.0)),
+        Edit::SetOwnCollisions(id(1), Some(CollisionRule::Bounce(0.5))),
+        Edit::SetGround(id(1), Box::new(ground)),
+        Edit::SetAirProfile(
+            id(1),
+            Box::new(AirProfile::new().with_top(3.0).with_densities([(1.0, 2.0)])),
+        ),
+    ]);
 }
 
 #[test]
