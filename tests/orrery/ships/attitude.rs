@@ -279,3 +279,12 @@ fn a_craft_that_stands_on_a_tumbling_asteroid_turns_with_it() {
     assert_at(relative(&mut game, "Ship", "Rock").position, before.position, 1e-9);
     assert_at(relative(&mut game, "Ship", "Rock").velocity, before.velocity, 1e-12);
 }
+
+#[test]
+fn a_long_thin_craft_that_turns_slowly_under_thrust_takes_long_steps() {
+    let mut game = alone(
+        "mass: 1000, inertia: (1e-3, 1e7, 1e7), spin: (0, 0.01, 0), stages: [(2000, 500, 1e3, 300)], throttle: 1",
+    );
+    fly(&mut game, 100.0, 1e4);
+    assert!(game.gravity().steps() < 20);
+}

@@ -103,8 +103,11 @@ impl Rotor {
 
     /// A bound on its spin while no torque acts, from its attitude at the start.
     pub fn fastest(&self, start: &Attitude) -> f64 {
-        let spin = start.orientation.conjugate() * start.spin;
-        (spin.dot(self.inertia.times(spin)) / self.inertia.moments.min_element()).max(0.0).sqrt()
+        let Principal { moments, axes } = self.inertia;
+        let spin = (start.orientation * axes).conjugate() * start.spin;
+        // It is fastest where no spin is left about the middle axis.
+        let (least, most) = (moments.min_element(), moments.max_element());
+        (spin * spin).dot(moments / most * ((most - moments + least) / least)).sqrt()
     }
 
     /// Its axes at a time, from its attitude at the start.
