@@ -42,6 +42,7 @@ pub mod local_frame;
 #[cfg(doctest)]
 mod manual;
 pub mod orbit;
+pub mod pilot;
 mod plugin;
 pub mod prediction;
 pub mod replay;
@@ -139,6 +140,7 @@ impl PluginGroup for OrreryPlugins {
             .add(gravity::GravityPlugin)
             .add(laws::LawsPlugin)
             .add(local_frame::LocalFramePlugin)
+            .add(pilot::PilotPlugin)
             .add(replay::ReplayPlugin)
             .add(scenario::ScenarioPlugin)
             .add(scene::OrreryScenePlugin)

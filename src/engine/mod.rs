@@ -30,7 +30,8 @@ pub use conservation::{Conservation, Unmeasured};
 pub use edit::Edit;
 pub use model::PrimaryInput;
 pub use model::ship::{
-    Feels, Hold, Inertia, Parachute, Part, RocketEngine, Stage, StageBudget, Steering, Vessel,
+    Feels, FlightError, Hold, Inertia, OwnTask, Parachute, Part, RocketEngine, Stage, StageBudget,
+    Steering, Task, TaskProgress, Vessel,
 };
 pub use model::surface::{AirProfile, Ground, Hills, NamedTerrain, Relief, Site, Terrain};
 pub use model::swarm::{Belt, Particles, SwarmSpec};
@@ -49,18 +50,17 @@ pub(crate) use self::forces::ForceLibrary;
 use self::history::History;
 use self::integrate::Solvers;
 pub(crate) use self::integrate::restore_cost;
-pub(crate) use self::model::ship::budgets;
-#[cfg(feature = "render")]
-pub(crate) use self::model::surface::Globe;
 pub(crate) use self::model::swarm::limits::particles as check_particles;
 pub(crate) use self::model::swarm::{Projection, Shape, Swarm, SwarmMotion};
 pub(crate) use self::model::{FrameAxes, Properties, State, StateError};
+pub(crate) use self::model::{ship::Outcome, surface::Globe};
 pub(crate) use self::numeric::{Background, Compensated, CompensatedState, Lanes, Work, hash};
 pub(crate) use self::reports::Event;
 use self::reports::Reports;
 use self::schedule::Scheduler;
 pub(crate) use self::schedule::{Advance, Progress};
 use self::topology::World;
+pub(crate) use self::topology::assembly::HEAD_START;
 use self::view::Neighbours;
 pub(crate) use self::view::{Excerpt, Scope, ViewedBody, WorldView};
 use crate::units::{Units, WorldTime};
@@ -73,6 +73,7 @@ pub(crate) struct Engine {
     solvers: Solvers,
     dirty: Dirty,
     alarms: Alarms,
+    wakes: Alarms,
     neighbours: Neighbours,
     pub library: ForceLibrary,
     pub history: History,
@@ -104,13 +105,14 @@ impl Engine {
     fn around(state: State, library: ForceLibrary) -> Self {
         let (scheduler, solvers, dirty, alarms, history, drift, reports, work) = Default::default();
         let world = World::new(state);
-        let neighbours = Neighbours::default();
+        let (wakes, neighbours) = Default::default();
         Self {
             world,
             scheduler,
             solvers,
             dirty,
             alarms,
+            wakes,
             neighbours,
             library,
             history,
@@ -153,6 +155,7 @@ impl Engine {
             solvers,
             dirty,
             alarms,
+            wakes,
             neighbours,
             library,
             history,
@@ -162,7 +165,7 @@ impl Engine {
         } = self;
         *neighbours = Neighbours::default();
         (
-            Editor { world, library, dirty, alarms, solvers, history, drift, reports, work },
+            Editor { world, library, dirty, alarms, wakes, solvers, history, drift, reports, work },
             scheduler,
         )
     }
@@ -173,6 +176,11 @@ impl Engine {
 
     pub fn now(&self) -> WorldTime {
         self.world.now
+    }
+
+    /// The autopilot that decides next, and when.
+    pub fn next_wake(&self) -> Option<(WorldTime, BodyId)> {
+        self.wakes.first()
     }
 
     /// Carries out an edit, or changes nothing and says why not.

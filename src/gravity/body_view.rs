@@ -53,6 +53,10 @@ impl OrbitalGravity {
 }
 
 impl<'a> BodyView<'a> {
+    pub(crate) fn properties(self) -> &'a Properties {
+        self.body.properties
+    }
+
     /// Its stable identity.
     pub fn id(self) -> BodyId {
         self.body.properties.id

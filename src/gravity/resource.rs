@@ -4,8 +4,8 @@ use bevy::{math::DVec3, prelude::*};
 
 use super::awaited::Awaited;
 use super::binding::{Bindings, MovingBodies};
-use super::{BodyRef, Journal};
-use crate::engine::{Edit, Engine, Integrator};
+use super::{BodyRef, Input, Journal, Stamp};
+use crate::engine::{Edit, EditError, Engine, Integrator};
 use crate::orbit::Aim;
 use crate::units::{Epoch, Units, WorldScale, WorldTime};
 
@@ -98,6 +98,17 @@ impl OrbitalGravity {
     /// Queues an edit.
     pub fn send(&mut self, edit: Edit<impl Into<BodyRef>>) {
         self.queued.push(edit.named_by(Into::into));
+    }
+
+    /// Applies and journals an edit at once, from inside the step.
+    pub(crate) fn apply_now(&mut self, stamp: Stamp, edit: Edit) -> Result<(), EditError> {
+        if !self.engine.is_repeat(&edit) {
+            self.engine.apply(&edit)?;
+            self.edits.note(edit.body().copied());
+            self.moving.valid = false;
+            self.journal.note(stamp, || Input::Edit(edit));
+        }
+        Ok(())
     }
 
     /// Queues a change of a body's velocity, in world axes.

@@ -98,9 +98,7 @@ impl<'a> BodyView<'a> {
 
     /// The same at an air pressure.
     pub fn stages_at(self, pressure: f64) -> Vec<StageBudget> {
-        let vessel = self.vessel();
-        let payload = (self.whole_mass() - vessel.mass()).max(0.0);
-        crate::engine::budgets(vessel, payload, pressure.max(0.0), self.gravity.units())
+        self.gravity.engine.view().stages(self.id(), pressure)
     }
 
     /// The change of velocity that all its [stages](Self::stages) can still give.

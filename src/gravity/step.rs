@@ -81,8 +81,16 @@ pub(super) fn step(world: &mut World) {
     sync(world, Occasion::Moved);
 }
 
+/// Whether there are events that a law answers and has yet to get.
+fn has_news_for_laws(world: &World) -> bool {
+    let (hooks, gravity) = (world.resource::<StepHooks>(), world.get_resource::<OrbitalGravity>());
+    let mut events = gravity.iter().flat_map(|gravity| &gravity.engine.reports.events);
+    !hooks.heard.is_empty()
+        || (!hooks.kinds.is_empty() && events.any(|it| hooks.kinds.contains(&it.kind)))
+}
+
 /// Runs the engine to `end`, or until time is up or an awaited event has come, stopping on the way
-/// for laws, samples and a playback's inputs. Returns the time reached, and whether that event came,
+/// for laws, autopilots, samples and a playback's inputs. Returns the time reached, and whether that event came,
 /// or `None` if the game has replaced the clock or the sky at a stop.
 fn advance(
     world: &mut World,
@@ -92,6 +100,7 @@ fn advance(
 ) -> Option<(WorldTime, bool)> {
     let hooks = world.resource::<StepHooks>();
     let run_laws = hooks.run_laws.filter(|_| hooks.laws_run);
+    let run_pilots = hooks.run_pilots;
     let may_stop = !world.resource::<OrbitalGravity>().journal.is_playing();
     let (mut came, mut sample_due, mut heard, mut merged) = (false, false, false, false);
     let (mut wake, mut kinds) = (None, Vec::new());
@@ -110,7 +119,21 @@ fn advance(
         }
         if !may_stop {
             end_law_run(world, u32::MAX, false);
+        } else if let Some(run_pilots) = run_pilots.filter(|_| !Run::is_over(world)) {
+            let engine = &world.resource::<OrbitalGravity>().engine;
+            let (now, known) = (engine.now(), engine.reports.events.len());
+            if engine.next_wake().is_some_and(|wake| wake.0 <= now) {
+                run_pilots(world, (tick, Phase::At(now, u32::MAX)));
+                watch.allows(WORK_PER_LOOK);
+                let OrbitalGravity { engine, bindings, awaited, .. } =
+                    world.resource_mut::<OrbitalGravity>().into_inner();
+                engine.reports.events[known..]
+                    .iter()
+                    .for_each(|event| came |= awaited.meet(event, bindings));
+            }
         }
+        // Laws hear what an autopilot has caused an instant later, in a playback as in the live game.
+        let is_unheard = run_laws.is_some() && has_news_for_laws(world);
         if sample_due {
             world.try_run_schedule(WorldSample).ok();
         }
@@ -126,9 +149,12 @@ fn advance(
         }
         let sample = sample_period
             .map(|period| now + period - WorldTime::from_attos(now.as_attos() % period.as_attos()));
-        let stops = [sample, wake, journal.next_stop(tick)].into_iter().flatten();
+        let pilot =
+            engine.next_wake().filter(|_| may_stop && run_pilots.is_some()).map(|wake| wake.0);
+        let echo = is_unheard.then(|| now + WorldTime::from_attos(1));
+        let stops = [sample, wake, pilot, echo, journal.next_stop(tick)].into_iter().flatten();
         let until = stops.filter(|&time| time > now).fold(end, WorldTime::min);
-        (heard, merged) = (false, false);
+        (heard, merged) = (false, is_unheard);
         let mut went_on = true;
         let may_sprint =
             !awaited.has_apsides() && !kinds.iter().any(|kind: &EventKind| kind.is_apsis());

@@ -17,6 +17,8 @@ pub(crate) struct StepHooks {
     pub laws_run: bool,
     /// Applies changes to the laws, after each point of a tick at which inputs enter.
     pub apply_law_changes: Option<fn(&mut World, Stamp)>,
+    /// Has the autopilots that are due decide, in a live game.
+    pub run_pilots: Option<fn(&mut World, Stamp)>,
     /// Whether a step is running.
     pub in_step: bool,
     /// The kinds of event that laws answer. The step stops at each.

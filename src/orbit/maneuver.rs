@@ -33,6 +33,22 @@ impl Aim {
         vector
     }
 
+    /// Other numbers in the same axes.
+    pub(crate) fn with_components(mut self, components: DVec3) -> Self {
+        let (Self::Inertial(vector) | Self::Orbital(vector) | Self::Body(vector)) = &mut self;
+        *vector = components;
+        self
+    }
+
+    /// A vector in world axes as one in the orbital axes of a state.
+    pub(crate) fn orbital(vector: DVec3, state: StateVector) -> Self {
+        Self::Orbital(
+            DVec3::AXES
+                .map(|axis| Self::Orbital(axis).in_world(state, DQuat::IDENTITY).dot(vector))
+                .into(),
+        )
+    }
+
     /// The vector in world axes, for a craft in this state relative to its primary.
     pub fn in_world(self, state: StateVector, orientation: DQuat) -> DVec3 {
         match self {

@@ -76,6 +76,12 @@ fn check_only_gravity(contents: &Contents) -> Result<(), String> {
             let advice = "import its element set with that date, or change the `epoch`";
             return Err(format!("{} follows SGP4; {advice}", properties.label()));
         }
+        if properties.ship.autopilot.is_on() {
+            return Err(format!(
+                "{} has an autopilot, and only gravity is followed",
+                properties.label()
+            ));
+        }
         if properties.ship.is_restless() {
             return Err(format!(
                 "{} fires, tumbles or keeps a hold, and only gravity is followed",

@@ -4,9 +4,11 @@ use bevy::math::DVec3;
 
 use super::motion::{dock, nudge, recoil};
 use super::properties::replace_properties;
+use super::ship::autopilot;
 use super::ship::landing::{Footing, stand};
 use super::spawn::despawn;
 use super::{Change, Editor};
+use crate::engine::model::ship::FlightError;
 use crate::engine::model::{BodyMass, CollisionRule, Drive, EventKind, Properties};
 use crate::engine::topology::contact;
 use crate::orbit::StateVector;
@@ -77,6 +79,9 @@ fn touch_down(
         craft,
         Some(planet),
     );
+    if is_crash {
+        autopilot::fail(editor, craft, FlightError::Crashed);
+    }
     if is_crash && rule == CollisionRule::Merge {
         merge(editor, craft, planet, gap);
     } else if is_crash && editor.world.properties(craft).ship.dropped_by.is_some() {

@@ -19,6 +19,8 @@ pub struct Editor<'a> {
     pub library: &'a ForceLibrary,
     pub dirty: &'a mut Dirty,
     pub alarms: &'a mut Alarms,
+    /// When each autopilot next decides. The engine does not stop for these.
+    pub wakes: &'a mut Alarms,
     pub solvers: &'a mut Solvers,
     pub history: &'a mut History,
     pub drift: &'a mut DriftMeter,
@@ -130,6 +132,7 @@ impl Editor<'_> {
             Change::Despawned(id) => {
                 self.history.forget(id);
                 self.alarms.set(id, None);
+                self.wakes.set(id, None);
                 self.reports.overridden.remove(&id);
                 self.reports.blamed.remove(&id);
                 self.world.note_despawn();
@@ -308,6 +311,9 @@ impl Editor<'_> {
         let next =
             properties.next_alarm(now, self.world.units).into_iter().chain(rises).chain(turn).min();
         self.alarms.set(properties.id, next);
+        if let Some(ship) = properties.ship.get() {
+            self.wakes.set(properties.id, ship.autopilot.is_on().then_some(ship.autopilot.wake));
+        }
     }
 
     /// Sets the alarms of the craft that wait to lift off, if an edit may have moved those times.

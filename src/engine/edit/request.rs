@@ -3,7 +3,7 @@
 use bevy::math::{DQuat, DVec3};
 use serde::{Deserialize, Serialize};
 
-use crate::engine::model::ship::{Feels, Hold, Inertia, Steering, Vessel};
+use crate::engine::model::ship::{Feels, Hold, Inertia, Steering, Task, TaskProgress, Vessel};
 use crate::engine::model::surface::{AirProfile, Ground, Site};
 use crate::engine::model::{
     Atmosphere, BodyId, BodyMass, BodySpec, CollisionRule, Integrator, LocalState, Motion,
@@ -154,6 +154,11 @@ pub enum Edit<B = BodyId> {
     SetGround(B, Box<Ground>),
     /// Sets the top and the layers of a body's air.
     SetAirProfile(B, Box<AirProfile>),
+    /// Gives a craft's autopilot these tasks in place of any that it has. An empty list turns it off.
+    /// A craft without a landing speed gets one of 10 m/s.
+    SetAutopilot(B, Vec<Task<B>>),
+    /// Records what a craft's autopilot has decided. Only the plugin makes these.
+    NoteProgress(B, TaskProgress),
 }
 
 impl<B> Edit<B> {
@@ -200,6 +205,11 @@ impl<B> Edit<B> {
             Self::SetOwnCollisions(body, value) => Edit::SetOwnCollisions(map(body), value),
             Self::SetGround(body, value) => Edit::SetGround(map(body), value),
             Self::SetAirProfile(body, value) => Edit::SetAirProfile(map(body), value),
+            Self::SetAutopilot(body, tasks) => Edit::SetAutopilot(
+                map(body),
+                tasks.into_iter().map(|task| task.named_by(&mut map)).collect(),
+            ),
+            Self::NoteProgress(body, progress) => Edit::NoteProgress(map(body), progress),
             Self::Glide(body, position, span) => Edit::Glide(map(body), position, span),
             Self::Attach(body, carrier) => Edit::Attach(map(body), map(carrier)),
             Self::Detach(body) => Edit::Detach(map(body)),
@@ -244,6 +254,8 @@ impl<B> Edit<B> {
             | Self::SetRailsPace(body, _)
             | Self::MuteApsides(body, _)
             | Self::Glide(body, _, _)
+            | Self::SetAutopilot(body, _)
+            | Self::NoteProgress(body, _)
             | Self::SetFeels(body, ..)
             | Self::SetVessel(body, ..)
             | Self::SetThrottle(body, ..)

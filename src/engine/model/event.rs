@@ -56,6 +56,10 @@ pub enum EventKind {
     UmbraExit,
     /// The other body no longer hides any of the star of a [`Watch::Shadow`].
     ShadowExit,
+    /// A craft's autopilot has finished a task.
+    TaskDone,
+    /// A craft's autopilot has given up its tasks. A `Trouble` says why.
+    TaskFailed,
 }
 
 impl EventKind {
@@ -97,6 +101,8 @@ impl EventKind {
             Self::UmbraEnter => "umbra_enter",
             Self::UmbraExit => "umbra_exit",
             Self::ShadowExit => "shadow_exit",
+            Self::TaskDone => "task_done",
+            Self::TaskFailed => "task_failed",
         }
     }
 }

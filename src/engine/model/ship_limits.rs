@@ -1,12 +1,12 @@
 //! The numbers that the engine accepts for ships, ground and air.
 
-use core::f64::consts::FRAC_PI_2;
+use core::f64::consts::{FRAC_PI_2, PI};
 use std::collections::BTreeSet;
 
 use bevy::math::DVec3;
 
 use super::limits::{self, LARGEST, MASS, POSITIVE, SHARE, SIZE, require, within};
-use super::ship::{Part, Steering, Turning, Vessel};
+use super::ship::{Part, Steering, Task, Turning, Vessel};
 use super::surface::Site;
 use super::{Body, CollisionRule, EditError, Obstacle, Properties, ensure};
 use crate::units::WorldTime;
@@ -64,12 +64,16 @@ fn ship(properties: &Properties) -> Result<(), EditError> {
     let ship = &*properties.ship;
     let is_plain = ship.vessel.is_empty()
         && ship.hold.is_none()
+        && !ship.autopilot.is_on()
         && ship.landing_speed.is_none()
         && !(ship.is_joined || properties.is_patched());
     ensure(is_plain || !properties.attracts, Obstacle::NotACraft)?;
     vessel(&ship.vessel)?;
     within("throttle", ship.throttle, SHARE)?;
     steering(ship.steering)?;
+    let count = ship.autopilot.tasks.len() as f64;
+    within("number of tasks", count, (0.0, limits::LONGEST_LIST as f64, "at most 4096"))?;
+    ship.autopilot.tasks.iter().try_for_each(|it| task(it, properties))?;
     if let Some(inertia) = ship.inertia {
         moments(inertia.moments())?;
         within("torque", inertia.torque(), MASS)?;
@@ -82,6 +86,31 @@ fn ship(properties: &Properties) -> Result<(), EditError> {
         limits::restitution(restitution)?;
     }
     ship.landing_speed.map_or(Ok(()), |speed| within("landing speed", speed, SIZE))
+}
+
+fn task(task: &Task, properties: &Properties) -> Result<(), EditError> {
+    ensure(task.target() != Some(&properties.id), Obstacle::TargetsItself)?;
+    match *task {
+        Task::Ascend(altitude, inclination) => {
+            let inclination = inclination.unwrap_or(0.0);
+            require(
+                (0.0..=PI).contains(&inclination),
+                "inclination",
+                inclination.to_degrees(),
+                "from 0° to 180°",
+            )?;
+            within("altitude", altitude, POSITIVE)
+        }
+        Task::Transfer(_, altitude) => within("altitude", altitude, POSITIVE),
+        Task::KeepOrbit(altitude, margin) => within("altitude", altitude, POSITIVE).and(within(
+            "margin of the orbit",
+            margin,
+            POSITIVE,
+        )),
+        Task::LandAt(place) => site(place),
+        Task::Coast(time) => within("time to coast", time.as_secs(), SIZE),
+        _ => Ok(()),
+    }
 }
 
 fn steering(steering: Steering) -> Result<(), EditError> {

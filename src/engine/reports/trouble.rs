@@ -1,5 +1,6 @@
 use core::fmt;
 
+use crate::engine::model::ship::{FlightError, Task};
 use crate::engine::model::{BodyId, EditError, Obstacle};
 use crate::orbit::ElementSetError;
 use crate::units::WorldTime;
@@ -164,6 +165,20 @@ pub enum Trouble {
         /// The torque of its running engines.
         needed: f64,
     },
+    /// An autopilot has given up a task, and with it those that were to follow.
+    #[non_exhaustive]
+    TaskFailed {
+        /// When that was.
+        time: WorldTime,
+        /// The craft.
+        body: BodyId,
+        /// How messages name it.
+        label: String,
+        /// The task.
+        task: Task,
+        /// The cause.
+        error: FlightError,
+    },
 }
 
 impl fmt::Display for Trouble {
@@ -217,6 +232,12 @@ impl fmt::Display for Trouble {
                 f,
                 "{label} cannot keep its hold: its engines are off its centre of mass and turn it \
                  with a torque of {needed:.3e}, but it has {torque:.3e}"
+            ),
+            Self::TaskFailed { time, label, task, error, .. } => write!(
+                f,
+                "the autopilot of {label} gave up {} at {:.0} s: {error}",
+                task.name(),
+                time.as_secs()
             ),
             Self::ForcesLeftOut {} => f.write_str(
                 "leapfrog leaves out relativity, oblateness and a game's own forces between \

@@ -16,7 +16,7 @@ const BALANCED: f64 = 1e-12;
 
 /// A turn for a planned firing begins this many times `√(inertia / torque)` before it. Half a turn
 /// takes 3.5 of those, and more about an axis that is not a principal one.
-const HEAD_START: f64 = 8.0;
+pub const HEAD_START: f64 = 8.0;
 
 /// The lead of the assembly that a body is in, which is itself unless it is joined to another.
 pub fn lead(state: &State, mut index: usize) -> usize {
@@ -158,6 +158,15 @@ impl<'a> Assembly<'a> {
         heights
     }
 
+    /// `√(inertia / torque)`, which is half the seconds that a turn by a radian takes. It is 0 without
+    /// inertia, and infinite without torque.
+    pub fn turn_time(&self, time: WorldTime) -> f64 {
+        self.inertia(time).map_or(0.0, |inertia| {
+            let (wheels, thrusters) = self.authority(time);
+            (inertia.moments.max_element() / (wheels + thrusters)).sqrt()
+        })
+    }
+
     /// For each member that has planned a firing in a direction, that hold and when it is to begin.
     fn planned_holds(&self) -> impl Iterator<Item = (Member, Hold, WorldTime)> {
         self.members.iter().filter_map(|&member| {
@@ -169,10 +178,10 @@ impl<'a> Assembly<'a> {
                 _ => None,
             })?;
             // The masses are those last booked, so that the time does not depend on when it is asked for.
-            let (wheels, thrusters) = self.authority(WorldTime::ZERO);
-            let inertia = self.inertia(WorldTime::ZERO).filter(|_| wheels + thrusters > 0.0);
-            let turn =
-                inertia.map_or(0.0, |it| (it.moments.max_element() / (wheels + thrusters)).sqrt());
+
+            let turn = Some(self.turn_time(WorldTime::ZERO))
+                .filter(|turn| turn.is_finite())
+                .unwrap_or(0.0);
             Some((
                 member,
                 Hold::along(direction)?,

@@ -1,12 +1,14 @@
 use core::ops::Range;
+use std::collections::BTreeSet;
 
 use bevy::math::DVec3;
 
 use super::{Excerpt, Readings, Scope, ViewedBody, readings};
 use crate::engine::forces;
 use crate::engine::history::History;
+use crate::engine::model::ship::{StageBudget, budgets};
 use crate::engine::model::swarm::Projection;
-use crate::engine::model::{BodyId, CollisionRule, Integrator, State, Swarm};
+use crate::engine::model::{Body, BodyId, CollisionRule, Integrator, State, Swarm};
 use crate::engine::numeric::{CompensatedState, hash};
 use crate::engine::topology::{Assembly, World, assembly, contact, pose, primaries};
 use crate::orbit::{Conic, StateVector};
@@ -162,6 +164,55 @@ impl<'a> WorldView<'a> {
             }
             false => world.laden_mass(lead, world.now),
         })
+    }
+
+    /// What each stage of a vessel can still do at an air pressure.
+    pub fn stages(self, id: BodyId, pressure: f64) -> Vec<StageBudget> {
+        let Some((body, mass)) = self.world.body(id).zip(self.whole_mass(id)) else {
+            return Vec::new();
+        };
+        let vessel = body.properties.ship.vessel_at(self.world.now);
+        let payload = (mass - vessel.mass()).max(0.0);
+        budgets(vessel, payload, pressure.max(0.0), self.world.units)
+    }
+
+    /// See [`Assembly::turn_time`].
+    pub fn turn_time(self, id: BodyId) -> f64 {
+        let lead = self.world.index(id).map(|index| assembly::lead(self.world, index));
+        lead.map_or(0.0, |lead| Assembly::of(self.world, lead).turn_time(self.world.now))
+    }
+
+    /// The drag area of a craft with that of all that flies with it.
+    pub fn whole_drag_area(self, id: BodyId) -> f64 {
+        let areas = self.assembly(id).into_iter().filter_map(|id| self.world.body(id));
+        areas.map(|body| body.properties.whole_drag_area()).sum()
+    }
+
+    /// The density and the pressure of a body's air at a position relative to it.
+    pub fn weather(self, id: BodyId, position: DVec3) -> (f64, f64) {
+        let moment = (self.world.now, self.world.units);
+        let air = |it: &Body| forces::weather((&it.properties, &it.attitude), moment, position);
+        self.world.body(id).map(air).unwrap_or_default()
+    }
+
+    /// A copy of the state with the attractors and these craft alone, and no swarms.
+    pub fn stage_for(self, craft: &[BodyId]) -> State {
+        let (world, riders) = (self.world, self.world.riders());
+        let mut kept = BTreeSet::from_iter(world.roster().attractors.iter().map(|it| it.index));
+        let loads = Vec::from_iter(kept.iter().flat_map(|&index| riders.on(world, index)));
+        kept.extend(loads.into_iter().filter(|&rider| world.properties(rider).attracts));
+        for index in craft.iter().filter_map(|&id| world.index(id)) {
+            let below = |&index: &usize| world.index(world.properties(index).mount()?);
+            let lowest = core::iter::successors(Some(index), below).last().unwrap_or(index);
+            let root = world.root(index);
+            if world.properties(root).attracts {
+                kept.extend(riders.stack(world, lowest));
+            } else {
+                kept.extend(riders.on(world, root).into_iter().chain([root]));
+            }
+        }
+        let bodies = kept.into_iter().map(|index| world.bodies[index].clone()).collect();
+        State { bodies, systems: world.systems.clone(), ..world.without_bodies() }
     }
 
     /// The force of the engines of a body's assembly, and their torque with that of its wheels under

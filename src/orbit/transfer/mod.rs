@@ -5,7 +5,7 @@ mod hohmann;
 mod plane;
 mod window;
 
-use bevy::math::{DQuat, DVec3};
+use bevy::math::DVec3;
 use bevy::reflect::Reflect;
 use serde::{Deserialize, Serialize};
 
@@ -128,8 +128,7 @@ impl Transfer {
         self.orbit = Conic::new(StateVector::new(state.position, velocity), self.orbit.gm())?;
         let change = velocity - state.velocity;
         if change.length() > NEGLIGIBLE * velocity.length() {
-            let along = |axis| Aim::Orbital(axis).in_world(state, DQuat::IDENTITY).dot(change);
-            let dv = Aim::Orbital(DVec3::AXES.map(along).into());
+            let dv = Aim::orbital(change, state);
             self.maneuvers.push(Maneuver::Impulse { at: self.arrival, dv });
         }
         Ok(self)

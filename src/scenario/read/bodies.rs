@@ -6,7 +6,7 @@ use super::ground::{self, Terrains};
 use super::limits::LONGEST_RAILS;
 use super::node::{Fields, Node, Read};
 use super::placement::{self, Spawned};
-use super::{body, flight, forces, ship, vessel};
+use super::{autopilot, body, flight, forces, ship, vessel};
 use crate::engine::{BodyId, Edit, Engine, Motion};
 use crate::scenario::error::advice;
 use crate::scenario::looks::Looks;
@@ -87,6 +87,7 @@ pub(super) fn add<'a>(
                 ship::add(fields, id(index), |name| names.find(name, listed).map(id), engine)?;
                 named.extend(forces::named(fields)?.into_iter().map(|force| (id(index), force)));
                 flight::watch(fields, id(index), |name| names.find(name, listed).map(id), engine)?;
+                autopilot::add(fields, id(index), |name| names.find(name, listed).map(id), engine)?;
                 flight::plan(fields, id(index), engine)
             })
         })

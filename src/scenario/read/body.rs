@@ -52,10 +52,12 @@ pub(super) const FIELDS: &[&str] = &[
     "collisions",
     "flattening",
     "terrain",
+    "autopilot",
 ];
 
 /// A body with any of these is a craft, even if it has a mass.
-const CRAFT_FIELDS: &[&str] = &["feels", "site", "stages", "parts", "hold", "landing_speed"];
+const CRAFT_FIELDS: &[&str] =
+    &["feels", "site", "stages", "parts", "hold", "landing_speed", "autopilot"];
 const MOTIONS: &[(&str, Motion)] = &[
     ("Massive", Motion::Massive),
     ("Craft", Motion::Craft),

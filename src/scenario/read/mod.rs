@@ -1,6 +1,7 @@
 //! Checking the fields of a scenario, and making the edits that they stand for. The outermost
 //! fields are read here.
 
+mod autopilot;
 mod bodies;
 mod body;
 mod flight;

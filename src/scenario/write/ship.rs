@@ -4,7 +4,7 @@ use bevy::math::DVec3;
 
 use super::writer::Writer;
 use crate::engine::{
-    Feels, Hold, Part, Properties, RocketEngine, Site, Stage, Steering, Vessel, ViewedBody,
+    Feels, Hold, Part, Properties, RocketEngine, Site, Stage, Steering, Task, Vessel, ViewedBody,
 };
 use crate::scenario::read::NAMED_HOLDS;
 use crate::scenario::{Record, Value};
@@ -67,7 +67,17 @@ pub(super) fn put(
     }
     record.put("hold", ship.hold.and_then(|it| hold(writer, it)));
     record.put("collisions", ship.collisions.map(Value::word));
-    let usual = (has_site || !ship.vessel.is_empty())
+    let tasks = Vec::from_iter(ship.autopilot.tasks.iter().map_while(|it| task(writer, it)));
+    record.put_if(!tasks.is_empty(), "autopilot", Value::Ron(format!("[{}]", tasks.join(", "))));
+    if tasks.len() < ship.autopilot.tasks.len() {
+        writer.caveat(
+            "its tasks are left out from the first that is the game's own, or whose target is gone",
+        );
+    }
+    if !ship.autopilot.notes.is_empty() {
+        writer.caveat("its autopilot begins its present task afresh");
+    }
+    let usual = (has_site || !ship.vessel.is_empty() || !tasks.is_empty())
         .then(|| crate::engine::usual_landing_speed(writer.engine.view().units()));
     match ship.landing_speed {
         None if usual.is_some() => {
@@ -102,6 +112,32 @@ fn hold(writer: &Writer, hold: Hold) -> Option<Value> {
         Hold::Fixed(_) => "Fixed",
     };
     Some(Value::Ron(named.unwrap_or_else(|| format!("{axes}{}", Value::vector(hold.components())))))
+}
+
+fn task(writer: &Writer, task: &Task) -> Option<String> {
+    let (length, body) = (|it| writer.length(it), |id| writer.name(id).map(Value::text));
+    let arguments = match *task {
+        Task::Own(_) => return None,
+        Task::Execute | Task::Land => return Some(task.name().into()),
+        Task::Ascend(altitude, None) => format!("altitude: {}", length(altitude)),
+        Task::Ascend(altitude, Some(tilt)) => {
+            format!("altitude: {}, inclination: {}", length(altitude), Value::Angle(tilt))
+        }
+        Task::Transfer(to, altitude) => {
+            format!("to: {}, altitude: {}", body(to)?, length(altitude))
+        }
+        Task::LandAt(site) => format!(
+            "latitude: {}, longitude: {}",
+            Value::Angle(site.latitude()),
+            Value::Angle(site.longitude())
+        ),
+        Task::Rendezvous(with) | Task::Dock(with) => format!("with: {}", body(with)?),
+        Task::KeepOrbit(altitude, within) => {
+            format!("altitude: {}, within: {}", length(altitude), length(within))
+        }
+        Task::Coast(time) => format!("time: {time}"),
+    };
+    Some(format!("{}({arguments})", task.name()))
 }
 
 fn put_vessel(record: &mut Record, writer: &Writer, vessel: &Vessel) {

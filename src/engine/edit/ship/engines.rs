@@ -37,7 +37,7 @@ pub fn run(editor: &mut Editor, index: usize, lead: usize) {
     book_fuel(editor, index);
     while let vessel = &editor.world.properties(index).ship.vessel
         && (was_on || command.throttle > 0.0)
-        && !vessel.stages_on_command()
+        && (!vessel.stages_on_command() || editor.world.properties(index).ship.autopilot.is_on())
         && vessel.is_stage_spent()
     {
         drop_stage(editor, index);

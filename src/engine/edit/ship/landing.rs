@@ -117,6 +117,12 @@ pub fn stand(editor: &mut Editor, craft: usize, planet: usize, is_wrecked: bool)
     dock(editor, lead, planet);
     for index in Assembly::of(editor.world, lead).indices() {
         set_parachutes(editor, index, false, |_| true);
+        if editor.world.properties(index).ship.autopilot.is_on() {
+            // It would hover on until its autopilot next looks.
+            let properties = &mut editor.world.bodies[index].properties;
+            properties.controls.plan.clear();
+            editor.dirty.controls.push(properties.id);
+        }
         if is_wrecked {
             let properties = &mut editor.world.bodies[index].properties;
             (properties.controls.manual, properties.controls.plan) = Default::default();

@@ -3,6 +3,7 @@
 //! A change that disturbs a ship tells [`Editor::stir`]. Once the change is whole, [`settle`] brings
 //! each such ship in line with its orders.
 
+pub mod autopilot;
 mod engines;
 pub mod joint;
 pub mod landing;

@@ -1,11 +1,11 @@
 //! The edits that fit out and fly a ship.
 
-use super::joint::join;
 use super::landing::{place_at, usual_landing_speed};
 use super::staging::{drop_part, drop_stage, refit, set_parachutes};
+use super::{autopilot, joint::join};
 use crate::engine::edit::attitude::rebase;
 use crate::engine::edit::{Change, Edit, Editor};
-use crate::engine::model::ship::Ship;
+use crate::engine::model::ship::{Ship, Steering, Task};
 use crate::engine::model::{EditError, Obstacle, Properties, ensure, limits, ship_limits};
 use crate::engine::topology::assembly;
 
@@ -59,9 +59,15 @@ pub fn edit_ship(editor: &mut Editor, index: usize, edit: &Edit) -> Result<bool,
         Edit::SetThrottle(_, throttle) => {
             ensure(throttle == 0.0 || vessel.has_main_engine(), Obstacle::NoMainEngine)?;
             set(editor, index, |ship| ship.throttle = throttle)?;
+            if throttle > 0.0 {
+                autopilot::disengage(editor, index);
+            }
         }
         Edit::SetSteering(_, steering) => {
-            set_turning(editor, index, |ship| ship.steering = steering)?
+            set_turning(editor, index, |ship| ship.steering = steering)?;
+            if steering != Steering::NONE {
+                autopilot::disengage(editor, index);
+            }
         }
         Edit::SetInertia(_, inertia) => set_turning(editor, index, |ship| ship.inertia = inertia)?,
         Edit::SetHold(_, hold) => {
@@ -85,6 +91,22 @@ pub fn edit_ship(editor: &mut Editor, index: usize, edit: &Edit) -> Result<bool,
             ensure(!open || vessel.parachutes().next().is_some(), Obstacle::NoParachute)?;
             set_parachutes(editor, index, open, |_| true);
         }
+        Edit::SetAutopilot(_, ref tasks) => {
+            tasks
+                .iter()
+                .filter_map(Task::target)
+                .try_for_each(|&id| editor.world.find(id).map(drop))?;
+            checked(editor, index, |ship| ship.autopilot.tasks.clone_from(tasks))?;
+            autopilot::assign(editor, index, tasks.clone());
+            if !tasks.is_empty() {
+                set_turning(editor, index, |ship| {
+                    (ship.throttle, ship.steering) = (0.0, Steering::NONE);
+                    ship.landing_speed.get_or_insert(usual_landing_speed(units));
+                })?;
+                editor.cut_load(editor.world.root(index));
+            }
+        }
+        Edit::NoteProgress(_, ref progress) => autopilot::note(editor, index, &progress.0)?,
         Edit::Join(_, holder) => join(editor, index, editor.world.find(holder)?)?,
         Edit::PlaceAt(_, planet, site) => place_at(editor, index, planet, site)?,
         Edit::SetLandingSpeed(_, speed) => {

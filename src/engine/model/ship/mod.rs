@@ -1,5 +1,6 @@
 //! What makes a body more than a point with one engine: parts, inertia, holds and landing gear.
 
+mod autopilot;
 mod budget;
 mod firing;
 mod hold;
@@ -9,6 +10,7 @@ mod slew;
 mod tumble;
 mod vessel;
 
+pub use autopilot::{Autopilot, FlightError, Outcome, OwnTask, Task, TaskProgress};
 use bevy::math::{DMat3, DVec3};
 use bevy::reflect::Reflect;
 pub use budget::{StageBudget, budgets};
@@ -92,6 +94,7 @@ pub struct Ship {
     pub landing_speed: Option<f64>,
     /// The craft that it was dropped from.
     pub dropped_by: Option<BodyId>,
+    pub autopilot: Autopilot,
 }
 
 impl Blank for Ship {
@@ -111,6 +114,7 @@ impl Blank for Ship {
             collisions: None,
             landing_speed: None,
             dropped_by: None,
+            autopilot: Autopilot::OFF,
         };
         &BLANK
     }

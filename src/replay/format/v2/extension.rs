@@ -9,7 +9,7 @@ use ron::value::RawValue;
 use serde::{Deserialize, Serialize};
 
 use super::drive::{Barycentric, ClosedForms, Muted, OwnGm, Riding};
-use super::ship::{Ships, Surfaces};
+use super::ship::{Autopilots, Ships, Surfaces};
 use super::systems::{AskedSystems, Systems};
 use super::table::Extension;
 use crate::engine;
@@ -28,6 +28,7 @@ const EXTENSIONS: &[&dyn Codec] = &[
     &Systems,
     &Ships,
     &Surfaces,
+    &Autopilots,
     #[cfg(test)]
     &tests::SailArea,
     #[cfg(test)]

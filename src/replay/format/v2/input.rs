@@ -63,7 +63,8 @@ fn edit_version(edit: &Edit) -> u16 {
         SetSystem(..) | SetRailsPace(..) | MuteApsides(..) | SetFeels(..) | SetVessel(..)
         | SetThrottle(..) | SetSteering(..) | DropStage(..) | DropPart(..) | SetParachutes(..)
         | Join(..) | SetInertia(..) | SetHold(..) | PlaceAt(..) | SetLandingSpeed(..)
-        | SetOwnCollisions(..) | SetGround(..) | SetAirProfile(..) => V2,
+        | SetOwnCollisions(..) | SetGround(..) | SetAirProfile(..) | SetAutopilot(..)
+        | NoteProgress(..) => V2,
         Spawn(..) | Despawn(..) | Impulse(..) | Place(..) | SetPosition(..) | SetVelocity(..)
         | SetOrientation(..) | SetSpin(..) | SetMass(..) | SetRadius(..) | SetMotion(..)
         | SetUnits(..) | SetScale(..) | SetEpoch(..) | SetIntegrator(..) | SetSoftening(..)

@@ -8,7 +8,8 @@ use serde::{Deserialize, Serialize};
 use super::{drive::properties, table::Extension};
 use crate::engine::model::{ship as live, ship_limits};
 use crate::engine::{
-    AirProfile, BodyId, CollisionRule, Feels, Ground, Hold, Inertia, Steering, Vessel, Watch,
+    AirProfile, BodyId, CollisionRule, Feels, FlightError, Ground, Hold, Inertia, Steering, Task,
+    Vessel, Watch,
 };
 use crate::gravity::RunState;
 use crate::orbit::{Maneuver, StateVector};
@@ -155,6 +156,7 @@ impl From<Turning> for live::Turning {
 impl From<live::Ship> for Ship {
     fn from(ship: live::Ship) -> Self {
         let live::Ship {
+            autopilot: _,
             feels,
             vessel,
             throttle,
@@ -235,6 +237,7 @@ impl Extension for Ships {
         let (firing, turning) = (firing.transpose()?, turning.into());
         let body = properties(run, key).ok_or_else(|| ReplayError::damaged("a ship is no body"))?;
         *body.ship = live::Ship {
+            autopilot: body.ship.autopilot.clone(),
             feels,
             vessel,
             throttle,
@@ -249,6 +252,30 @@ impl Extension for Ships {
             landing_speed,
             dropped_by,
         };
+        Ok(())
+    }
+}
+
+/// The tasks of each autopilot, the notes of the first, when it next decides, and its last failure.
+pub struct Autopilots;
+
+impl Extension for Autopilots {
+    const NAME: &str = "autopilots";
+    const VERSION: u32 = 1;
+    type Value = (Vec<Task>, Vec<u8>, WorldTime, Option<FlightError>);
+
+    fn capture(run: &RunState) -> BTreeMap<u64, Self::Value> {
+        let ships =
+            run.engine.all_properties().filter(|body| body.ship.autopilot != live::Autopilot::OFF);
+        let row = |live::Autopilot { tasks, notes, wake, failure }| (tasks, notes, wake, failure);
+        ships.map(|body| (body.id.number(), row(body.ship.autopilot.clone()))).collect()
+    }
+
+    fn restore(run: &mut RunState, key: u64, value: Self::Value) -> Result<(), ReplayError> {
+        let (tasks, notes, wake, failure) = value;
+        let body = properties(run, key)
+            .ok_or_else(|| ReplayError::damaged("an autopilot is of no body"))?;
+        body.ship.autopilot = live::Autopilot { tasks, notes, wake, failure };
         Ok(())
     }
 }
