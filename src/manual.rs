@@ -34,6 +34,8 @@ struct Swarms;
 
 #[doc = include_str!("../docs/ships.md")]
 struct Ships;
+#[doc = include_str!("../docs/autopilots.md")]
+struct Autopilots;
 
 #[doc = include_str!("../docs/systems.md")]
 struct Systems;

@@ -15,6 +15,7 @@ mod engine {
 }
 mod errors;
 mod forces;
+mod freighters;
 mod game;
 mod laws;
 mod moons;
@@ -42,6 +43,7 @@ const BENCHMARKS: &[(&str, Benchmark)] = &[
     ("stars", stars::run),
     ("rails", rails::run),
     ("ships", ships::run),
+    ("freighters", freighters::run),
     ("errors", errors::run),
     ("forces", forces::run),
     ("tree_step", forces::tree_step),

@@ -26,15 +26,20 @@ const CASES: &[(&str, Outfit)] = &[
     ("the same as a rocket that tumbles", |world, _, ship| {
         world.entity_mut(ship).insert((rocket(), Spin(DVec3::new(0.1, 0.2, 0.3))));
     }),
-    ("the plain craft, and a rocket on hills", |world, earth, _| {
+    ("the plain craft, and a landed rocket", |world, earth, _| land(world, earth)),
+    ("the same on a planet with hills", |world, earth, _| {
         world.entity_mut(earth).insert(Ground::new().with_terrain(&Hills::new(5.0, 60.0)));
-        world.spawn((
-            Body::craft().with_mass(1e3),
-            rocket(),
-            Landed::on(earth, Site::from_degrees(28.5, -80.6)),
-        ));
+        land(world, earth);
     }),
 ];
+
+fn land(world: &mut World, earth: Entity) {
+    world.spawn((
+        Body::craft().with_mass(1e3),
+        rocket(),
+        Landed::on(earth, Site::from_degrees(28.5, -80.6)),
+    ));
+}
 
 fn world(outfit: Outfit) -> Result<App> {
     let mut app = game::solar_system(Physics::Full, 1e6)?;

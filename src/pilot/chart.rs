@@ -18,9 +18,9 @@ const MOST_PATCHES: usize = 5;
 /// The part of a path around one primary, relative to that.
 pub struct Patch {
     pub primary: BodyId,
-    /// Where the primary is from the focus when the craft is nearest to it. The first patch has
-    /// none, and is drawn where its primary is now.
-    pub origin: Option<DVec3>,
+    /// Where the primary is, when the craft is nearest to it, from itself and from each body in its chain of primaries.
+    pub origins: Vec<(BodyId, DVec3)>,
+    /// There is at least one.
     pub points: Vec<(WorldTime, StateVector)>,
     /// The apsides and the impact, with states relative to the primary.
     pub marks: Vec<Event>,
@@ -42,22 +42,30 @@ pub struct Chart {
 }
 
 impl Chart {
-    /// The path through the craft's plan and one orbit more, as if its throttle were closed now.
-    pub fn of(engine: &Engine, ship: BodyId, focus: BodyId, target: Option<BodyId>) -> Self {
-        let mut chart = Self::default();
-        // A path that ends in an impact, or that is too long to compute, is drawn as far as it goes.
-        chart.fly(engine, ship, focus, target.filter(|&target| target != ship)).ok();
-        chart
-    }
-
-    fn fly(
-        &mut self,
+    /// Copies the world, and returns the work of charting a craft's path through its plan and one
+    /// orbit more, as if its throttle were closed now.
+    pub fn begin(
         engine: &Engine,
         ship: BodyId,
-        focus: BodyId,
         target: Option<BodyId>,
-    ) -> Result<(), FlightError> {
-        let mut flight = Rehearsal::new(engine, ship, target)?;
+    ) -> impl FnOnce() -> Self + use<> {
+        let target = target.filter(|&target| target != ship);
+        let flight = Rehearsal::new(engine, ship, target);
+        move || {
+            let mut chart = Self::default();
+            // A path that ends in an impact, or that is too long to compute, is drawn as far as it goes.
+            flight.and_then(|flight| chart.fly(flight, target)).ok();
+            chart
+        }
+    }
+
+    /// Whether half of its first patch has passed by a time.
+    pub fn is_half_flown(&self, time: WorldTime) -> bool {
+        self.patches.first().is_some_and(|patch| patch.points[patch.points.len() / 2].0 < time)
+    }
+
+    fn fly(&mut self, mut flight: Rehearsal, target: Option<BodyId>) -> Result<(), FlightError> {
+        let ship = flight.ship;
         flight.report_apsides();
         target.map(|target| flight.edit(Edit::Watch(ship, Watch::Approach(target)))).transpose()?;
         let (mut turned, mut nearest, mut count) = (0.0, f64::INFINITY, 0);
@@ -70,17 +78,21 @@ impl Chart {
                 }
                 self.patches.push(Patch {
                     primary,
-                    origin: None,
-                    points: Vec::new(),
+                    origins: Vec::new(),
+                    points: vec![(now, state)],
                     marks: Vec::new(),
                 });
                 (turned, nearest) = (0.0, f64::INFINITY);
             }
             let (number, distance) = (self.patches.len() - 1, state.position.length());
             let patch = &mut self.patches[number];
-            if number > 0 && distance < nearest {
-                (nearest, patch.origin) =
-                    (distance, flight.view().relative(primary, focus).map(|it| it.position));
+            if distance < nearest {
+                let world = flight.view();
+                let chain = core::iter::successors(Some(primary), |&body| world.primary(body))
+                    .take(MOST_PATCHES);
+                let origins =
+                    chain.filter_map(|body| Some((body, world.relative(primary, body)?.position)));
+                (nearest, patch.origins) = (distance, origins.collect());
             }
             let (gm, speed) = (flight.gm(primary)?, state.velocity.length());
             let next = flight.properties(ship)?.controls.plan.first().map(|it| it.start());
@@ -92,7 +104,7 @@ impl Chart {
                 .filter(|&time| time > now);
             let is_round = turned + BEND >= TAU;
             let step = BEND * (distance / speed).min((distance * distance * distance / gm).sqrt());
-            patch.points.push((now, state));
+            patch.points.extend((patch.points[0].0 < now).then_some((now, state)));
             if is_round && next.is_some() {
                 turned = 0.0;
                 if let Some(time) = skip {

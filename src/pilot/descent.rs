@@ -110,10 +110,12 @@ impl Descent<'_> {
             across = DVec3::ZERO;
         }
 
-        // It slows its fall so as to have the speed of touchdown a little above the ground.
-        let sink =
-            (touch * touch + 2.0 * braking * (height - 4.0 * touch * seconds).max(0.0)).sqrt();
-        let slowing = if sink > touch { braking * (-climb / sink).clamp(0.0, 1.2) } else { 0.0 };
+        // It brakes its fall ever more gently, to the speed of touchdown a little above the ground.
+        let flare = braking * sketch.turn_time.max(2.0 * shortest);
+        let rush =
+            (flare * flare + 2.0 * braking * (height - 4.0 * touch * seconds).max(0.0)).sqrt();
+        let sink = touch + rush - flare;
+        let slowing = braking * (1.0 - flare / rush) * (-climb / sink).clamp(0.0, 1.2);
         let mut rise = slowing - (sink + climb) / (2.5 * seconds);
         let reach = (0.6 * level.length() * stopping).max(range);
         if level.length() > touch / 2.0 || range > NEAR[0] * sketch.globe.radius {
@@ -138,7 +140,8 @@ impl Descent<'_> {
         across = across
             .clamp_length_max((push * push - upward * upward).max(0.0).sqrt().max(0.2 * push));
         let wanted = across + up * upward;
-        let direction = (wanted + up * (0.02 * gravity)).normalize();
+        let upright = (gravity * rest * rest * rest * rest - upward).max(0.02 * gravity);
+        let direction = (wanted + up * upright).normalize();
         let nose = if sketch.turn_time == 0.0 { direction } else { flyer.nose };
         let aimed = wanted.dot(nose) * nose.dot(direction).max(0.0);
         let throttle = (if nose.dot(up) > 0.7 { aimed.max(upward / nose.dot(up)) } else { aimed }

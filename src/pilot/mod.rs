@@ -22,7 +22,7 @@ mod encounter;
 mod goal;
 mod helm;
 mod keeping;
-mod leg;
+pub(crate) mod leg;
 mod meeting;
 mod rehearsal;
 mod reshape;

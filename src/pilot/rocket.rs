@@ -190,6 +190,18 @@ impl Rocket {
         }
     }
 
+    /// What flies a manoeuvre. An impulse of no size is one that has only been placed.
+    #[cfg(feature = "inspector")]
+    pub fn behind(world: WorldView, ship: BodyId, maneuver: Maneuver) -> Self {
+        match maneuver {
+            Maneuver::Burn { thrust, .. } => Self::of(world, ship, Some(thrust), 0.0),
+            Maneuver::Impulse { dv, .. } if dv.components().length() > 0.0 => {
+                Self { phases: Vec::new(), kind: Kind::Impulses, last_mass: 0.0 }
+            }
+            _ => Self::of(world, ship, None, 0.0),
+        }
+    }
+
     /// The impulse that a manoeuvre stands in for after a time of burning, and the time that it burns.
     #[cfg(feature = "inspector")]
     pub fn impulse(&self, burnt: f64, maneuver: Maneuver) -> ((WorldTime, Aim), f64) {

@@ -2,6 +2,8 @@
 //!
 //! Conics give a few first guesses, cheapest first. Each is then corrected against rehearsals.
 
+use core::f64::consts::{PI, TAU};
+
 use bevy::math::DVec3;
 
 use super::burn::{Corrected, Guess, correct};
@@ -11,7 +13,7 @@ use super::rehearsal::{Rehearsal, seconds};
 use super::reshape::{Reshaped, Reshaper};
 use super::rocket::Rocket;
 use crate::engine::{BodyId, FlightError};
-use crate::orbit::{Conic, Route, Sense, StateVector, Thrust};
+use crate::orbit::{Conic, Route, Sense, StateVector, Thrust, rotation};
 use crate::units::WorldTime;
 
 /// The departures that a window is sampled at, and the most that are corrected in turn.
@@ -174,17 +176,26 @@ impl Planner<'_> {
             (start.conic_of(self.primary, star)?, start.conic_of(self.arrival.target, star)?);
         let (parking, normal) =
             (own.elements().semi_major_axis(), own.normal().unwrap_or_default());
+        let (span, drift) = (repeat_time(period(&home)?, period(&away)?), self.precession(&own)?);
+        let precesses = drift.length() * span > 1.0;
+        let cost = |leaving, arriving, normal| {
+            escape_cost(own.gm(), parking, leaving, normal) + self.capture_cost(arriving)
+        };
+        // An orbit that precesses will at some time be as near to a direction as its inclination allows.
+        let nearest = |leaving: DVec3| {
+            let (pole, away) = (drift.normalize_or_zero(), leaving.normalize_or_zero());
+            let sin = pole.dot(away).abs() * pole.dot(normal).abs()
+                - pole.cross(away).length() * pole.cross(normal).length();
+            if precesses { away * sin.max(0.0) } else { normal }
+        };
         let ends = Ends {
             gm: start.gm(star)?,
             from: &|time| home.state_after(time),
             to: &|time| away.state_after(time),
-            cost: &|leaving, arriving| {
-                escape_cost(own.gm(), parking, leaving, normal) + self.capture_cost(arriving)
-            },
+            cost: &|leaving, arriving| cost(leaving, arriving, nearest(leaving)),
             safe_radius: start.safe_radius(star)?,
             earliest: self.lead + period(&own)? / 2.0,
         };
-        let span = repeat_time(period(&home)?, period(&away)?);
         let half = hohmann_time(
             ends.gm,
             home.elements().semi_major_axis(),
@@ -203,16 +214,42 @@ impl Planner<'_> {
         let dearest = found.first().map_or(0.0, |first| 1.5 * first.1.cost);
         found.retain(|it| it.1.cost <= dearest);
         let polish = |(_, leg)| {
-            let Leg { departure, arrival, leaving, cost, .. } =
-                ends.polish(leg, [span / f64::from(2 * SLOTS), half / 12.0]);
-            Window {
-                time: start.now() + seconds(departure),
-                flight: arrival - departure,
-                escape: Some(leaving),
-                cost,
+            let mut leg = ends.polish(leg, [span / f64::from(2 * SLOTS), half / 12.0]);
+            if precesses {
+                let cycle = (TAU / drift.length()).min(span / 6.0);
+                let (mut near, from) =
+                    (start.clone(), (leg.departure - cycle / 2.0).max(ends.earliest));
+                near.coast_to(start.now() + seconds(from))?;
+                let normal = near.conic(self.primary)?.normal().unwrap_or_default();
+                let arrivals = steps(leg.arrival - half / 10.0, half / 4.0, 5);
+                let legs = steps(from, cycle, 5 * SLOTS)
+                    .flat_map(|it| arrivals.clone().map(move |arrival| (it, arrival)));
+                let legs =
+                    legs.filter_map(|(departure, arrival)| ends.leg(departure, arrival, route));
+                let then = |it: &Leg| rotation(drift * (it.departure - from)) * normal;
+                leg = cheapest(
+                    legs.map(|it| Leg { cost: cost(it.leaving, it.arriving, then(&it)), ..it }),
+                )
+                .unwrap_or(leg);
             }
+            let (time, flight) =
+                (start.now() + seconds(leg.departure), leg.arrival - leg.departure);
+            Ok(Window { time, flight, escape: Some(leg.leaving), cost: leg.cost })
         };
-        Ok(found.into_iter().map(polish).collect())
+        found.into_iter().map(polish).collect()
+    }
+
+    /// The angular velocity at which the primary's bulge turns the plane of an orbit.
+    fn precession(&self, orbit: &Conic) -> Result<DVec3, FlightError> {
+        let (planet, elements) = (self.start.properties(self.primary)?, orbit.elements());
+        let Some((bulge, normal)) = planet.oblateness.zip(orbit.normal()) else {
+            return Ok(DVec3::ZERO);
+        };
+        let (pole, size) = (
+            bulge.pole().normalize_or_zero(),
+            planet.radius / (elements.periapsis() * (1.0 + elements.eccentricity())),
+        );
+        Ok(pole * (-1.5 * TAU / period(orbit)? * bulge.j2() * size * size * pole.dot(normal)))
     }
 
     /// From a moon down to its planet.
@@ -299,8 +336,7 @@ impl Arrival {
             .view()
             .sphere_radius(self.target)
             .map_or(f64::INFINITY, |edge| INSIDE * edge - target.radius);
-        let is_tilted =
-            self.inclination.is_none_or(|it| (0.0..=core::f64::consts::PI).contains(&it));
+        let is_tilted = self.inclination.is_none_or(|it| (0.0..=PI).contains(&it));
         if !self.altitude.is_finite() || !is_tilted {
             Err(FlightError::BadGoal)
         } else if !target.is_attractor() {

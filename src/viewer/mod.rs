@@ -1,10 +1,11 @@
-//! What it takes to look around a solar system: an orbit camera, labels, picking and a scale bar.
+//! What it takes to look around a solar system: an orbit camera, labels, picking, a scale bar and a map.
 //!
-//! All of it reads the pointer through egui and only reads the simulation.
+//! All of it reads the pointer through egui. Only the map changes the simulation.
 
 mod camera;
 mod labels;
 mod layout;
+pub(crate) mod map;
 mod scale_bar;
 mod zoom;
 
@@ -13,6 +14,7 @@ use bevy_egui::{EguiPlugin, EguiPostUpdateSet, EguiPrimaryContextPass};
 
 pub use camera::OrbitCamera;
 pub use labels::{BodyClicked, Overlay};
+pub use map::FlightMap;
 
 use crate::clock::Inboxes;
 use crate::scene::SceneSystems;

@@ -30,6 +30,7 @@ mod laws;
 mod lifecycle;
 mod local_frame;
 mod multiplayer;
+mod pilots;
 mod prediction;
 mod prelude;
 mod random;

@@ -253,6 +253,8 @@ fn step_around_anchor(
         ] {
             is_wanted.then(|| pair.read(goal, &profile, found));
         }
-        pair.is_rough().then(|| pair.search(Goal::Impacts, until, found));
+        if pair.is_rough() && profile.least_distance() <= reach {
+            pair.search(Goal::Impacts, until, found);
+        }
     }
 }

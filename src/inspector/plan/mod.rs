@@ -1,16 +1,19 @@
 //! The selected body's manoeuvres, and what will come of them.
 
+mod autopilot;
 mod maneuver;
 mod outlook;
 mod porkchop;
+mod route;
 mod transfer;
 
-use bevy_egui::egui::{Button, ScrollArea, Ui};
+use bevy_egui::egui::{Button, RichText, ScrollArea, Ui, Window};
 
 use self::{outlook::Outlook, transfer::Transfers};
 use super::{InspectedSky, field, form::Form, search::Search};
 use crate::engine::{BodyId, Edit};
 use crate::orbit::Maneuver;
+use crate::viewer::FlightMap;
 
 /// The rows of the plan in sight.
 const ROWS: f32 = 3.5;
@@ -23,6 +26,8 @@ pub(super) struct Planner {
     open: Option<Open>,
     outlook: Outlook,
     transfers: Transfers,
+    map: FlightMap,
+    shows_map: bool,
 }
 
 /// The manoeuvre whose fields are shown.
@@ -47,11 +52,13 @@ impl Planner {
         let Some(id) = sky.body().map(|body| body.id()) else { return };
         let subject = Some((id, sky.gravity.restores));
         if self.subject != subject {
-            *self = Self { subject, ..Self::default() };
+            *self = Self { subject, shows_map: self.shows_map, ..Self::default() };
         }
         self.follow_plan(sky);
         ui.push_id(id, |ui| {
+            autopilot::rows(ui, sky, form);
             self.list(ui, sky, id, form);
+            self.map(ui, sky, id, form);
             match self.open {
                 Some(_) => self.editor(ui, sky, id, form),
                 None => self.openers(ui, sky, form),
@@ -63,6 +70,18 @@ impl Planner {
                 self.open = Open::new(maneuver::impulse(at), false);
             }
         });
+    }
+
+    fn map(&mut self, ui: &Ui, sky: &mut InspectedSky, id: BodyId, form: &Form) {
+        let window = Window::new(RichText::new("Flight map").size(14.0)).open(&mut self.shows_map);
+        window.default_pos([8.0, 8.0]).default_size([520.0, 420.0]).collapsible(false).show(
+            ui.ctx(),
+            |ui| {
+                if let (_, Some(request)) = self.map.draw(ui, &sky.gravity, id.into(), form.live) {
+                    self.map.grant(request, &mut sky.gravity, &mut sky.clock);
+                }
+            },
+        );
     }
 
     /// Keeps up with what the engine has taken, and with the passing of time.
@@ -110,7 +129,7 @@ impl Planner {
     }
 
     fn openers(&mut self, ui: &mut Ui, sky: &InspectedSky, form: &Form) {
-        ui.horizontal(|ui| {
+        ui.horizontal_wrapped(|ui| {
             let help = "Try a sudden change of velocity, and see its path before you plan it.";
             if field::button(ui, form.live, "New impulse…", help).clicked() {
                 self.open = Open::new(maneuver::impulse(maneuver::first_time(sky)), false);
@@ -122,6 +141,9 @@ impl Planner {
             }
             let help = "Pick a transfer to another body from a plot of launch windows.";
             self.transfers.open |= field::button(ui, form.live, "Transfer…", help).clicked();
+            let help = "See the path through each sphere of influence, and drag manoeuvres on it.";
+            let is_craft = sky.body().is_some_and(|body| body.gm() == 0.0);
+            self.shows_map |= field::button(ui, is_craft, "Map…", help).clicked();
         });
     }
 

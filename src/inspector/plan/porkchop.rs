@@ -42,6 +42,8 @@ pub(super) struct Chart<'a> {
     pub spans: [f64; 3],
     pub now: WorldTime,
     pub flyby: bool,
+    /// The departures and flight times that cannot be flown, in order.
+    pub blocked: &'a [(WorldTime, WorldTime)],
 }
 
 impl Chart<'_> {
@@ -49,8 +51,13 @@ impl Chart<'_> {
         cell.departure_dv + if self.flyby { 0.0 } else { cell.arrival_dv }
     }
 
+    fn is_open(&self, cell: &WindowCell) -> bool {
+        cell.departure >= self.now
+            && self.blocked.binary_search(&(cell.departure, cell.flight)).is_err()
+    }
+
     fn best(&self) -> Option<WindowCell> {
-        let coming = self.window.cells().filter(|cell| cell.departure >= self.now);
+        let coming = self.window.cells().filter(|cell| self.is_open(cell));
         coming.min_by(|&one, &other| self.cost(one).total_cmp(&self.cost(other)))
     }
 
@@ -75,7 +82,7 @@ impl Chart<'_> {
         for (column, row) in (0..columns).flat_map(|x| (0..rows).map(move |y| (x, y))) {
             let corner = area.left_bottom() + side * vec2(column as f32, -1.0 - row as f32);
             let color = match self.window.cell(column, row) {
-                Some(cell) if cell.departure >= self.now => color(self.cost(cell) / least),
+                Some(cell) if self.is_open(&cell) => color(self.cost(cell) / least),
                 _ => ui.visuals().extreme_bg_color,
             };
             mesh.add_colored_rect(Rect::from_min_size(corner, side), color);
@@ -93,9 +100,7 @@ impl Chart<'_> {
             let pointer = centres.clamp(pointer);
             let [column, row] =
                 [(pointer.x - area.left()) / side.x, (area.bottom() - pointer.y) / side.y];
-            self.window
-                .cell(column as usize, row as usize)
-                .filter(|cell| cell.departure >= self.now)
+            self.window.cell(column as usize, row as usize).filter(|cell| self.is_open(cell))
         };
         let picked = response.interact_pointer_pos().and_then(under);
         if let Some(cell) = response.hover_pos().and_then(under) {

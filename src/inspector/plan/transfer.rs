@@ -2,14 +2,19 @@
 
 use core::f64::consts::PI;
 
+use bevy::math::DVec3;
 use bevy_egui::egui::{RichText, Ui, Window};
 
 use super::porkchop::{self, Pick};
+use super::route;
 use crate::engine::{BodyId, Edit};
 use crate::inspector::form::{self, Form};
 use crate::inspector::search::{Search, name};
 use crate::inspector::{InspectedSky, field};
-use crate::orbit::{Conic, LaunchWindow, Maneuver, Route, Transfer, TransferError};
+use crate::orbit::{
+    Conic, LaunchWindow, Maneuver, Route, StateVector, Transfer, TransferError, lambert,
+};
+use crate::pilot::leg::repeat_time;
 use crate::units::{Quantity, WorldTime, readable};
 
 /// Departures and flight times. Their 2,400 transfers fit in a frame.
@@ -30,10 +35,13 @@ pub(super) struct Transfers {
     plot: Option<Plot>,
     /// The user's. Without one, the cheapest is taken.
     pick: Option<Pick>,
+    route: route::Route,
 }
 
 struct Plot {
     window: Result<LaunchWindow, TransferError>,
+    /// The departures and flight times whose paths go through the primary, in order.
+    blocked: Vec<(WorldTime, WorldTime)>,
     start: WorldTime,
     edits: u64,
     real_time: f64,
@@ -63,7 +71,18 @@ impl Transfers {
         form: &mut Form,
     ) -> Result<Vec<Maneuver>, String> {
         if self.search.pick(ui, "Target", &sky.gravity, &mut self.target) {
-            (self.spans, self.plot, self.pick) = (None, None, None);
+            (self.spans, self.plot, self.pick, self.route) = Default::default();
+        }
+        let [ship, target] = [*sky.selected, self.target].map(|id| sky.gravity.body(id?));
+        if let Some((ship, target)) =
+            ship.zip(target).filter(|it| it.0.gm() == 0.0 && it.1.gm() > 0.0)
+            && sky.primary().is_some_and(|primary| primary.id() != target.id())
+        {
+            let trial = self.route.show(ui, sky, form, [ship.id(), target.id()]);
+            if trial.is_none() {
+                (self.open, self.route) = Default::default();
+            }
+            return Ok(trial.unwrap_or_default());
         }
         let (id, [orbit, target]) = self.orbits(sky)?;
         let spans = self.span_rows(ui, form, &orbit, &target);
@@ -74,16 +93,39 @@ impl Transfers {
             is_old && real_time - plot.real_time >= PATIENCE
         });
         let [latest, shortest, longest] = spans.map(WorldTime::from_secs);
+        let radius = sky.primary().map_or(0.0, |primary| primary.radius());
         let plot = self.plot.get_or_insert_with(|| {
             let (departures, flights) = (now..=now + latest, shortest..=longest);
             let route = Route::default();
             let window = LaunchWindow::new(&orbit, &target, now, departures, flights, GRID, route);
-            Plot { window, start: now, edits, real_time }
+            let cells = window
+                .iter()
+                .flat_map(LaunchWindow::cells)
+                .map(|cell| (cell.departure, cell.flight));
+            let mut blocked = Vec::from_iter(cells.filter(|&(departure, flight)| {
+                let [leave, arrive] =
+                    [departure - now, departure + flight - now].map(WorldTime::as_secs);
+                !is_clear(
+                    [orbit.state_after(leave), target.state_after(arrive)].map(|it| it.position),
+                    flight.as_secs(),
+                    &orbit,
+                    radius,
+                )
+            }));
+            blocked.sort();
+            Plot { window, blocked, start: now, edits, real_time }
         });
         let window = plot.window.as_ref().map_err(|error| format!("No transfer: {error}."))?;
 
         self.pick.take_if(|pick| pick.departure < now);
-        let chart = porkchop::Chart { window, start: plot.start, spans, now, flyby: self.flyby };
+        let chart = porkchop::Chart {
+            window,
+            start: plot.start,
+            spans,
+            now,
+            flyby: self.flyby,
+            blocked: &plot.blocked,
+        };
         self.pick = chart.show(ui, form, self.pick).or(self.pick);
         let Pick { departure, flight } =
             self.pick.or_else(|| chart.cheapest()).ok_or("Every departure has passed.")?;
@@ -176,8 +218,18 @@ impl Transfers {
     }
 }
 
-/// Departures over one synodic period, in which every alignment comes, and flights on both sides
-/// of Hohmann's.
+/// Whether the transfer between two places stays outside a radius.
+fn is_clear([from, to]: [DVec3; 2], seconds: f64, orbit: &Conic, radius: f64) -> bool {
+    let path = lambert(from, to, seconds, orbit.gm(), Route::default()).ok();
+    let path = path
+        .and_then(|[velocity, _]| Conic::new(StateVector::new(from, velocity), orbit.gm()).ok());
+    path.is_none_or(|path| {
+        path.elements().periapsis() >= radius
+            || path.time_to_periapsis().is_none_or(|time| time > seconds)
+    })
+}
+
+/// Departures over the time in which the geometry repeats, and flights on both sides of Hohmann's.
 fn first_spans(orbit: &Conic, target: &Conic) -> [f64; 3] {
     let half_period = |radius: f64| PI * (radius * radius * radius / orbit.gm()).sqrt();
     let radius = |conic: &Conic| match conic.period() {
@@ -185,7 +237,7 @@ fn first_spans(orbit: &Conic, target: &Conic) -> [f64; 3] {
         None => conic.state().position.length(),
     };
     let [own, other] = [orbit, target].map(|conic| 2.0 * half_period(radius(conic)));
-    let synodic = (own * other / (own - other).abs()).min(10.0 * own.max(other));
+
     let hohmann = half_period((radius(orbit) + radius(target)) / 2.0);
-    [1.2 * synodic, 0.4 * hohmann, 1.6 * hohmann]
+    [1.2 * repeat_time(own, other), 0.4 * hohmann, 1.6 * hohmann]
 }

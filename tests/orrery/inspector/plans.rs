@@ -79,3 +79,80 @@ fn a_transfer_picked_from_the_plot_meets_its_target() {
     assert_at(miss.position, [0.0; 3], 1e-4);
     assert_at(miss.velocity, [0.0; 3], 1e-7);
 }
+
+#[test]
+fn a_transfer_to_a_moon_comes_from_the_planner() {
+    let mut desk = planning();
+    let orbit = Orbit::circular(384_400.0).around(desk.earth);
+    let moon =
+        desk.game().spawn((Name::new("Moon"), Body::massive_gm(4902.8), Radius(1737.0), orbit));
+    desk.click("Transfer…");
+    desk.pick("Target", "Moon");
+    desk.enter("Arrive at", "100 km");
+    desk.click("Find");
+    // Hohmann's transfer leaves with 3.03 km/s.
+    assert!(desk.shows(": 3.0"));
+    desk.click("Plan transfer");
+    let (ship, request) = (desk.ship, Predict::new(WorldTime::from_secs(4e6)));
+    let path = desk.game().gravity().predict(ship, &request).unwrap();
+    let pass = path
+        .events()
+        .iter()
+        .find(|it| it.kind() == EventKind::Periapsis && it.other_entity() == Some(moon));
+    assert_near(pass.unwrap().state().position.length(), 1837.0, 1.0);
+}
+
+#[test]
+fn the_plot_offers_no_path_through_the_primary() {
+    let mut desk = planning();
+    let elements = Elements::new(7400.0, 0.0).with_true_anomaly(3.0);
+    let orbit = Orbit::from_elements(elements).around(desk.earth);
+    desk.game().spawn((Name::new("Depot"), Body::craft(), orbit));
+    for across in [0.0, 0.1, 0.3] {
+        desk.click("Transfer…");
+        desk.pick("Target", "Depot");
+        let plot = desk.ui.get_by_label("Launch window plot").rect();
+        desk.drag(plot.lerp_inside(egui::vec2(across, 0.99)), 10.0);
+        desk.click("Plan transfer");
+        let (ship, end) = (desk.ship, plan(&mut desk)[1].end());
+        let path = desk.game().gravity().predict(ship, &Predict::new(end)).unwrap();
+        assert!(path.events().iter().all(|event| event.kind() != EventKind::Impact));
+        desk.game().gravity().send(Edit::SetPlan(ship, Vec::new()));
+        desk.settle();
+    }
+}
+
+#[test]
+fn a_manoeuvre_is_placed_dragged_warped_to_and_removed_on_the_map() {
+    let mut desk = planning();
+    desk.click("Map…");
+    for _ in 0..200 {
+        if !plan(&mut desk).is_empty() {
+            break;
+        }
+        // The orbit is a circle that fills 72% of the map's height.
+        let map = desk.ui.get_by_label("Map").rect();
+        let top = map.center() - egui::vec2(0.0, 0.36 * map.height());
+        desk.ui.hover_at(top);
+        desk.drag(top, 0.0);
+    }
+    let quarter = core::f64::consts::FRAC_PI_2 * (7000.0 * 7000.0 * 7000.0 / EARTH_GM).sqrt();
+    assert_near(plan(&mut desk)[0].start().as_secs(), quarter, 20.0);
+
+    // It goes to the left there.
+    let handle = desk.ui.get_by_label("Prograde handle").rect().center();
+    desk.drag(handle, -40.0);
+    let [Maneuver::Impulse { at, dv, .. }] = plan(&mut desk)[..] else { panic!("not one impulse") };
+    assert_at(dv.components(), [40.0 * 2e-3 * (EARTH_GM / 7000.0).sqrt(), 0.0, 0.0], 0.02);
+
+    desk.click("Remove");
+    assert_eq!(plan(&mut desk), []);
+    let (ship, warp) = (desk.ship, desk.game().clock().asked_warp());
+    desk.game().gravity().plan(ship, Maneuver::impulse(at, dv));
+    desk.settle();
+    desk.click("Warp to next");
+    desk.game().frames(130);
+    assert_eq!(desk.game().gravity().time(), at);
+    desk.settle();
+    assert!(!desk.game().clock().is_paused() && desk.game().clock().asked_warp() == warp);
+}

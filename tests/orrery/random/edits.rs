@@ -10,8 +10,8 @@ use bevy_orrery::gravity::{
     Atmosphere, BodyMass, BodySpec, BodyView, NamedForce, Oblateness, Placement, RailsPace,
     SwarmSpec, SystemKind,
 };
-use bevy_orrery::ship::*;
 use bevy_orrery::{orbit::ElementSet, prelude::*, units::Epoch};
+use bevy_orrery::{pilot::Task, ship::*};
 use serde::{Deserialize, Serialize};
 
 use super::dice::Dice;
@@ -19,7 +19,7 @@ use crate::game::EARTH_GM;
 
 pub const EARTH_RADIUS: f64 = 6378.0;
 /// How many variants `Edit` has.
-pub const KINDS: usize = 58;
+pub const KINDS: usize = 60;
 const HOSTILE: [f64; 8] = [f64::NAN, f64::INFINITY, -f64::INFINITY, -1.0, 0.0, -0.0, 1e-300, 1e300];
 const MOTIONS: [Motion; 7] = [
     Motion::Massive,
@@ -467,6 +467,36 @@ impl Author<'_> {
                     planet,
                     Box::new(if on { ground.with_terrain(&hills) } else { ground }),
                 )
+            }
+            58 => {
+                let (altitude, other) =
+                    (self.number(50.0, 3000.0), self.known[self.dice.below(self.known.len())]);
+                let tasks = [
+                    Task::Ascend(altitude, on.then(|| self.number(0.1, 3.0))),
+                    Task::Execute,
+                    Task::Transfer(planet, altitude),
+                    Task::Land,
+                    Task::LandAt(Site::new(self.number(0.1, 1.5), self.number(0.1, 3.0))),
+                    Task::Rendezvous(other),
+                    Task::Dock(other),
+                    Task::KeepOrbit(altitude, self.number(1.0, 20.0)),
+                    Task::Coast(WorldTime::from_secs(self.number(1.0, 1e4))),
+                ];
+                Edit::SetAutopilot(
+                    body,
+                    (0..self.dice.below(4))
+                        .map(|_| tasks[self.dice.below(tasks.len())].clone())
+                        .collect(),
+                )
+            }
+            59 => {
+                // A game cannot make these, but a file can hold them.
+                let progress = self.dice.pick(&[
+                    "(Done)",
+                    "(Failed(Stuck))",
+                    "(Waits(900000000000000000000000, [7, 255]))",
+                ]);
+                Edit::NoteProgress(body, ron::from_str(progress).unwrap())
             }
             _ => {
                 let layers = [

@@ -4,13 +4,13 @@
 //! seed that fails. `ORRERY_PATIENCE` sets the seconds of silence after which a seed has hung.
 
 mod comparison;
-mod dice;
+pub mod dice;
 mod edits;
 mod flights;
 mod games;
 mod kepler;
 mod rails;
 mod runge_kutta;
-mod seeds;
+pub mod seeds;
 mod session;
 mod system;

@@ -194,7 +194,7 @@ fn each_variant_of_an_embedded_enum_has_been_given_a_version() {
         (variants::<Aim>(), 3),
         (variants::<BodyMass>(), 2),
         (variants::<CollisionRule>(), 4),
-        (variants::<EventKind>(), 22),
+        (variants::<EventKind>(), 24),
         (variants::<Every>(), 6),
         (variants::<Integrator>(), 4),
         (variants::<Maneuver>(), 3),

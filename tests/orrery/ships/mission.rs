@@ -107,7 +107,7 @@ fn a_flight_by_hand_plays_back_without_drift() {
         gravity.drop_stage(ship);
     });
     fly(&mut game, 200.0, 600.0);
-    let recording = game.world().resource::<Replay>().recording().unwrap();
+    let recording = Recording::capture(game.world_mut()).unwrap();
     let recording = Recording::from_bytes(&recording.to_bytes()).unwrap();
     assert_eq!(recording.verify(|_| {}), Ok(None));
 }

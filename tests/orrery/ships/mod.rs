@@ -20,9 +20,9 @@ use bevy_orrery::{prelude::*, ship::*};
 use crate::game::{Game, STEP, assert_at, assert_near};
 use crate::scenario::{entity, relative, start_text};
 
-const G0: f64 = 9.806_65;
-const GM: f64 = 3.5316e12;
-const RADIUS: f64 = 6e5;
+pub const G0: f64 = 9.806_65;
+pub const GM: f64 = 3.5316e12;
+pub const RADIUS: f64 = 6e5;
 
 /// A fixed planet with these further fields, and further bodies.
 fn home(fields: &str, bodies: &str) -> String {
@@ -38,13 +38,13 @@ fn alone(fields: &str) -> Game {
 
 /// Runs to a time, and returns all events on the way. There must be no trouble.
 #[track_caller]
-fn fly(game: &mut Game, seconds: f64, warp: f64) -> Vec<OrbitEvent> {
+pub fn fly(game: &mut Game, seconds: f64, warp: f64) -> Vec<OrbitEvent> {
     let (events, troubles) = fly_anyhow(game, seconds, warp);
     assert!(troubles.is_empty(), "{}", troubles[0]);
     events
 }
 
-fn fly_anyhow(game: &mut Game, seconds: f64, warp: f64) -> (Vec<OrbitEvent>, Vec<Trouble>) {
+pub fn fly_anyhow(game: &mut Game, seconds: f64, warp: f64) -> (Vec<OrbitEvent>, Vec<Trouble>) {
     let (mut events, mut troubles) = (game.messages(), game.messages());
     game.set_warp(warp);
     game.clock().pause_at(WorldTime::from_secs(seconds));
@@ -61,7 +61,7 @@ fn times(events: &[OrbitEvent], kind: EventKind) -> Vec<f64> {
     events.iter().filter(|event| event.kind() == kind).map(|event| event.time().as_secs()).collect()
 }
 
-fn body<'a>(game: &'a Game, name: &str) -> BodyView<'a> {
+pub fn body<'a>(game: &'a Game, name: &str) -> BodyView<'a> {
     game.world().resource::<OrbitalGravity>().find(name).unwrap_or_else(|| panic!("no {name}"))
 }
 
@@ -70,7 +70,7 @@ fn nose(body: BodyView) -> DVec3 {
 }
 
 /// Makes edits to the body named Ship, and has them applied.
-fn order(game: &mut Game, edit: impl FnOnce(&mut OrbitalGravity, BodyId)) {
+pub fn order(game: &mut Game, edit: impl FnOnce(&mut OrbitalGravity, BodyId)) {
     let ship = body(game, "Ship").id();
     edit(&mut game.gravity(), ship);
     game.idle();

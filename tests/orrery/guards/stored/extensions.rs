@@ -37,12 +37,24 @@ const SHIPS: &str = r#"(bodies: [
     (name: "B", parent: "A", motion: Attached, joined: true, position: (3, 4, 0), mass: 10),
 ])"#;
 
+const PILOTS_FIXTURE: &str = "v2.pilots.save";
+
+/// A rocket that its autopilot has just launched.
+const PILOTS: &str = r#"(bodies: [
+    (name: "Home", motion: Fixed, gm: 6.5e10, radius: 200e3),
+    (name: "Rocket", parent: "Home", site: (5, 9), mass: 800, stages: [(1500, 500, 2e4, 300)],
+     autopilot: [Ascend(altitude: 2e4), Coast(time: 1e5)]),
+])"#;
+
 #[test]
 #[ignore = "writes the fixtures that are absent"]
 fn absent_fixtures_are_written() {
-    for (name, scenario) in
-        [(FIXTURE, SCENARIO), (SYSTEMS_FIXTURE, SYSTEMS), (SHIPS_FIXTURE, SHIPS)]
-    {
+    for (name, scenario) in [
+        (FIXTURE, SCENARIO),
+        (SYSTEMS_FIXTURE, SYSTEMS),
+        (SHIPS_FIXTURE, SHIPS),
+        (PILOTS_FIXTURE, PILOTS),
+    ] {
         let mut game = crate::scenario::start_text(scenario);
         game.run_to(5.0, 10.0);
         write_if_absent(name, Snapshot::capture(game.world_mut()).unwrap().to_bytes());
@@ -101,4 +113,18 @@ fn ships_and_surfaces_are_written_as_they_were_read_and_keep_their_meaning() {
         5.0,
         1e-9,
     );
+}
+
+#[test]
+fn an_autopilot_is_written_as_it_was_read_and_flies_on() {
+    let bytes = fs::read(fixture(PILOTS_FIXTURE)).unwrap();
+    assert!(Recording::from_bytes(&bytes).unwrap().to_bytes() == bytes);
+    let ron = Snapshot::from_bytes(&bytes).unwrap().to_ron();
+    assert!(ron.contains(r#""autopilots""#));
+
+    let mut game = Game::new(Units::Si);
+    Snapshot::from_ron(&ron).unwrap().restore(game.world_mut()).unwrap();
+    game.run_to(2e4, 1e6);
+    let altitude = crate::scenario::relative(&mut game, "Rocket", "Home").position.length() - 200e3;
+    crate::game::assert_near(altitude, 2e4, 200.0);
 }

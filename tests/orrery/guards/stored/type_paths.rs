@@ -2,7 +2,8 @@
 
 use bevy::reflect::{TypePath, TypeRegistry};
 use bevy_orrery::{
-    clock, gravity, laws, local_frame, orbit, prediction, replay, scenario, scene, ship, units,
+    clock, gravity, laws, local_frame, orbit, pilot, prediction, replay, scenario, scene, ship,
+    units,
 };
 #[cfg(feature = "inspector")]
 use bevy_orrery::{inspector, viewer};
@@ -96,6 +97,8 @@ fn each_public_type_keeps_its_path() {
         Steering,
         Vessel
     );
+    assert_paths!(pilot, "pilot", OwnTask);
+    assert!(pilot::Task::<u8>::type_path().starts_with("bevy_orrery::pilot::Task<"));
     assert_paths!(units, "units::epoch", Epoch);
     assert_paths!(units, "units::scale", WorldScale);
     assert_paths!(units, "units::system", Units);

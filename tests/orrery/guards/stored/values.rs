@@ -7,6 +7,7 @@ use bevy_orrery::{
     gravity::{RailsPace, SystemKind},
     local_frame::WorldState,
     orbit::{Apsis, Branch, Conic, Route, Sense},
+    pilot::{FlightError, Task},
     units::Epoch,
 };
 use ron::ser::PrettyConfig;
@@ -235,6 +236,28 @@ fn ships(table: &mut Table) {
             Box::new(AirProfile::new().with_top(3.0).with_densities([(1.0, 2.0)])),
         ),
     ]);
+
+    table.add([TaskDone, TaskFailed]);
+    let tasks = [
+        Task::Ascend(1.0, Some(0.5)),
+        Task::Execute,
+        Task::Transfer(id(2), 3.0),
+        Task::Land,
+        Task::LandAt(site),
+        Task::Rendezvous(id(2)),
+        Task::Dock(id(2)),
+        Task::KeepOrbit(4.0, 0.5),
+        Task::Coast(secs(2.0)),
+        ron::from_str(r#"Own((name: "a", parameters: [1]))"#).unwrap(),
+    ];
+    table.add(tasks.clone());
+    let errors = r#"(NoBody, BadGoal, NoEngine, CannotTurn, TooLittleFuel(needed: 2, left: 1), TooLittleThrust,
+        NotInOrbit, NoGround, OutOfReach, TooLow(1), TooHigh(2), Hits("a"), NoWay, NothingPlanned, Crashed,
+        Missed(3), Stuck, Other("a"))"#;
+    table.add(ron::from_str::<[FlightError; 18]>(errors).unwrap());
+    let progress = |text| Edit::NoteProgress(id(1), ron::from_str(text).unwrap());
+    table.add([Edit::SetAutopilot(id(1), tasks[2..4].to_vec())]);
+    table.add(["(Waits(2, [1]))", "(Done)", "(Failed(Stuck))"].map(progress));
 }
 
 #[test]

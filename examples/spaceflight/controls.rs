@@ -1,0 +1,172 @@
+//! The keys: flying by hand, the autopilot, the planner, the warp, and saves.
+
+use core::time::Duration;
+
+use bevy::{math::DVec3, prelude::*};
+use bevy_orrery::{gravity::BodyView, pilot::*, prelude::*, ship::*};
+
+use crate::{Ship, hud::Hud};
+
+pub const KEYS: [(&str, &str); 12] = [
+    ("P", "autopilot on, off"),
+    ("Z  X", "full throttle, cut"),
+    ("Up  Down", "throttle"),
+    ("W A S D Q E", "pitch, yaw, roll"),
+    ("1  2  3  4", "prograde, retro, up, normal"),
+    ("Space", "drop a stage"),
+    ("M", "map"),
+    ("T  C", "plan transfer, capture"),
+    (",  .", "less, more warp"),
+    ("F5  F9", "quick save, load"),
+    ("R", "rewind 10 s"),
+    ("Drag, wheel", "look around, zoom"),
+];
+
+pub fn plugin(app: &mut App) {
+    app.add_systems(Update, (fly, plan, warp, save));
+}
+
+fn fly(
+    ship: Single<Entity, With<Ship>>,
+    (keys, time): (Res<ButtonInput<KeyCode>>, Res<Time<Real>>),
+    mut gravity: ResMut<OrbitalGravity>,
+) {
+    let Some(body) = gravity.body(*ship) else { return };
+    let axis = |more, less| f64::from(keys.pressed(more)) - f64::from(keys.pressed(less));
+    let (old, was_turning) = (body.throttle(), body.steering() != Steering::NONE);
+    let (nose, is_low) =
+        (body.orientation() * DVec3::X, body.readings().is_some_and(|it| it.altitude < 36e3));
+    let throttle = (old + 0.5 * axis(KeyCode::ArrowUp, KeyCode::ArrowDown) * time.delta_secs_f64())
+        .clamp(0.0, 1.0);
+    let turn = DVec3::new(
+        axis(KeyCode::KeyE, KeyCode::KeyQ),
+        axis(KeyCode::KeyW, KeyCode::KeyS),
+        axis(KeyCode::KeyA, KeyCode::KeyD),
+    );
+
+    if throttle != old {
+        gravity.set_throttle(*ship, throttle);
+    }
+    if turn != DVec3::ZERO || was_turning {
+        gravity.set_steering(*ship, Steering::new(0.4 * turn, DVec3::ZERO));
+        // Once the keys are let go, it keeps its nose where it is.
+        gravity.set_hold(*ship, (turn == DVec3::ZERO).then_some(Hold::Fixed(nose)));
+    }
+    for key in keys.get_just_pressed() {
+        match key {
+            KeyCode::KeyZ => gravity.set_throttle(*ship, 1.0),
+            KeyCode::KeyX => {
+                gravity.stop_autopilot(*ship);
+                gravity.set_throttle(*ship, 0.0);
+            }
+            KeyCode::Space => gravity.drop_stage(*ship),
+            KeyCode::Digit1 => gravity
+                .set_hold(*ship, if is_low { Hold::SURFACE_PROGRADE } else { Hold::PROGRADE }),
+            KeyCode::Digit2 => gravity
+                .set_hold(*ship, if is_low { Hold::SURFACE_RETROGRADE } else { Hold::RETROGRADE }),
+            KeyCode::Digit3 => gravity.set_hold(*ship, Hold::UP),
+            KeyCode::Digit4 => gravity.set_hold(*ship, Hold::NORMAL),
+            _ => {}
+        }
+    }
+}
+
+fn plan(
+    ship: Single<Entity, With<Ship>>,
+    keys: Res<ButtonInput<KeyCode>>,
+    (mut gravity, mut hud): (ResMut<OrbitalGravity>, ResMut<Hud>),
+) {
+    let [Some(home), Some(moon)] =
+        ["Home", "Moon"].map(|name| gravity.find(name).map(BodyView::entity))
+    else {
+        return;
+    };
+    let Some(body) = gravity.body(*ship) else { return };
+    let at_moon = body.primary().is_some_and(|primary| primary.entity() == moon);
+    if keys.just_pressed(KeyCode::KeyP) {
+        let rest = Task::Coast(WorldTime::from_secs(15.0));
+        let there = [Task::Ascend(100e3, None), Task::Transfer(moon, 20e3), Task::Land, rest];
+        let back = [Task::Ascend(15e3, None), Task::Transfer(home, 80e3), Task::Land];
+        let done = match (body.tasks().is_empty(), at_moon) {
+            (false, _) => there.len() + back.len(),
+            (true, true) => there.len(),
+            (true, false) => 0,
+        };
+        gravity.set_autopilot(*ship, there.into_iter().chain(back).skip(done));
+        hud.picks_warp = true;
+    } else if keys.any_just_pressed([KeyCode::KeyT, KeyCode::KeyC]) {
+        let (target, altitude) = if at_moon { (home, 30e3) } else { (moon, 20e3) };
+        let goal = if keys.just_pressed(KeyCode::KeyT) {
+            Goal::transfer(target, altitude)
+        } else {
+            Goal::capture(moon)
+        };
+        match gravity.plan_flight(*ship, goal) {
+            Ok(plan) => {
+                gravity.adopt(*ship, &plan);
+                hud.say(format!("Planned a burn of {:.0} m/s. The map shows it.", plan.delta_v()));
+            }
+            Err(error) => hud.say(format!("Cannot plan that: {error}.")),
+        }
+    }
+}
+
+/// The warp at which a flight on autopilot is good to watch.
+fn pace(ship: BodyView, now: WorldTime) -> Option<f64> {
+    let readings = ship.readings().filter(|it| !it.is_landed && !ship.tasks().is_empty())?;
+    let near_ground = readings.clearance / (readings.surface_speed + 10.0) / 2.0;
+    let before_burn =
+        ship.plan().first().map_or(f64::INFINITY, |next| (next.start() - now).as_secs().max(8.0));
+    let warp = near_ground.max(readings.surface_speed / 200.0).min(before_burn).clamp(1.0, 1e4);
+    // Few changes keep the recording short.
+    Some(libm::exp2(libm::log2(warp).floor()))
+}
+
+fn warp(
+    ship: Single<Entity, With<Ship>>,
+    (keys, gravity): (Res<ButtonInput<KeyCode>>, Res<OrbitalGravity>),
+    (mut clock, mut hud): (ResMut<Clock>, ResMut<Hud>),
+) -> Result {
+    let (Some(ship), mut warp) = (gravity.body(*ship), clock.asked_warp()) else { return Ok(()) };
+    // The map's warp pauses the clock at a manoeuvre, and the flight goes on from there in real time.
+    if clock.is_paused() {
+        clock.resume();
+        warp = 1.0;
+    }
+    if hud.picks_warp {
+        warp = pace(ship, gravity.time()).unwrap_or(1.0);
+        hud.picks_warp = !ship.tasks().is_empty()
+            || keys.pressed(KeyCode::KeyP)
+            || keys.just_released(KeyCode::KeyP);
+    }
+    for (key, factor) in [(KeyCode::Comma, 0.25), (KeyCode::Period, 4.0)] {
+        if keys.just_pressed(key) {
+            clock.pause_at(None);
+            (warp, hud.picks_warp) = ((warp * factor).clamp(1.0, 1e5), false);
+        }
+    }
+    if warp != clock.asked_warp() {
+        clock.set_time_scale(TimeScale::World(warp))?;
+    }
+    Ok(())
+}
+
+fn save(world: &mut World) {
+    let slot = std::env::temp_dir().join("spaceflight-quick.orrery");
+    let (commands, done) = match world.resource::<ButtonInput<KeyCode>>().get_just_pressed().next()
+    {
+        Some(KeyCode::F5) => (vec![ReplayCommand::Save(slot)], "Saved."),
+        Some(KeyCode::F9) => {
+            (vec![ReplayCommand::Load(slot), ReplayCommand::Record(default())], "Loaded.")
+        }
+        Some(KeyCode::KeyR) => {
+            let back = ReplayCommand::Rewind(Duration::from_secs(10));
+            (vec![back, ReplayCommand::TakeOver(default())], "Rewound.")
+        }
+        _ => return,
+    };
+    let outcome = commands.into_iter().try_for_each(|command| command.run(world));
+    world
+        .resource_mut::<Hud>()
+        .say(outcome.map_or_else(|error| error.to_string(), |()| done.into()));
+}
