@@ -23,7 +23,7 @@ pub const KEYS: [(&str, &str); 12] = [
 ];
 
 pub fn plugin(app: &mut App) {
-    app.add_systems(Update, (fly, plan, warp, save));
+    app.add_systems(Update, (fly, plan, warp, save, tilt));
 }
 
 fn fly(
@@ -87,10 +87,15 @@ fn plan(
         let rest = Task::Coast(WorldTime::from_secs(15.0));
         let there = [Task::Ascend(100e3, None), Task::Transfer(moon, 20e3), Task::Land, rest];
         let back = [Task::Ascend(15e3, None), Task::Transfer(home, 80e3), Task::Land];
-        let done = match (body.tasks().is_empty(), at_moon) {
-            (false, _) => there.len() + back.len(),
-            (true, true) => there.len(),
-            (true, false) => 0,
+        // It joins the mission where the ship is, and turns for home if the fuel is low.
+        let is_in_orbit =
+            body.readings().and_then(|it| it.periapsis).is_some_and(|it| it.altitude > 70e3);
+        let done = match (at_moon, body.delta_v() > 3000.0) {
+            _ if !body.tasks().is_empty() => there.len() + back.len(),
+            (false, true) => usize::from(is_in_orbit),
+            (true, true) => 2,
+            (true, false) => 4,
+            (false, false) => 6,
         };
         gravity.set_autopilot(*ship, there.into_iter().chain(back).skip(done));
         hud.picks_warp = true;
@@ -114,12 +119,15 @@ fn plan(
 /// The warp at which a flight on autopilot is good to watch.
 fn pace(ship: BodyView, now: WorldTime) -> Option<f64> {
     let readings = ship.readings().filter(|it| !it.is_landed && !ship.tasks().is_empty())?;
-    let near_ground = readings.clearance / (readings.surface_speed + 10.0) / 2.0;
-    let before_burn =
-        ship.plan().first().map_or(f64::INFINITY, |next| (next.start() - now).as_secs().max(8.0));
-    let warp = near_ground.max(readings.surface_speed / 200.0).min(before_burn).clamp(1.0, 1e4);
+    let to_ground =
+        readings.clearance / (readings.vertical_speed.abs() + 0.02 * readings.surface_speed + 10.0);
+    let warp = match ship.plan().first().map(|next| (next.start() - now).as_secs()) {
+        Some(..=0.0) => to_ground.min(12.0),
+        Some(wait) => wait.max(8.0),
+        None => to_ground / 2.0,
+    };
     // Few changes keep the recording short.
-    Some(libm::exp2(libm::log2(warp).floor()))
+    Some(libm::exp2(libm::log2(warp.clamp(1.0, 2e4)).floor()))
 }
 
 fn warp(
@@ -149,6 +157,24 @@ fn warp(
         clock.set_time_scale(TimeScale::World(warp))?;
     }
     Ok(())
+}
+
+/// Tilts the camera down as the horizon sinks, so that the planet stays in sight.
+fn tilt(
+    ship: Single<Entity, With<Ship>>,
+    mut camera: Single<&mut OrbitCamera>,
+    gravity: Res<OrbitalGravity>,
+    mut last: Local<f32>,
+) {
+    let Some((planet, readings)) =
+        gravity.body(*ship).and_then(|it| it.primary().zip(it.readings()))
+    else {
+        return;
+    };
+    let dip = ops::acos((planet.radius() / (planet.radius() + readings.clearance.max(0.0))) as f32)
+        .min(0.9);
+    let (yaw, pitch) = camera.angles();
+    camera.set_angles(yaw, pitch + dip - core::mem::replace(&mut *last, dip));
 }
 
 fn save(world: &mut World) {

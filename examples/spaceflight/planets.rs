@@ -14,7 +14,7 @@ pub struct Coasts {
     sea: f64,
 }
 
-const LAND: [Hills; 2] = [Hills::new(8000.0, 4.0), Hills::new(2500.0, 130.0).with_seed(1)];
+const LAND: [Hills; 2] = [Hills::new(8000.0, 4.0), Hills::new(2500.0, 50.0).with_seed(1)];
 
 impl Terrain for Coasts {
     const NAME: &str = "coasts";

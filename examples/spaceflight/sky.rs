@@ -15,7 +15,7 @@ use bevy_orrery::prelude::*;
 const AWAY: f32 = 95_000.0;
 
 /// The direction of the sun, in world axes.
-const SUN: DVec3 = DVec3::new(0.44, -0.90, 0.35);
+const SUN: DVec3 = DVec3::new(-0.14, 0.99, 0.35);
 
 /// How much of each colour the air scatters, straight up from the ground.
 const SCATTERING: Vec3 = Vec3::new(0.06, 0.17, 0.5);
@@ -48,7 +48,7 @@ fn set_up(
             let around = Vec2::from_angle(TAU * b) * (1.0 - height * height).sqrt();
             (
                 around.extend(height) * 1.02 * AWAY,
-                LinearRgba::gray(0.012 / (c * c + 0.01)).to_f32_array(),
+                LinearRgba::gray(0.04 / (c * c + 0.03)).to_f32_array(),
             )
         })
         .unzip();

@@ -12,6 +12,10 @@ use crate::units::WorldTime;
 /// The radians by which the path may turn between points.
 const BEND: f64 = 0.03;
 
+/// A path that leaves for ever ends at this many times the distance at which its patch began: for
+/// the first patch, and for a later one.
+const ESCAPE: [f64; 2] = [30.0, 1.5];
+
 const MOST_POINTS: usize = 6000;
 const MOST_PATCHES: usize = 5;
 
@@ -96,8 +100,14 @@ impl Chart {
             }
             let (gm, speed) = (flight.gm(primary)?, state.velocity.length());
             let next = flight.properties(ship)?.controls.plan.first().map(|it| it.start());
-            // A long wait for a manoeuvre is drawn as its first orbit and its last.
             let period = flight.conic(primary)?.period();
+            let is_endless =
+                period.or(flight.view().sphere_radius(primary)).is_none() && next.is_none();
+            if is_endless && distance > ESCAPE[number.min(1)] * patch.points[0].1.position.length()
+            {
+                break;
+            }
+            // A long wait for a manoeuvre is drawn as its first orbit and its last.
             let skip = next
                 .zip(period)
                 .map(|(next, period)| next - seconds(period))
@@ -148,12 +158,6 @@ impl Chart {
                     }
                 }
                 _ => {}
-            }
-            if period.is_none()
-                && next.is_none()
-                && distance > 1e3 * patch.points[0].1.position.length()
-            {
-                break;
             }
         }
         Ok(())

@@ -145,6 +145,10 @@ impl Reshaper<'_> {
             _ if high > 0.9 * edge || high == f64::INFINITY => Apsis::Periapsis,
             _ if low < self.start.safe_radius(self.primary)? => Apsis::Apoapsis,
             (true, false) => Apsis::Periapsis,
+            // From what is as good as a circle, no place is worth waiting for.
+            (false, false) if high - low < 0.02 * (radius - low).abs() => {
+                return self.soon(radius).map(Some);
+            }
             (false, false) if high < radius || high > 2.0 * radius => Apsis::Periapsis,
             _ => Apsis::Apoapsis,
         };

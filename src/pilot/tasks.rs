@@ -218,7 +218,7 @@ impl Turn<'_, '_> {
         let start = &self.rehearsal(Some(arrival.target))?;
         let radius = self.orbit_radius(start, arrival.target, arrival.altitude)?;
         let found = match self.notes.phase {
-            Phase::Cruise => {
+            _ if matches!(self.notes.phase, Phase::Cruise) || arrival.is_on_course(start) => {
                 let pass = arrival.next_pass(start)?.2;
                 let miss = (pass.state.position.length() - radius).abs();
                 let room = arrival.altitude

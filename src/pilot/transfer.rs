@@ -472,6 +472,19 @@ impl Arrival {
         Ok((watching, encounter, pass))
     }
 
+    /// Whether the craft has left for the target already, and will enter its sphere.
+    pub fn is_on_course(&self, start: &Rehearsal) -> bool {
+        let primary = start.primary().ok().filter(|&primary| primary != self.target);
+        // Following a parking orbit through the target's whole year would be slow, and show nothing.
+        let has_left = primary
+            .and_then(|it| start.conic(it).ok())
+            .is_some_and(|it| it.elements().eccentricity() > 0.05);
+        has_left
+            && self
+                .next_pass(start)
+                .is_ok_and(|(_, aim, pass)| pass.state.position.length() < aim.near)
+    }
+
     /// The manoeuvre, as soon as can be, that mends the craft's next pass by the target.
     pub fn mend(self, start: &Rehearsal) -> Result<Corrected<Pass>, FlightError> {
         let (watching, encounter, pass) = self.next_pass(start)?;

@@ -16,6 +16,9 @@ const SIDE: usize = CELLS + 3;
 /// A patch is split while the eye is within this many of its widths. A cell then spans under 3°.
 const NEARNESS: f64 = 1.8;
 
+/// The same for the widest patches, which are seen from straight above and not at a slant.
+const FROM_SPACE: f64 = 7.0;
+
 /// Every patch is at least this deep, so that a planet's limb is round from afar.
 const SHALLOWEST: u8 = 2;
 
@@ -70,8 +73,9 @@ pub fn choose(globe: &Globe, eye: DVec3, finest: f64) -> Vec<Key> {
         if libm::atan2(up.cross(eye).length(), up.dot(eye)) > horizon + key.arc() {
             continue;
         }
+        let nearness = if key.depth < SHALLOWEST + 2 { FROM_SPACE } else { NEARNESS };
         let is_near =
-            || eye.distance(globe.position_along(up, globe.height(up))) < NEARNESS * width;
+            || eye.distance(globe.position_along(up, globe.height(up))) < nearness * width;
         let can_split = key.depth < DEEPEST && width > 2.0 * finest * CELLS as f64;
         if key.depth < SHALLOWEST || (can_split && is_near()) {
             open.extend(key.quarters());

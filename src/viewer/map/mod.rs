@@ -143,7 +143,12 @@ impl FlightMap {
         response.widget_info(|| WidgetInfo::labeled(WidgetType::Image, true, "Map"));
         painter.rect_filled(response.rect, 3.0, picture::SPACE);
         let Some(picture) = Picture::new(gravity, &self.chart, ship, target) else {
-            picture::caption(&painter, response.rect.center(), "It is not in flight.");
+            let is_first = self.task.is_some() && ship.readings().is_none_or(|it| !it.is_landed);
+            picture::caption(
+                &painter,
+                response.rect.center(),
+                if is_first { "Charting…" } else { "It is not in flight." },
+            );
             return (response, request);
         };
         self.lens.follow(ui, &response, &picture, self.nodes.is_held());

@@ -156,3 +156,22 @@ fn a_manoeuvre_is_placed_dragged_warped_to_and_removed_on_the_map() {
     desk.settle();
     assert!(!desk.game().clock().is_paused() && desk.game().clock().asked_warp() == warp);
 }
+
+#[test]
+fn the_map_of_a_craft_that_escapes_for_ever_comes_to_an_end() {
+    let mut desk = planning();
+    let ship = desk.ship;
+    desk.game().gravity().impulse(ship, bevy::math::DVec3::Y * 9.0);
+    desk.click("Map…");
+    // The path is nearly straight, so it passes close to the middle of the map.
+    for step in 0..400_u16 {
+        let at = desk.ui.get_by_label("Map").rect().center()
+            + egui::vec2(f32::from(step % 20) * 4.0 - 40.0, 0.0);
+        desk.ui.hover_at(at);
+        desk.drag(at, 0.0);
+        if !plan(&mut desk).is_empty() {
+            return;
+        }
+    }
+    panic!("there is no path to click");
+}

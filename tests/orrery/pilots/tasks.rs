@@ -103,8 +103,9 @@ fn a_task_that_cannot_be_done_says_why_and_ends_the_list() {
             "too little fuel",
         ),
     ] {
-        let craft =
-            format!(r#"(name: "Ship", {place}, {engines}, autopilot: [{task}, Coast(time: 1e9)])"#);
+        let craft = format!(
+            r#"(name: "Ship", feels: Primary, {place}, {engines}, autopilot: [{task}, Coast(time: 1e9)])"#
+        );
         let mut game = start_text(&system(&craft));
         let before = body(&game, "Ship").mass();
         let (events, troubles) = fly_anyhow(&mut game, 100.0, 1e4);
@@ -196,4 +197,28 @@ fn a_freighter_flies_from_one_planet_to_another() {
         Vec::from_iter(of_ship(&events, EventKind::TaskDone).map(|it| it.other_name().unwrap()));
     assert_eq!(stops, ["Red", "Home"]);
     apsides(&game).into_iter().for_each(|altitude| assert_near(altitude, 1e5, 1e3));
+}
+
+#[test]
+fn a_transfer_that_is_turned_on_again_goes_on_from_where_the_craft_is() {
+    let mut game = tug(
+        r#"parent: "Home", orbit: (a: "700 km"), autopilot: [Transfer(to: "Moon", altitude: 3e4)]"#,
+    );
+    game.set_warp(1e4);
+    while body(&game, "Ship").readings().unwrap().altitude < 2e6 {
+        game.frames(1);
+    }
+    let (moon, before) = (body(&game, "Moon").id(), body(&game, "Ship").delta_v());
+    order(&mut game, |gravity, ship| {
+        gravity.stop_autopilot(ship);
+        gravity.impulse(ship, DVec3::Z);
+        gravity.set_autopilot(ship, [Task::Transfer(moon, 3e4)]);
+    });
+    let now = game.gravity().time();
+    finish(&mut game, 1e4);
+    assert!(
+        (game.gravity().time() - now).as_secs() < 4e4
+            && before - body(&game, "Ship").delta_v() < 340.0
+    );
+    apsides(&game).into_iter().for_each(|altitude| assert_near(altitude, 3e4, 300.0));
 }
