@@ -15,7 +15,7 @@ use bevy_orrery::prelude::*;
 const AWAY: f32 = 95_000.0;
 
 /// The direction of the sun, in world axes.
-const SUN: DVec3 = DVec3::new(-0.14, 0.99, 0.35);
+const SUN: DVec3 = DVec3::new(0.47, -0.88, 0.35);
 
 /// How much of each colour the air scatters, straight up from the ground.
 const SCATTERING: Vec3 = Vec3::new(0.06, 0.17, 0.5);

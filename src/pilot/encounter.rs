@@ -41,7 +41,7 @@ pub struct Encounter {
 
 impl Encounter {
     /// Has a rehearsal report the approaches to the target, and stop short of its ground and its air.
-    pub fn watch(rehearsal: &mut Rehearsal, target: BodyId) -> Result<(), FlightError> {
+    fn watch(rehearsal: &mut Rehearsal, target: BodyId) -> Result<(), FlightError> {
         let (ship, radius) = (rehearsal.ship, rehearsal.properties(target)?.radius);
         let height = rehearsal.safe_radius(target)? - radius
             + rehearsal.properties(ship)?.radius
@@ -50,8 +50,17 @@ impl Encounter {
         rehearsal.edit(Edit::Watch(ship, Watch::Altitude(height)))
     }
 
-    /// Flies a rehearsal that [watches](Self::watch) up to the pass.
+    /// Flies a rehearsal up to the pass.
     pub fn pass(&self, trial: &mut Rehearsal, after: WorldTime) -> Result<Pass, FlightError> {
+        // Watching is most of the work, so it begins only where a pass could count.
+        let comes_near = |event: &Event| match event.kind {
+            EventKind::SoiEnter => event.other.as_ref().is_some_and(|other| other.0 == self.target),
+            kind => kind == EventKind::SoiExit && self.times.0 == WorldTime::MAX,
+        };
+        if trial.primary() != Ok(self.target) {
+            trial.fly_until(self.times.0.min(self.times.1), comes_near)?;
+        }
+        Self::watch(trial, self.target)?;
         let is_pass = |event: &Event| {
             let counts = event.time >= self.times.0 || event.state.position.length() < self.near;
             event.time > after

@@ -30,6 +30,7 @@ pub(crate) mod rocket;
 mod sketch;
 mod tasks;
 mod transfer;
+mod window;
 
 use bevy::prelude::*;
 

@@ -219,7 +219,7 @@ impl Turn<'_, '_> {
         let radius = self.orbit_radius(start, arrival.target, arrival.altitude)?;
         let found = match self.notes.phase {
             _ if matches!(self.notes.phase, Phase::Cruise) || arrival.is_on_course(start) => {
-                let pass = arrival.next_pass(start)?.2;
+                let pass = arrival.next_pass(start)?.1;
                 let miss = (pass.state.position.length() - radius).abs();
                 let room = arrival.altitude
                     - safe_altitude(start.view(), self.ship, start.properties(arrival.target)?);

@@ -3,8 +3,8 @@
 use bevy::math::{DQuat, DVec2, DVec3};
 use bevy_egui::egui::{PointerButton, Pos2, Response, Ui, Vec2, vec2};
 
-use super::picture::Picture;
 use crate::engine::BodyId;
+use crate::gravity::BodyView;
 use crate::orbit::rotation;
 
 /// The share of the map that the path fills.
@@ -41,24 +41,24 @@ impl Lens {
         self.centre + vec2(offset.x as f32, -offset.y as f32)
     }
 
-    /// Follows the pointer, or else fits the picture unless it is to keep still.
-    pub fn follow(&mut self, ui: &Ui, response: &Response, picture: &Picture, keeps_still: bool) {
+    /// Follows the pointer, or else fits the places around a focus, seen along a normal, unless it is to keep still.
+    pub fn follow(
+        &mut self,
+        ui: &Ui,
+        response: &Response,
+        (focus, normal, places): (BodyView, DVec3, impl Iterator<Item = DVec3>),
+        keeps_still: bool,
+    ) {
         let flat = |points: Vec2| DVec2::new(points.x.into(), (-points.y).into());
         self.centre = response.rect.center();
-        if self.focus != Some(picture.focus.id()) && (!keeps_still || self.focus.is_none()) {
-            let normal = picture.normal();
+        if self.focus != Some(focus.id()) && (!keeps_still || self.focus.is_none()) {
             let normal = normal * 1.0_f64.copysign(normal.z);
             let turn = DQuat::from_vec4(normal.cross(DVec3::Z).extend(1.0 + normal.z)).normalize();
-            *self = Self {
-                focus: Some(picture.focus.id()),
-                turn,
-                centre: self.centre,
-                ..Self::default()
-            };
+            *self = Self { focus: Some(focus.id()), turn, centre: self.centre, ..Self::default() };
         }
         if !self.is_moved && (!keeps_still || self.zoom == 0.0) {
-            let globe = DVec2::splat(picture.focus.radius());
-            let places = picture.places().map(|place| (self.turn * place).truncate());
+            let globe = DVec2::splat(focus.radius());
+            let places = places.map(|place| (self.turn * place).truncate());
             let (low, high) =
                 places.fold((-globe, globe), |(low, high), it| (low.min(it), high.max(it)));
             let zoom = FILL * (flat(response.rect.size()).abs() / (high - low)).min_element();

@@ -151,7 +151,12 @@ impl FlightMap {
             );
             return (response, request);
         };
-        self.lens.follow(ui, &response, &picture, self.nodes.is_held());
+        self.lens.follow(
+            ui,
+            &response,
+            (picture.focus, picture.normal(), picture.places()),
+            self.nodes.is_held(),
+        );
         picture.paint(&painter, &self.lens);
         let clicked = response.interact_pointer_pos().filter(|_| response.clicked());
         let plan = self.nodes.show(ui, &response, (&picture, &self.lens), may_plan);

@@ -9,6 +9,13 @@ fn planning() -> Desk {
     desk
 }
 
+fn tap(desk: &mut Desk, at: egui::Pos2) {
+    desk.ui.hover_at(at);
+    desk.ui.drag_at(at);
+    desk.ui.drop_at(at);
+    desk.settle();
+}
+
 fn plan(desk: &mut Desk) -> Vec<Maneuver> {
     let ship = desk.ship;
     desk.game().gravity().body(ship).unwrap().plan().to_vec()
@@ -105,6 +112,8 @@ fn a_transfer_to_a_moon_comes_from_the_planner() {
 #[test]
 fn the_plot_offers_no_path_through_the_primary() {
     let mut desk = planning();
+    let earth = desk.earth;
+    desk.game().world_mut().entity_mut(earth).insert(Radius(6378.0));
     let elements = Elements::new(7400.0, 0.0).with_true_anomaly(3.0);
     let orbit = Orbit::from_elements(elements).around(desk.earth);
     desk.game().spawn((Name::new("Depot"), Body::craft(), orbit));
@@ -133,8 +142,7 @@ fn a_manoeuvre_is_placed_dragged_warped_to_and_removed_on_the_map() {
         // The orbit is a circle that fills 72% of the map's height.
         let map = desk.ui.get_by_label("Map").rect();
         let top = map.center() - egui::vec2(0.0, 0.36 * map.height());
-        desk.ui.hover_at(top);
-        desk.drag(top, 0.0);
+        tap(&mut desk, top);
     }
     let quarter = core::f64::consts::FRAC_PI_2 * (7000.0 * 7000.0 * 7000.0 / EARTH_GM).sqrt();
     assert_near(plan(&mut desk)[0].start().as_secs(), quarter, 20.0);
@@ -167,8 +175,7 @@ fn the_map_of_a_craft_that_escapes_for_ever_comes_to_an_end() {
     for step in 0..400_u16 {
         let at = desk.ui.get_by_label("Map").rect().center()
             + egui::vec2(f32::from(step % 20) * 4.0 - 40.0, 0.0);
-        desk.ui.hover_at(at);
-        desk.drag(at, 0.0);
+        tap(&mut desk, at);
         if !plan(&mut desk).is_empty() {
             return;
         }
