@@ -3,7 +3,7 @@
 use bevy::math::DVec3;
 
 use super::burn::Aimed;
-use super::rehearsal::Rehearsal;
+use super::rehearsal::{Rehearsal, seconds};
 use crate::engine::{BodyId, Edit, Event, EventKind, FlightError, Watch};
 use crate::orbit::{Maneuver, StateVector};
 use crate::units::WorldTime;
@@ -69,7 +69,19 @@ impl Encounter {
                     || (event.kind == EventKind::ClosestApproach && counts))
         };
         trial.fly_until(self.times.1, is_pass)?;
-        Ok(Pass { time: trial.now(), state: trial.state(self.target)? })
+        let mut nearest = Pass { time: trial.now(), state: trial.state(self.target)? };
+        // The distance may dip far out on the way, before the pass that was meant.
+        let patience =
+            self.times.1 - seconds(0.6 * (self.times.1 - self.times.0.min(self.times.1)).as_secs());
+        while nearest.state.position.length() >= self.near
+            && matches!(trial.fly_until(patience, is_pass), Ok(Some(_)))
+        {
+            let state = trial.state(self.target)?;
+            if state.position.length() < nearest.state.position.length() {
+                nearest = Pass { time: trial.now(), state };
+            }
+        }
+        Ok(nearest)
     }
 
     /// The direction in which a pass comes in from afar, which its angular momentum is square to.
@@ -111,7 +123,9 @@ impl Aimed for Encounter {
         let gain = 2.0 * self.gm * (1.0 / self.radius - 1.0 / position.length());
         let wanted = self.radius
             * (velocity.length_squared() + gain).max(0.01 * self.gm / self.radius).sqrt();
-        let own = momentum(pass) / wanted;
+        // A craft that is at rest far from its target has no angular momentum either.
+        let least = if position.length() > self.near { (self.gm / self.near).sqrt() } else { 0.0 };
+        let own = momentum(pass) / wanted * (least / velocity.length()).max(1.0);
         let aside =
             if matches!(self.side, Side::Nearest) { 0.0 } else { own.dot(approach.cross(normal)) };
         DVec3::new(own.dot(normal) - 1.0, aside, 0.0)

@@ -222,3 +222,18 @@ fn a_transfer_that_is_turned_on_again_goes_on_from_where_the_craft_is() {
     );
     apsides(&game).into_iter().for_each(|altitude| assert_near(altitude, 3e4, 300.0));
 }
+
+#[test]
+fn a_transfer_is_not_misled_where_the_craft_keeps_pace_with_its_target_far_away() {
+    let mut game = start_text(
+        r#"(units: Km, bodies: [(name: "Sun", gm: 1.327e11, radius: 7e5, motion: Fixed),
+        (name: "Inner", gm: 3.25e5, radius: 6050, motion: Rails, parent: "Sun", orbit: (a: 1.08e8, e: 0.007, i: 3.4, mean_anomaly: 250)),
+        (name: "Middle", gm: 3.99e5, radius: 6380, motion: Rails, parent: "Sun", orbit: (a: 1.5e8, e: 0.017)),
+        (name: "Ship", parent: "Inner", feels: Primary, mute_apsides: true, mass: 1e4,
+         orbit: (a: 7421.163, i: 3.0484, node: 172.9518, mean_anomaly: 265.5177),
+         stages: [(mass: 9e4, dry_mass: 1e4, thrust: 1500, isp: 2000)],
+         autopilot: [Coast(time: 9039689), Transfer(to: "Middle", altitude: 1200)])])"#,
+    );
+    finish(&mut game, 1e8);
+    assert_eq!(body(&game, "Ship").primary().unwrap().name(), "Middle");
+}
