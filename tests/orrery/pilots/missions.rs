@@ -68,15 +68,7 @@ fn a_save_in_any_task_goes_on_with_the_same_bits() {
     for (stop, as_text) in stops.into_iter().step_by(every).zip([true, false].into_iter().cycle()) {
         fly_to(&mut game, stop);
         seen.extend(body(&game, "Ship").tasks().first().map(|task| task.name().to_owned()));
-        let save = Snapshot::capture(game.world_mut()).unwrap();
-        let save = if as_text {
-            Snapshot::from_ron(&save.to_ron())
-        } else {
-            Snapshot::from_bytes(&save.to_bytes())
-        };
-        game = Game::new(Units::Si);
-        save.unwrap().restore(game.world_mut()).unwrap();
-        game.clock().resume();
+        game = reopened(game, as_text);
     }
     fly(&mut game, end, 1e7);
     seen.dedup();

@@ -13,7 +13,7 @@ use bevy_orrery::{pilot::*, prelude::*, ship::*};
 
 use crate::game::{Game, STEP, assert_near};
 use crate::scenario::{relative, start_text};
-use crate::ships::{G0, GM, RADIUS, body, fly, fly_anyhow, order};
+use crate::ships::{G0, GM, RADIUS, body, fly, fly_anyhow, order, reopened};
 
 const MOON_GM: f64 = 6.5e10;
 const MOON_RADIUS: f64 = 2e5;

@@ -77,15 +77,7 @@ fn a_save_at_any_moment_goes_on_with_the_same_bits() {
         game.clock().pause_at(stop);
         game.frames(1);
         assert_eq!(game.gravity().time(), stop);
-        let save = Snapshot::capture(game.world_mut()).unwrap();
-        let save = if as_text {
-            Snapshot::from_ron(&save.to_ron())
-        } else {
-            Snapshot::from_bytes(&save.to_bytes())
-        };
-        game = Game::new(Units::Si);
-        save.unwrap().restore(game.world_mut()).unwrap();
-        game.clock().resume();
+        game = reopened(game, as_text);
     }
     fly(&mut game, END, 1e6);
     assert_eq!(game.gravity().checksum(), straight.gravity().checksum());

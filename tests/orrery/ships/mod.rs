@@ -57,6 +57,20 @@ pub fn fly_anyhow(game: &mut Game, seconds: f64, warp: f64) -> (Vec<OrbitEvent>,
     (events, troubles)
 }
 
+/// A new game that goes on from a save of this one, stored as text or as bytes.
+pub fn reopened(mut game: Game, as_text: bool) -> Game {
+    let save = Snapshot::capture(game.world_mut()).unwrap();
+    let save = if as_text {
+        Snapshot::from_ron(&save.to_ron())
+    } else {
+        Snapshot::from_bytes(&save.to_bytes())
+    };
+    game = Game::new(Units::Si);
+    save.unwrap().restore(game.world_mut()).unwrap();
+    game.clock().resume();
+    game
+}
+
 fn times(events: &[OrbitEvent], kind: EventKind) -> Vec<f64> {
     events.iter().filter(|event| event.kind() == kind).map(|event| event.time().as_secs()).collect()
 }
