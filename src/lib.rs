@@ -64,9 +64,11 @@ pub mod scenario {
     mod looks;
     pub(crate) mod read;
     mod record;
+    mod rotation;
     mod start;
     pub(crate) mod write;
 
+    pub use date::DateJump;
     pub use error::ScenarioError;
     pub use load::{ScenarioCommands, ScenarioLoaded, ScenarioPlugin, ScenarioSource};
     pub use looks::Looks;

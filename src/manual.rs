@@ -37,6 +37,9 @@ struct Ships;
 #[doc = include_str!("../docs/autopilots.md")]
 struct Autopilots;
 
+#[doc = include_str!("../docs/sky.md")]
+struct Sky;
+
 #[doc = include_str!("../docs/systems.md")]
 struct Systems;
 

@@ -26,6 +26,7 @@ mod reference;
 mod replays;
 mod schemes;
 mod ships;
+mod sky;
 mod solar_system;
 mod stars;
 mod swarms;
@@ -40,6 +41,7 @@ type Benchmark = fn() -> Result;
 const BENCHMARKS: &[(&str, Benchmark)] = &[
     ("solar_system", solar_system::run),
     ("moons", moons::run),
+    ("sky", sky::run),
     ("stars", stars::run),
     ("rails", rails::run),
     ("ships", ships::run),

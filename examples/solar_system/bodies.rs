@@ -6,9 +6,10 @@ use bevy::{
     prelude::*,
     tasks::{AsyncComputeTaskPool, Task, futures::check_ready},
 };
-use bevy_orrery::prelude::*;
+use bevy_orrery::scene::{AtmosphereRim, Eclipses, Starlight};
+use bevy_orrery::{gravity::BodyView, prelude::*};
 
-use crate::{sky::Star, surfaces};
+use crate::surfaces;
 
 pub fn plugin(app: &mut App) {
     // Bevy's sphere has its poles on Z, and a body's pole is its mesh's Y.
@@ -16,7 +17,7 @@ pub fn plugin(app: &mut App) {
     let globe = Globe(app.world_mut().add_asset(globe));
     app.insert_resource(globe)
         .add_observer(dress)
-        .add_systems(Update, (fade_lines, finish_painting))
+        .add_systems(Update, (start_painting, finish_painting))
         .add_systems(
             PostUpdate,
             turn_rings.after(SceneSystems::Place).before(TransformSystems::Propagate),
@@ -31,7 +32,24 @@ struct Globe(Handle<Mesh>);
 pub struct Painting(Task<Image>);
 
 #[derive(Component)]
+struct Unpainted;
+
+type Eye<'w, 's> = Single<'w, 's, &'static GlobalTransform, With<OrbitCamera>>;
+
+#[derive(Component)]
 struct Rings;
+
+/// The colour of each body's air as sRGB and thickness, and the scale height that it is drawn with, in radii.
+const AIR: [(&str, [f32; 4], f64); 8] = [
+    ("Venus", [1.0, 0.93, 0.75, 1.0], 0.004),
+    ("Earth", [0.42, 0.64, 1.0, 0.9], 0.004),
+    ("Mars", [0.95, 0.7, 0.55, 0.35], 0.005),
+    ("Jupiter", [0.85, 0.82, 0.8, 0.4], 0.002),
+    ("Saturn", [0.92, 0.86, 0.7, 0.4], 0.002),
+    ("Titan", [0.95, 0.68, 0.3, 1.0], 0.02),
+    ("Uranus", [0.7, 0.92, 0.97, 0.8], 0.003),
+    ("Neptune", [0.45, 0.62, 1.0, 0.8], 0.003),
+];
 
 /// Beyond this many bodies, lines and globes would be a slow tangle, and dots will do.
 const MOST_DRESSED: usize = 200;
@@ -55,36 +73,48 @@ fn dress(
         StandardMaterial { perceptual_roughness: 1.0, reflectance: 0.0, ..color.into() };
     if name.as_str() == "Sun" {
         (material.base_color, material.unlit) = (LinearRgba::rgb(12.0, 8.0, 3.5).into(), true);
-        body.insert(Star);
+        body.insert(Starlight);
     } else {
-        let paint = surfaces::of(name, color);
-        let painting = Painting(AsyncComputeTaskPool::get().spawn(async move { paint() }));
-        body.insert((Trail::default(), OrbitLine::default(), LineColor(color), painting));
+        body.insert((LineColor(color), Unpainted, Eclipses));
     }
+    let own = gravity.body(appeared.entity);
+    let roundness = 1.0 - own.map_or(0.0, |own| own.ground().flattening() as f32);
+    body.insert(Transform::from_scale(Vec3::new(1.0, roundness, 1.0)));
     body.insert((Mesh3d(globe.0.clone()), MeshMaterial3d(materials.add(material)), ScaleToRadius));
 
-    let veil = |color: Color| StandardMaterial {
-        reflectance: 0.0,
-        alpha_mode: AlphaMode::Blend,
-        ..color.into()
-    };
-    if name.as_str() == "Earth" {
-        let air = materials.add(veil(Color::srgba(0.35, 0.6, 1.0, 0.12)));
-        body.with_child((
-            Mesh3d(globe.0.clone()),
-            MeshMaterial3d(air),
-            Transform::from_scale(Vec3::splat(1.008)),
+    if let Some(&(_, color, height)) = AIR.iter().find(|air| air.0 == name.as_str()) {
+        body.insert(AtmosphereRim::new(
+            Srgba::from_f32_array(color),
+            height * own.map_or(0.0, BodyView::radius),
         ));
-    } else if name.as_str() == "Saturn" && gravity.find("Sun").is_some() {
+    }
+    if name.as_str() == "Saturn" && gravity.find("Sun").is_some() {
         let base_color_texture = Some(images.add(surfaces::rings()));
         let rings = StandardMaterial {
             base_color_texture,
             unlit: true,
             cull_mode: None,
-            ..veil(Color::WHITE)
+            alpha_mode: AlphaMode::Blend,
+            ..default()
         };
         let plane = Plane3d::new(Vec3::Y, Vec2::splat(surfaces::RINGS_EDGE));
         body.with_child((Rings, Mesh3d(meshes.add(plane)), MeshMaterial3d(materials.add(rings))));
+    }
+}
+
+/// Paints the focus, and any other body that is about to show as a disc.
+fn start_painting(
+    bodies: Query<(Entity, &Name, &LineColor, &GlobalTransform), With<Unpainted>>,
+    (eye, view): (Eye, Single<&View, With<MainView>>),
+    mut commands: Commands,
+) {
+    for (entity, name, color, place) in &bodies {
+        let size = place.scale().x / place.translation().distance(eye.translation());
+        if view.focus() == Some(entity) || (2e-3..0.99).contains(&size) {
+            let task =
+                AsyncComputeTaskPool::get().spawn(surfaces::of(name.into(), color.with_alpha(1.0)));
+            commands.entity(entity).try_remove::<Unpainted>().try_insert(Painting(task));
+        }
     }
 }
 
@@ -107,7 +137,7 @@ fn finish_painting(
 /// The planet's shadow is painted on the rings, so they turn to keep it away from the Sun.
 fn turn_rings(
     mut rings: Query<(&ChildOf, &mut Transform), With<Rings>>,
-    sun: Single<&GlobalTransform, With<Star>>,
+    sun: Single<&GlobalTransform, With<Starlight>>,
     planets: Query<&Transform, Without<Rings>>,
 ) {
     for (parent, mut rings) in &mut rings {
@@ -116,20 +146,4 @@ fn turn_rings(
             rings.rotation = Quat::from_rotation_y(ops::atan2(-sunward.z, sunward.x));
         }
     }
-}
-
-/// Hides the lines as the camera closes in on a body, where they would only cut across it.
-fn fade_lines(
-    (camera, view): (Single<&OrbitCamera>, Single<&View, With<MainView>>),
-    gravity: Res<OrbitalGravity>,
-    mut lines: Query<&mut LineColor>,
-) {
-    let focus = view.focus().and_then(|focus| gravity.body(focus));
-    let radii_away = core::iter::successors(focus, |body| body.primary()).filter_map(|body| {
-        Some(
-            focus?.relative_to(body)?.position.length().max(camera.distance(&view)) / body.radius(),
-        )
-    });
-    let opacity = ((radii_away.fold(f64::MAX, f64::min) - 8.0) / 30.0).clamp(0.0, 0.8);
-    lines.iter_mut().for_each(|mut color| color.set_alpha(opacity as f32));
 }

@@ -20,7 +20,8 @@ fn add_extras(
     gravity: Res<OrbitalGravity>,
     mut commands: Commands,
 ) {
-    let is_solar_system = loaded.read().last().is_some_and(|loaded| loaded.name == "Solar system");
+    let is_solar_system =
+        loaded.read().last().is_some_and(|loaded| loaded.name.starts_with("Solar system"));
     let (Some(sun), Some(earth)) = (gravity.find("Sun"), gravity.find("Earth")) else { return };
     if !is_solar_system || gravity.units() != Units::Km || gravity.find("Station").is_some() {
         return;

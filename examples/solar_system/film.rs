@@ -10,7 +10,7 @@ use bevy::{
 };
 use bevy_orrery::{inspector::Inspector, prelude::*};
 
-use crate::bodies::Painting;
+use crate::{bodies::Painting, dates::Dates};
 
 const FRAME: Duration = Duration::from_millis(80);
 /// The frame at which each flight starts, its body, and the distance in km if not the usual one.
@@ -36,14 +36,14 @@ struct Folder(PathBuf);
 fn film(
     mut camera: Single<&mut OrbitCamera>,
     (mut inspector, mut clock): (ResMut<Inspector>, ResMut<Clock>),
-    (gravity, folder): (Res<OrbitalGravity>, Res<Folder>),
+    (gravity, folder, dates): (Res<OrbitalGravity>, Res<Folder>, Res<Dates>),
     unfinished: Query<(), With<Painting>>,
     (mut warm, mut frame): (Local<u32>, Local<u32>),
     mut commands: Commands,
 ) {
     // Shaders and surfaces come first, and the world waits for them so that each film is the same.
     *warm += 1;
-    if *warm < 20 || !unfinished.is_empty() {
+    if *warm < 20 || !unfinished.is_empty() || dates.is_jumping() {
         clock.set_governor(false);
         inspector.set_open(false);
         clock.pause();
@@ -53,16 +53,7 @@ fn film(
     for (_, name, distance) in TOUR.into_iter().filter(|flight| flight.0 == *frame) {
         gravity.find(name).inspect(|body| camera.fly_to(body.entity(), distance));
     }
-    // Swing around to see the focus three quarters lit.
-    if let Some((_, name, _)) =
-        TOUR[..2].iter().rfind(|flight| flight.0 <= *frame).filter(|_| *frame < TOUR[2].0)
-        && let Some(place) = gravity.find(name).map(|body| body.state().position.as_vec3())
-    {
-        let (yaw, pitch) = camera.angles();
-        let turn =
-            Vec2::from_angle(yaw).angle_to(Vec2::from_angle(ops::atan2(-place.x, place.y) + 0.9));
-        camera.set_angles(yaw + 0.07 * turn, pitch.lerp(0.12, 0.05));
-    } else if *frame > TOUR[2].0 {
+    if *frame > TOUR[2].0 {
         let (yaw, pitch) = camera.angles();
         camera.set_angles(yaw - 0.015, pitch.lerp(0.5, 0.06));
     }

@@ -4,9 +4,10 @@ use std::path::PathBuf;
 
 use bevy::{prelude::*, window::FileDragAndDrop};
 use bevy_egui::{EguiContexts, EguiPrimaryContextPass, egui};
-use bevy_orrery::{prelude::*, units::Epoch};
+use bevy_orrery::prelude::*;
 
 use crate::controls::{HELP, Pace};
+use crate::dates::{self, Dates};
 
 pub fn plugin(app: &mut App) {
     app.init_resource::<Menu>()
@@ -20,8 +21,20 @@ pub struct Menu {
     error: Option<String>,
 }
 
+impl Menu {
+    /// Shows why something could not be loaded, here and in the terminal, or clears the last failure.
+    pub fn report(&mut self, outcome: Result<(), String>) {
+        self.error = outcome.inspect_err(|error| warn!("{error}")).err();
+    }
+}
+
 /// Loads a built-in scenario or a file. If that fails, the running one stays.
-pub fn open(In(source): In<PathBuf>, mut menu: ResMut<Menu>, mut commands: Commands) {
+pub fn open(
+    In(source): In<PathBuf>,
+    (mut menu, mut dates): (ResMut<Menu>, ResMut<Dates>),
+    mut commands: Commands,
+) {
+    dates.cancel();
     let name = source.to_string_lossy();
     let scenario = if Scenario::built_in_names().any(|known| known == name) {
         Scenario::built_in(&name).map_err(|error| error.to_string())
@@ -31,16 +44,7 @@ pub fn open(In(source): In<PathBuf>, mut menu: ResMut<Menu>, mut commands: Comma
                 Scenario::from_named_ron(&name, bytes).map_err(|error| error.to_string())
             })
     };
-    menu.error = scenario.map(|scenario| commands.load_scenario(scenario)).err();
-}
-
-/// Loads the solar system as it is on a date.
-pub fn open_on(In(date): In<String>, mut menu: ResMut<Menu>, mut commands: Commands) {
-    let scenario = date.parse::<Epoch>().map_err(|error| error.to_string()).and_then(|date| {
-        let moved = Scenario::built_in("solar_system").and_then(|it| it.at_date(date));
-        moved.map_err(|error| error.to_string())
-    });
-    menu.error = scenario.map(|scenario| commands.load_scenario(scenario)).err();
+    menu.report(scenario.map(|scenario| commands.load_scenario(scenario)));
 }
 
 fn open_dropped(mut drops: MessageReader<FileDragAndDrop>, mut commands: Commands) {
@@ -62,7 +66,7 @@ fn listen(
 
 fn show(
     mut contexts: EguiContexts,
-    (menu, gravity): (Res<Menu>, Res<OrbitalGravity>),
+    (mut menu, mut dates, gravity): (ResMut<Menu>, ResMut<Dates>, Res<OrbitalGravity>),
     mut pace: ResMut<Pace>,
     mut commands: Commands,
 ) -> Result {
@@ -83,12 +87,14 @@ fn show(
             },
         );
         if let Some(date) = gravity.date() {
-            let day: String = date.to_string().replacen('T', "  ", 1).chars().take(17).collect();
-            ui.label(egui::RichText::new(day).monospace().size(17.0).strong());
+            ui.label(egui::RichText::new(dates::text(date)).monospace().size(17.0).strong());
+        }
+        if let Some(outcome) = dates.show(ui) {
+            menu.report(outcome);
         }
         ui.checkbox(&mut pace.follows_zoom, "Slow down when zoomed in");
         if let Some(error) = &menu.error {
-            ui.colored_label(ui.visuals().error_fg_color, error);
+            ui.colored_label(egui::Color32::LIGHT_RED, error);
         }
         egui::CollapsingHeader::new("Keys").default_open(true).show_unindented(ui, |ui| {
             egui::Grid::new("keys").show(ui, |ui| {

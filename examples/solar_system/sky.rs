@@ -1,51 +1,35 @@
 //! The stars, the Sun's glow and its light.
 
-use bevy::{camera::visibility::NoFrustumCulling, mesh::PrimitiveTopology, prelude::*};
-use bevy_orrery::prelude::*;
+use bevy::prelude::*;
+use bevy_orrery::scene::{StarField, Starlight};
+use bevy_orrery::{prelude::*, ship::Site};
 
-use crate::surfaces;
+use crate::{coasts, surfaces};
 
-/// Behind every body, which the scene keeps within 90,000 units of the camera.
-const STARS_AWAY: f32 = 95_000.0;
-
+const STARS: &str = include_str!("data/stars.txt");
 const DAYLIGHT: f32 = 4500.0;
 
 pub fn plugin(app: &mut App) {
-    let follow =
-        (shine, eclipse, turn_stars).after(SceneSystems::Lines).before(TransformSystems::Propagate);
+    let follow = (shine, eclipse).after(SceneSystems::Lines).before(TransformSystems::Propagate);
     app.insert_resource(ClearColor(Color::BLACK))
         .insert_resource(GlobalAmbientLight { brightness: 25.0, ..default() })
         .add_systems(Startup, set_up)
         .add_systems(PostUpdate, follow);
 }
 
-/// Marks the body that gives light.
-#[derive(Component)]
-pub struct Star;
-
 #[derive(Component)]
 struct Glow;
 
-#[derive(Component)]
-struct Stars;
-
-/// Made-up stars in world axes, half of them along the Milky Way.
-fn stars() -> Mesh {
-    let galaxy = Quat::from_rotation_arc(Vec3::Z, Vec3::new(-0.868, 0.0, 0.497).normalize());
-    let (places, colors): (Vec<_>, Vec<_>) = (0..14_000)
-        .map(|star| {
-            let [a, b, c, d] = [0, 1, 2, 3].map(|part| surfaces::random(IVec3::new(star, part, 0)));
-            let height = if star % 2 == 0 { 2.0 * a - 1.0 } else { 0.25 * (a + b - 1.0) };
-            let around =
-                Vec2::from_angle(core::f32::consts::TAU * c) * (1.0 - height * height).sqrt();
-            let tint = LinearRgba::rgb(1.0, 0.8, 0.6).mix(&LinearRgba::rgb(0.7, 0.8, 1.0), b);
-            let light = tint * (0.012 / (d * d + 0.008));
-            (galaxy * around.extend(height) * STARS_AWAY, light.with_alpha(1.0).to_f32_array())
-        })
-        .unzip();
-    Mesh::new(PrimitiveTopology::PointList, default())
-        .with_inserted_attribute(Mesh::ATTRIBUTE_POSITION, places)
-        .with_inserted_attribute(Mesh::ATTRIBUTE_COLOR, colors)
+fn stars() -> StarField {
+    StarField::new(coasts::rows(STARS).map(|row| {
+        let direction =
+            Site::from_degrees(f64::from(row[1]) / 100.0, f64::from(row[0]) / 100.0).up();
+        let (blue, orange) = (Color::srgb(0.72, 0.82, 1.0), Color::srgb(1.0, 0.8, 0.6));
+        let redness = row[3] as f32 / 10.0;
+        let color = Color::WHITE
+            .mix(if redness < 0.4 { &blue } else { &orange }, (redness - 0.4).abs().min(1.0));
+        (direction, row[2] as f32 / 10.0, color)
+    }))
 }
 
 fn set_up(
@@ -55,22 +39,17 @@ fn set_up(
 ) {
     let unlit = StandardMaterial { unlit: true, ..default() };
     let base_color_texture = Some(images.add(surfaces::glow()));
-    let glow = StandardMaterial { base_color_texture, alpha_mode: AlphaMode::Add, ..unlit.clone() };
+    let glow = StandardMaterial { base_color_texture, alpha_mode: AlphaMode::Add, ..unlit };
     let (glow, square) = (materials.add(glow), meshes.add(Rectangle::new(2.0, 2.0)));
     commands.spawn((Glow, Mesh3d(square), MeshMaterial3d(glow)));
-    commands.spawn((
-        Stars,
-        Mesh3d(meshes.add(stars())),
-        MeshMaterial3d(materials.add(unlit)),
-        NoFrustumCulling,
-    ));
+    commands.spawn(stars());
     commands.spawn(DirectionalLight::default());
 }
 
 /// A point light would not reach the planets, so sunlight is parallel and aimed at the focus.
 /// Bodies for which that is the wrong direction are too far away to show a disc.
 fn shine(
-    sun: Query<Entity, With<Star>>,
+    sun: Query<Entity, With<Starlight>>,
     camera: Single<Entity, With<OrbitCamera>>,
     (glow, light): (Single<Entity, With<Glow>>, Single<Entity, With<DirectionalLight>>),
     mut transforms: Query<&mut Transform>,
@@ -104,9 +83,4 @@ fn eclipse(
         (up.dot(away) > 0.0).then_some(depth.min(nearness).clamp(0.0, 1.0) as f32)
     });
     light.illuminance = DAYLIGHT * (1.0 - shade.unwrap_or(0.0));
-}
-
-fn turn_stars(view: Single<&View, With<MainView>>, mut stars: Single<&mut Transform, With<Stars>>) {
-    let [x, y, z] = bevy::math::DVec3::AXES.map(|axis| view.direction_to_scene(axis));
-    stars.rotation = Quat::from_mat3(&Mat3::from_cols(x, y, z));
 }

@@ -37,11 +37,13 @@ pub use model::surface::{AirProfile, Ground, Hills, NamedTerrain, Relief, Site, 
 pub use model::swarm::{Belt, Particles, SwarmSpec};
 pub use model::{
     Atmosphere, BodyId, BodyMass, BodySpec, CollisionRule, EditError, EventKind, Force, ForceInput,
-    Integrator, LocalState, Motion, NamedForce, Oblateness, Obstacle, Placement, RailsPace,
-    SystemKind, Watch,
+    Harmonics, Integrator, LocalState, Motion, NamedForce, Oblateness, Obstacle, Placement,
+    RailsPace, RotationModel, SystemKind, Watch,
 };
 pub use reports::Trouble;
-pub use view::{ApsisReading, Readings};
+#[cfg(feature = "render")]
+pub(crate) use view::apparent;
+pub use view::{ApsisReading, Readings, Shadow};
 
 use self::conservation::DriftMeter;
 pub(crate) use self::edit::usual_landing_speed;
@@ -50,6 +52,7 @@ pub(crate) use self::forces::ForceLibrary;
 use self::history::History;
 use self::integrate::Solvers;
 pub(crate) use self::integrate::restore_cost;
+pub(crate) use self::model::sky_limits::term as check_harmonic_term;
 pub(crate) use self::model::swarm::limits::particles as check_particles;
 pub(crate) use self::model::swarm::{Projection, Shape, Swarm, SwarmMotion};
 pub(crate) use self::model::{FrameAxes, Properties, State, StateError};
@@ -144,7 +147,13 @@ impl Engine {
     pub fn restarted(&self, reversed: bool) -> Result<Self, StateError> {
         let mut engine = Self::from_state(self.world.restarted(reversed), &self.library)?;
         let (editor, _) = &mut engine.parts();
-        (0..editor.world.bodies.len()).for_each(|index| edit::renew_conic(editor, index));
+        (0..editor.world.bodies.len()).for_each(|index| {
+            edit::renew_conic(editor, index);
+            if editor.world.properties(index).rotation.is_some() {
+                edit::rebase(editor, index);
+                editor.set_alarm(index);
+            }
+        });
         Ok(engine)
     }
 

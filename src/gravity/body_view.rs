@@ -5,7 +5,8 @@ use bevy::prelude::*;
 
 use super::{BodyRef, OrbitalGravity};
 use crate::engine::{
-    Atmosphere, BodyId, Motion, NamedForce, Oblateness, Properties, SystemKind, ViewedBody, Watch,
+    Atmosphere, BodyId, Harmonics, Motion, NamedForce, Oblateness, Properties, RotationModel,
+    Shadow, SystemKind, ViewedBody, Watch,
 };
 use crate::orbit::{Conic, Maneuver, StateVector, Thrust};
 
@@ -163,6 +164,28 @@ impl<'a> BodyView<'a> {
     /// Its angular velocity, in radians a second about world axes.
     pub fn spin(self) -> DVec3 {
         self.body.spin()
+    }
+
+    /// Its gravity field.
+    pub fn harmonics(self) -> Option<&'a Harmonics> {
+        self.body.properties.field.as_ref().map(|field| &field.harmonics)
+    }
+
+    /// The model that turns it.
+    pub fn rotation_model(self) -> Option<&'a RotationModel> {
+        self.body.properties.rotation_model()
+    }
+
+    /// The body that it is tidally locked to.
+    pub fn locked_to(self) -> Option<BodyView<'a>> {
+        self.gravity.body(self.body.properties.locked_to()?)
+    }
+
+    /// How the shadow that `caster` throws in the light of `star` passes this body now. It allows for
+    /// the time that light takes. `None` unless the caster is on the star's side of this body.
+    pub fn shadow_of(self, caster: impl Into<BodyRef>, star: impl Into<BodyRef>) -> Option<Shadow> {
+        let bindings = &self.gravity.bindings;
+        self.gravity.engine.view().shadow(self.id(), bindings.id(caster)?, bindings.id(star)?)
     }
 
     /// Its carrier, the parent of a planet on rails, or else the heavier body whose sphere

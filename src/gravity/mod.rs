@@ -26,8 +26,9 @@ use bevy::{ecs::schedule::SingleThreadedExecutor, prelude::*, transform::Transfo
 
 pub use crate::engine::{
     Atmosphere, Belt, BodyId, BodyMass, BodySpec, CollisionRule, Edit, EditError, EventKind, Force,
-    ForceInput, Integrator, Motion, NamedForce, Oblateness, Obstacle, Particles, Placement,
-    PrimaryInput, RailsPace, SwarmSpec, SystemKind, Trouble, Watch,
+    ForceInput, Harmonics, Integrator, Motion, NamedForce, Oblateness, Obstacle, Particles,
+    Placement, PrimaryInput, RailsPace, RotationModel, Shadow, SwarmSpec, SystemKind, Trouble,
+    Watch,
 };
 pub use binding::{Appeared, BodyRef, Disappearing};
 pub use body::{Body, Radius, Spin, WorldOrientation, WorldPosition, WorldVelocity};
@@ -35,6 +36,7 @@ pub use body_view::BodyView;
 pub use event::OrbitEvent;
 pub use flight::ForceApp;
 pub use orbit::Orbit;
+pub use outfit::TidalLock;
 pub use resource::OrbitalGravity;
 pub use restore::RestoreError;
 pub use step::WorldSample;

@@ -4,7 +4,10 @@ use bevy::ecs::component::{Mutable, StorageType};
 use bevy::prelude::*;
 
 use super::BodyRef;
-use crate::engine::{AirProfile, Atmosphere, Edit, Feels, Ground, Hold, Inertia, Site, Vessel};
+use crate::engine::{
+    AirProfile, Atmosphere, Edit, Feels, Ground, Harmonics, Hold, Inertia, RotationModel, Site,
+    Vessel,
+};
 
 /// Stands a craft on a planet with its nose upward, at its spawn or whenever it is inserted later.
 ///
@@ -26,6 +29,14 @@ impl Landed {
     }
 }
 
+/// Locks a moon's spin to its orbit around the given body, as tides do; see [`Edit::SetTidalLock`].
+///
+/// It is an order, not a state: the plugin removes it once carried out.
+#[derive(Component, Clone, Copy, Debug, PartialEq, Reflect)]
+#[reflect(Component)]
+#[type_path = "bevy_orrery::gravity"]
+pub struct TidalLock(pub Entity);
+
 macro_rules! orders {
     ($($order:ty),*) => {
         $(impl Component for $order {
@@ -34,12 +45,12 @@ macro_rules! orders {
         })*
 
         /// All of them.
-        pub(super) type Orders = ($($order,)* Landed);
-        pub(super) type AnyOrder = AnyOf<($(&'static $order,)* &'static Landed)>;
+        pub(super) type Orders = ($($order,)* TidalLock, Landed);
+        pub(super) type AnyOrder = AnyOf<($(&'static $order,)* &'static TidalLock, &'static Landed)>;
     };
 }
 
-orders!(Ground, Atmosphere, AirProfile, Feels, Vessel, Inertia, Hold);
+orders!(Ground, Atmosphere, AirProfile, Harmonics, RotationModel, Feels, Vessel, Inertia, Hold);
 
 /// The edits that a body's orders stand for, each with its rank. Planets are shaped before any craft
 /// is stood on them.
@@ -47,11 +58,14 @@ pub(super) fn edits(
     body: BodyRef,
     orders: <AnyOrder as bevy::ecs::query::QueryData>::Item<'_, '_>,
 ) -> impl Iterator<Item = (usize, Edit<BodyRef>)> + use<> {
-    let (ground, air, profile, feels, vessel, inertia, hold, landed) = orders;
+    let (ground, air, profile, field, model, feels, vessel, inertia, hold, lock, landed) = orders;
     let edits = [
         ground.map(|ground| Edit::SetGround(body, Box::new(ground.clone()))),
         air.map(|&air| Edit::SetAtmosphere(body, Some(air))),
         profile.map(|profile| Edit::SetAirProfile(body, Box::new(profile.clone()))),
+        field.map(|field| Edit::SetHarmonics(body, Some(Box::new(field.clone())))),
+        model.map(|model| Edit::SetRotationModel(body, Some(Box::new(model.clone())))),
+        lock.map(|lock| Edit::SetTidalLock(body, Some(lock.0.into()))),
         feels.map(|&feels| Edit::SetFeels(body, feels)),
         vessel.map(|vessel| Edit::SetVessel(body, Box::new(vessel.clone()))),
         inertia.map(|&inertia| Edit::SetInertia(body, Some(inertia))),

@@ -5,7 +5,7 @@ use bevy_egui::egui::{Label, RichText, Ui};
 use super::form::Form;
 use super::place::{self, Place};
 use super::search::name;
-use super::{field, ground, ship};
+use super::{field, figure, ground, ship};
 use crate::engine::{BodyMass, Edit, Motion, SystemKind};
 use crate::gravity::BodyView;
 use crate::units::Quantity;
@@ -83,6 +83,10 @@ pub(super) fn panel(
         }
         if body.gm() == 0.0 {
             edit = ship::sections(ui, form, body).or(edit.take());
+        } else {
+            ui.collapsing("Spin and gravity field", |ui| {
+                edit = figure::rows(ui, form, body).or(edit.take())
+            });
         }
         ui.collapsing(if body.gm() == 0.0 { "Contact" } else { "Ground and air" }, |ui| {
             let own = match body.gm() {

@@ -8,6 +8,7 @@ mod bodies;
 mod body;
 mod clipboard;
 mod field;
+mod figure;
 mod form;
 mod ground;
 mod laws;

@@ -1,6 +1,7 @@
 //! A body's place as a state and as orbital elements, either of which can be changed.
 
-use bevy_egui::egui::{Ui, vec2};
+use bevy::math::DVec3;
+use bevy_egui::egui::{Id, Ui, vec2};
 
 use super::field::{self, STEP};
 use super::form::{self, Form};
@@ -13,6 +14,7 @@ use crate::units::{Quantity, readable};
 
 /// The side of the sketch, which is that of the third column.
 const SKETCH: f32 = 104.0;
+const TILTED: &str = "About the equator";
 
 /// A place relative to a parent, in the form that it was given. A state has no memory of the node
 /// of a flat orbit or the periapsis of a circle, which a user may type before the tilt.
@@ -57,7 +59,15 @@ pub(super) fn rows(
     });
     let Some((parent, conic)) = parent.zip(Conic::new(state, gm).ok()) else { return moved };
 
+    let mut is_tilted = ui.data(|data| data.get_temp(Id::new(TILTED))).unwrap_or(false);
+    let pole = parent.orientation() * DVec3::Z;
+    if pole.z < 1.0 - 1e-12 {
+        let help = "Measure the angles from the equator of the primary, and not from the world's XY plane.";
+        ui.checkbox(&mut is_tilted, TILTED).on_hover_text(help);
+        ui.data_mut(|data| data.insert_temp(Id::new(TILTED), is_tilted));
+    }
     let old = if let Place::Elements(given) = place { given } else { conic.elements() };
+    let old = if is_tilted { old.to_equator(pole) } else { old };
     ui.add_space(4.0);
     let new = ui.horizontal_top(|ui| {
         let new = ui.vertical(|ui| elements(ui, form, old)).inner;
@@ -72,7 +82,9 @@ pub(super) fn rows(
         form::warning(ui, format!("The periapsis is inside {}.", name(parent)));
     }
     let possible = |&new: &Elements| form.notes.check(new.to_state(gm)).is_some();
-    moved.or(new.inner.filter(possible).map(Place::Elements))
+    let new =
+        new.inner.filter(possible).map(|new| if is_tilted { new.about_equator(pole) } else { new });
+    moved.or(new.map(Place::Elements))
 }
 
 /// The orbit is given by its periapsis, which unlike the semi-major axis stays finite and

@@ -1,9 +1,12 @@
 use core::f64::consts::{SQRT_2, TAU};
 
-use bevy::{math::DVec3, reflect::Reflect};
+use bevy::{
+    math::{DQuat, DVec3},
+    reflect::Reflect,
+};
 use serde::{Deserialize, Serialize};
 
-use super::{OrbitError, StateVector, check_gm, rotation, universal};
+use super::{OrbitError, StateVector, check_gm, plane, rotation, tilt, universal};
 
 /// An eccentricity or a sine of the inclination below this is rounding noise, and the angle that
 /// it would define is set to zero.
@@ -81,6 +84,27 @@ impl Elements {
     /// Places the body by its angle from periapsis.
     pub fn with_true_anomaly(self, angle: f64) -> Self {
         Self { anomaly: Anomaly::True(angle), ..self }
+    }
+
+    /// Reads its angles as measured from the equator of a body with this pole, and gives the same
+    /// orbit in world axes. The node counts from where that equator rises through the world's XY plane.
+    pub fn about_equator(self, pole: DVec3) -> Self {
+        self.turned(plane(tilt(pole)))
+    }
+
+    /// The inverse of [`Self::about_equator`].
+    #[cfg(feature = "inspector")]
+    pub(crate) fn to_equator(self, pole: DVec3) -> Self {
+        self.turned(plane(tilt(pole)).conjugate())
+    }
+
+    fn turned(self, by: DQuat) -> Self {
+        let turn = by * plane((self.node, self.inclination));
+        let (node, inclination) = tilt(turn * DVec3::Z);
+        let start = plane((node, inclination)).conjugate() * turn * DVec3::X;
+        let periapsis_argument =
+            within_a_turn(self.periapsis_argument + libm::atan2(start.y, start.x));
+        Self { inclination, node: within_a_turn(node), periapsis_argument, ..self }
     }
 
     /// The semi-major axis: negative on a hyperbola and infinite on a parabola.

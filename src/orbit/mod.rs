@@ -28,6 +28,7 @@ pub use lambert::{Branch, Route, Sense, lambert};
 pub(crate) use maneuver::STANDARD_GRAVITY;
 pub use maneuver::{Aim, Maneuver, Thrust};
 pub use rotation::rotation;
+pub(crate) use rotation::{plane, tilt};
 pub use sgp4::{ElementSet, ElementSetError};
 pub use transfer::{Apsis, LaunchWindow, Transfer, TransferError, WindowCell};
 

@@ -115,6 +115,11 @@ impl Rehearsal {
         Ok(self.properties(id)?.pull(self.view().units()))
     }
 
+    /// A body's J2 times the square of its radius, and the pole of that bulge.
+    pub fn bulge(&self, id: BodyId) -> Option<(f64, DVec3)> {
+        self.view().body(id)?.bulge()
+    }
+
     /// The body that the craft flies around.
     pub fn primary(&self) -> Result<BodyId, FlightError> {
         let below = self.view().world_below(self.ship).ok_or(FlightError::NotInOrbit)?;

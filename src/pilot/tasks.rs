@@ -159,12 +159,9 @@ impl Turn<'_, '_> {
     fn circle(&mut self, altitude: f64, inclination: Option<f64>) -> Decided {
         let start = &self.rehearsal(None)?;
         let primary = start.primary()?;
-        let (radius, planet) =
-            (self.orbit_radius(start, primary, altitude)?, start.properties(primary)?);
+        let radius = self.orbit_radius(start, primary, altitude)?;
         // A bulge swings the apsides by this much. The margin widens if other bodies swing them too.
-        let bulge = planet
-            .oblateness
-            .map_or(0.0, |it| 4.0 * it.j2().abs() * planet.radius * planet.radius / radius);
+        let bulge = start.bulge(primary).map_or(0.0, |(size, _)| 4.0 * size.abs() / radius);
         let margin =
             (CIRCULAR * altitude * f64::from(1 << (self.notes.burns / 3).min(8))).max(bulge);
         let reshaper = Reshaper { start, primary, engine: None };

@@ -248,15 +248,13 @@ impl<'a> Search<'a> {
 
     /// The angular velocity at which the primary's bulge turns the plane of an orbit.
     fn precession(&self, orbit: &Conic) -> Result<DVec3, FlightError> {
-        let (planet, elements) = (self.start.properties(self.primary)?, orbit.elements());
-        let Some((bulge, normal)) = planet.oblateness.zip(orbit.normal()) else {
+        let Some(((bulge, pole), normal)) = self.start.bulge(self.primary).zip(orbit.normal())
+        else {
             return Ok(DVec3::ZERO);
         };
-        let (pole, size) = (
-            bulge.pole().normalize_or_zero(),
-            planet.radius / (elements.periapsis() * (1.0 + elements.eccentricity())),
-        );
-        Ok(pole * (-1.5 * TAU / period(orbit)? * bulge.j2() * size * size * pole.dot(normal)))
+        let elements = orbit.elements();
+        let width = elements.periapsis() * (1.0 + elements.eccentricity());
+        Ok(pole * (-1.5 * TAU / period(orbit)? * bulge / (width * width) * pole.dot(normal)))
     }
 
     /// From a moon down to its planet.

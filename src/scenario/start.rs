@@ -5,7 +5,6 @@ use std::sync::Arc;
 
 use bevy::prelude::*;
 
-use super::date;
 use super::error::{ScenarioError, advice};
 use super::read::Contents;
 use crate::clock::TimeScale;
@@ -16,6 +15,7 @@ use crate::units::{Epoch, Units};
 pub(crate) const SOLAR_SYSTEM: &str = include_str!("../../assets/solar_system.orrery.ron");
 const BUILT_IN: &[(&str, &str)] = &[
     ("solar_system", SOLAR_SYSTEM),
+    ("solar_system_full", include_str!("../../assets/solar_system_full.orrery.ron")),
     ("earth_moon", include_str!("../../assets/earth_moon.orrery.ron")),
     ("figure_eight", include_str!("../../assets/figure_eight.orrery.ron")),
     ("asteroid_belt", include_str!("../../assets/asteroid_belt.orrery.ron")),
@@ -72,48 +72,27 @@ impl Scenario {
         Self::from_named_ron(name, text)
     }
 
-    /// The names that [`Self::built_in`] takes: `solar_system`, `earth_moon`, `figure_eight`,
-    /// `asteroid_belt`, `saturn_rings`, `star_cluster` and `galaxy_collision`.
+    /// The names that [`Self::built_in`] takes: `solar_system`, `solar_system_full`, `earth_moon`,
+    /// `figure_eight`, `asteroid_belt`, `saturn_rings`, `star_cluster` and `galaxy_collision`.
     pub fn built_in_names() -> impl ExactSizeIterator<Item = &'static str> + Clone {
         BUILT_IN.iter().map(|&(name, _)| name)
     }
 
-    /// The same scenario under Newton's gravity between point masses: with no relativity and no J2.
+    /// The same scenario under Newton's gravity between point masses: with no relativity, no J2 and no
+    /// gravity fields.
     pub fn newtonian(mut self) -> Self {
         let world = self.contents.engine.view();
         let oblate = world.bodies().filter(|body| body.properties.oblateness.is_some());
         let mut edits: Vec<_> =
             oblate.map(|body| Edit::SetOblateness(body.properties.id, None)).collect();
+        let uneven = world.bodies().filter(|body| body.properties.field.is_some());
+        edits.extend(uneven.map(|body| Edit::SetHarmonics(body.properties.id, None)));
         edits.extend(world.relativity().then_some(Edit::SetRelativity(false)));
         for edit in &edits {
             // Taking a force away is never refused.
             Arc::make_mut(&mut self.contents.engine).apply(edit).ok();
         }
         self
-    }
-
-    /// The same scenario starting on another date, to which its bodies are integrated forward or
-    /// back. The date may be up to 101 years from its epoch: for `solar_system`, 1900 to 2100.
-    ///
-    /// It fails if the scenario has no epoch, if bodies collide on the way, or if it has anything
-    /// but gravity to carry along: swarms, manoeuvres, drag, SGP4 or the game's own forces.
-    ///
-    /// ```
-    /// # use bevy_orrery::prelude::*;
-    /// let date = "1999-08-11T11:03:00 UTC".parse()?;
-    /// let eclipse = Scenario::built_in("solar_system")?.at_date(date)?;
-    /// assert_eq!(eclipse.epoch(), Some(date));
-    /// # Ok::<(), Box<dyn std::error::Error>>(())
-    /// ```
-    pub fn at_date(mut self, date: Epoch) -> Result<Self, ScenarioError> {
-        if self.epoch() != Some(date) {
-            let name = self.file.as_deref().unwrap_or("the scenario");
-            let engine = date::engine_at(&self.contents, date).map_err(|cause| {
-                ScenarioError::new(format!("{name} cannot start on {date:.3}: {cause}"))
-            })?;
-            self.contents.engine = Arc::new(engine);
-        }
-        Ok(self)
     }
 
     /// Its name, which may be empty.

@@ -11,6 +11,7 @@ mod gizmos;
 mod ground;
 #[cfg(any(feature = "gizmos", feature = "render"))]
 mod layers;
+mod light;
 mod orbit_line;
 mod origin;
 mod place;
@@ -19,10 +20,16 @@ mod pull_in;
 mod relative;
 mod sets;
 mod sky;
+#[cfg(feature = "render")]
+mod sky_plugin;
+#[cfg(feature = "render")]
+mod stars;
 mod swarm;
 #[cfg(feature = "render")]
 mod swarm_mesh;
 mod trail;
+#[cfg(feature = "render")]
+mod veil;
 mod view;
 mod view_frame;
 
@@ -33,16 +40,23 @@ pub use frame::ReferenceFrame;
 pub use gizmos::{LagrangeGizmos, LagrangeMarks, LineColor, OrbitLineGizmos, TrailGizmos};
 #[cfg(feature = "render")]
 pub use ground::{DrawnBy, GroundMesh, GroundOf};
+pub use light::Starlight;
 pub use orbit_line::OrbitLine;
 pub use origin::{FloatingOrigin, OriginShifted};
 pub use place::ScaleToRadius;
 pub use proxy::{Proxy, ProxyAppeared};
 pub use relative::{BodySpace, RelativePosition};
 pub use sets::SceneSystems;
+#[cfg(feature = "render")]
+pub use sky_plugin::OrrerySkyPlugin;
+#[cfg(feature = "render")]
+pub use stars::StarField;
 pub use swarm::SwarmPoints;
 #[cfg(feature = "render")]
 pub use swarm_mesh::NoSwarmMesh;
 pub use trail::{PathFrame, Trail};
+#[cfg(feature = "render")]
+pub use veil::{AtmosphereRim, Eclipses};
 pub use view::{MainView, SceneAxes, SceneError, View};
 
 #[cfg(feature = "gizmos")]

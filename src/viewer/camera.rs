@@ -6,12 +6,14 @@ use bevy_egui::egui;
 use super::BodyClicked;
 use super::zoom::{self, DISTANCE, Zoom, ease};
 use crate::gravity::OrbitalGravity;
-use crate::scene::{FloatingOrigin, MainView, OriginShifted, View};
+use crate::scene::{FloatingOrigin, MainView, OriginShifted, Starlight, View};
 
 /// The radians of turn, and the e-folds of zoom, for a point that the pointer or the wheel moves.
 const TURN_PER_POINT: f32 = 0.005;
 const ZOOM_PER_POINT: f32 = 0.008;
 const STEEPEST: f32 = 1.55;
+/// A flight ends this many radians to the side of the light, where a body shows its shape.
+const OFF_NOON: f32 = 0.5;
 /// A focus within this many radii of its primary has that body below it.
 const LOW_ORBIT: f64 = 2.0;
 
@@ -49,13 +51,14 @@ impl OrbitCamera {
     /// Flies to a body, first backing away until it is in reach.
     ///
     /// It ends `distance` world units from the centre, or with `None` where the body fills the view.
+    /// It arrives on the side of an attracting body that a [`Starlight`] lights.
     pub fn fly_to(&mut self, body: Entity, distance: impl Into<Option<f64>>) {
         self.zoom.fly_to(body, distance.into());
     }
 
     /// Whether it is on its way to a body.
     pub fn is_flying(&self) -> bool {
-        self.zoom.is_flying()
+        self.zoom.goal().is_some()
     }
 
     /// Multiplies its height above the focus by a factor, over the next moments. This ends a flight.
@@ -122,6 +125,7 @@ pub(super) fn aim(
     mut shifts: MessageReader<OriginShifted>,
     gravity: Res<OrbitalGravity>,
     bodies: Query<&Transform, Without<OrbitCamera>>,
+    stars: Query<Entity, With<Starlight>>,
     time: Res<Time<Real>>,
 ) {
     let ((camera, mut transform), (main, view)) = (camera.into_inner(), *view);
@@ -143,6 +147,20 @@ pub(super) fn aim(
         _ => {}
     }
     camera.glide *= 1.0 - ease(seconds, 4.0);
+
+    if let Some(body) =
+        view.focus().filter(|&focus| camera.zoom.goal() == Some(focus) && !stars.contains(focus))
+        && let Some(body) = gravity.body(body).filter(|body| body.gm() > 0.0)
+        && let Some(light) = (stars.iter().filter_map(|star| gravity.body(star)?.relative_to(body)))
+            .map(|state| state.position)
+            .min_by(|a, b| a.length().total_cmp(&b.length()))
+    {
+        let light = camera.basis.inverse() * view.direction_to_scene(light.normalize_or_zero());
+        let yaw = Vec2::from_angle(ops::atan2(light.x, light.z) + OFF_NOON);
+        let share = ease(seconds, 3.0);
+        let pitch = camera.pitch.lerp(ops::asin(light.y.clamp(-1.0, 1.0)) + OFF_NOON / 2.0, share);
+        camera.set_angles(camera.yaw + share * Vec2::from_angle(camera.yaw).angle_to(yaw), pitch);
+    }
 
     let mut pitch = camera.pitch;
     if let Some(body) = view.focus().and_then(|focus| gravity.body(focus))

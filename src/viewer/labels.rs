@@ -40,6 +40,12 @@ impl Default for Overlay {
     }
 }
 
+/// Keeps a body out of every [`Overlay`] unless it is in focus: it has no dot and no name, and
+/// cannot be clicked. Use it for minor bodies while the camera is far from them.
+#[derive(Component, Clone, Copy, Debug, Default, Reflect)]
+#[reflect(Component, Default)]
+pub struct Unlabelled;
+
 /// The player has clicked a body, its dot or its name in an [`Overlay`].
 #[derive(Message, Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -93,7 +99,7 @@ pub(super) fn paint(
     camera: Single<(&Overlay, &Camera, &GlobalTransform)>,
     view: Single<&View, With<MainView>>,
     gravity: Res<OrbitalGravity>,
-    bodies: Query<(&GlobalTransform, Option<&Looks>)>,
+    bodies: Query<(&GlobalTransform, Option<&Looks>, Has<Unlabelled>)>,
     mut clicks: MessageWriter<BodyClicked>,
     mut sides: Local<EntityHashMap<usize>>,
 ) {
@@ -105,7 +111,9 @@ pub(super) fn paint(
     let from = view.offset_at(eye.translation());
     let sights: Vec<_> = (ranked(&gravity, view.focus()).into_iter())
         .filter_map(|body| {
-            let (place, looks) = bodies.get(body.entity()).ok()?;
+            let is_focus = view.focus() == Some(body.entity());
+            let (place, looks, _) =
+                bodies.get(body.entity()).ok().filter(|it| is_focus || !it.2)?;
             let [red, green, blue] =
                 looks.copied().unwrap_or_default().srgb().map(|part| (part * 255.0) as u8);
             let (scene, color) = (place.translation(), Color32::from_rgb(red, green, blue));

@@ -13,7 +13,7 @@ use bevy::{camera::CameraUpdateSystems, prelude::*, transform::TransformSystems}
 use bevy_egui::{EguiPlugin, EguiPostUpdateSet, EguiPrimaryContextPass};
 
 pub use camera::OrbitCamera;
-pub use labels::{BodyClicked, Overlay};
+pub use labels::{BodyClicked, Overlay, Unlabelled};
 pub use map::FlightMap;
 
 use crate::clock::Inboxes;

@@ -33,8 +33,9 @@ impl Zoom {
         self.flight = Some((body, distance.filter(|distance| distance.is_finite())));
     }
 
-    pub fn is_flying(&self) -> bool {
-        self.flight.is_some()
+    /// The body that it is flying to.
+    pub fn goal(&self) -> Option<Entity> {
+        self.flight.map(|flight| flight.0)
     }
 
     pub fn add(&mut self, folds: f32) {

@@ -44,6 +44,7 @@ mod scenario_writing;
 mod scene;
 mod scene_lines;
 mod ships;
+mod sky;
 mod slingshot;
 mod station;
 mod swarms;

@@ -98,3 +98,25 @@ fn a_zoom_in_the_first_frame_of_a_run_starts_from_that_runs_scale() {
         assert_near((40.0 / scale - radius) / height, 2.0, 1e-3);
     }
 }
+
+#[test]
+fn a_flight_arrives_on_the_lit_side() {
+    for phase in [0.0, 2.0, 4.0] {
+        let mut game =
+            Game::with(Units::Km, |app| _ = app.add_plugins(OrreryViewerPlugin::default()));
+        let light = bevy_orrery::scene::Starlight;
+        let sun =
+            game.spawn((Body::massive_gm(SUN_GM), Radius(695_700.0), Transform::default(), light));
+        let orbit =
+            Orbit::from_elements(Elements::new(AU_KM, 0.0).with_true_anomaly(phase)).around(sun);
+        let earth =
+            game.spawn((Body::massive_gm(EARTH_GM), Radius(6378.0), orbit, Transform::default()));
+        let camera = game.spawn(OrbitCamera::default());
+        game.set_warp(1.0);
+        game.frames(1);
+        game.world_mut().get_mut::<OrbitCamera>(camera).unwrap().fly_to(earth, None);
+        game.frames(400);
+        let [eye, sun] = [camera, sun].map(|entity| game.get::<Transform>(entity).translation);
+        assert_near(eye.angle_between(sun).into(), 0.55, 0.1);
+    }
+}

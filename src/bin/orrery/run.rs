@@ -23,7 +23,7 @@ const LONGEST_RECORDING: f64 = 300.0;
 
 #[derive(clap::Args)]
 pub struct Options {
-    /// A scenario file, or solar_system, earth_moon or figure_eight
+    /// A scenario file, or a built-in one such as solar_system or solar_system_full
     scenario: PathBuf,
     /// The world time to simulate: seconds, or with a unit, such as 90min or 10y
     #[arg(long = "for", value_name = "TIME", value_parser = table::time, allow_hyphen_values = true)]
@@ -39,7 +39,7 @@ pub struct Options {
     /// Also write a replay to this file
     #[arg(long, value_name = "FILE")]
     record: Option<PathBuf>,
-    /// Leave out the scenario's relativity and J2
+    /// Leave out the scenario's relativity, J2 and gravity fields
     #[arg(long)]
     newtonian: bool,
     /// World seconds per game second. It changes no row, but sets the pace of a recording

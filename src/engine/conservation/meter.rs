@@ -50,6 +50,9 @@ pub enum Unmeasured {
     /// This body, with this label, attracts and is under one of the game's forces.
     #[error("nothing is conserved: {1} attracts, and is under one of the game's forces")]
     Pushed(BodyId, String),
+    /// This body, with this label, has a gravity field. Its spin is given, and so feeds the orbits.
+    #[error("nothing is conserved: {1} has a gravity field, whose turning is given")]
+    Turned(BodyId, String),
 }
 
 /// Sums the drift over all stretches between cuts, since an edit changes the totals on purpose.
@@ -110,6 +113,9 @@ impl DriftMeter {
                 return Err(Unmeasured::Driven(properties.id, properties.label()));
             } else if !properties.forces.is_empty() && has_further_forces(world) {
                 return Err(Unmeasured::Pushed(properties.id, properties.label()));
+            }
+            if attractor.has_field && has_further_forces(world) {
+                return Err(Unmeasured::Turned(properties.id, properties.label()));
             }
             count += 1;
         }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use bevy::math::DVec3;
 
-use super::attitude::set_attitude;
+use super::attitude::{set_attitude, set_rotation};
 use super::carry::{detach, follow_sgp4};
 use super::controls::{run_controls, settle};
 use super::local_frame::{enter_frame, place_in_frame};
@@ -17,7 +17,7 @@ use super::{Change, Edit, Editor};
 use crate::engine::forces::relativity;
 use crate::engine::model::{
     Body, BodyId, BodyMass, BodySpec, CollisionRule, Drive, EditError, Motion, Obstacle, Placement,
-    Swarm, ensure, limits,
+    Rotation, Swarm, ensure, limits,
 };
 use crate::engine::numeric::CompensatedState;
 use crate::engine::reports::Trouble;
@@ -60,6 +60,7 @@ pub fn is_repeat(world: &World, edit: &Edit) -> bool {
             attitude.spin == DVec3::ZERO
                 && attitude.orientation == *orientation
                 && !properties.ship.is_restless()
+                && properties.rotation.is_none()
         }
         _ => false,
     }
@@ -140,6 +141,18 @@ fn edit_body(editor: &mut Editor, index: usize, edit: &Edit) -> Result<(), EditE
             ensure(!rides, Obstacle::TurnsWithCarrier)?;
             limits::vector("spin", spin)?;
             set_attitude(editor, index, None, Some(spin));
+        }
+        Edit::SetRotationModel(_, ref model) => {
+            set_rotation(editor, index, model.clone().map(|model| Rotation::Model(model.into())))?;
+        }
+        Edit::SetTidalLock(_, to) => {
+            if let Some(to) = to {
+                ensure(
+                    editor.world.properties(editor.world.find(to)?).is_attractor(),
+                    Obstacle::LockedToCraft,
+                )?;
+            }
+            set_rotation(editor, index, to.map(|to| Rotation::Locked { to, is_reversed: false }))?;
         }
         Edit::Attach(_, holder) => {
             let holder = editor.world.find(holder)?;

@@ -1,6 +1,6 @@
 //! Holding a body to a carrier or to SGP4, and letting it go.
 
-use super::attitude::{place_rider, rebase};
+use super::attitude::{place_rider, rebase, release_locked, set_rotation};
 use super::rails::{release_rails, renew_conic};
 use super::{Change, Editor};
 use crate::engine::model::{BodyId, Drive, EditError, Obstacle, Segment, ensure};
@@ -11,6 +11,8 @@ use crate::orbit::{ElementSet, StateVector};
 /// the holder is a rider itself, its carrier carries them until the holder leaves.
 pub fn attach(editor: &mut Editor, index: usize, holder: usize) {
     let (carrier, id) = (editor.world.root(holder), editor.world.properties(index).id);
+    set_rotation(editor, index, None).ok();
+    release_locked(editor, index);
     [index, carrier].into_iter().for_each(|body| rebase(editor, body));
     if editor.world.properties(index).attracts {
         editor.cut_with(&[index, carrier]);
@@ -25,6 +27,9 @@ pub fn attach(editor: &mut Editor, index: usize, holder: usize) {
         seat(editor, rider, carrier, editor.world.properties(rider).mount().or(Some(id)));
     }
     seat(editor, index, carrier, mount);
+    if editor.world.properties(carrier).rotation.is_some() {
+        editor.set_alarm(carrier);
+    }
 }
 
 /// Makes a body whose step is cut ride on a carrier, where it is.

@@ -2,6 +2,7 @@
 
 use bevy::math::DVec3;
 
+use super::attitude::rebase;
 use super::carry::{detach, leave_sgp4};
 use super::motion::{kick, set_state};
 use super::rails::renew_conic;
@@ -16,6 +17,9 @@ use crate::orbit::{Maneuver, StateVector, Thrust};
 /// next alarm.
 pub fn run_controls(editor: &mut Editor, index: usize) {
     let (now, units) = (editor.world.now, editor.world.units);
+    if editor.next_rebase(index).is_some_and(|time| time <= now) {
+        rebase(editor, index);
+    }
     if let Some((_, place)) = editor.world.properties(index).goal().filter(|goal| goal.0 <= now) {
         set_state(editor, index, StateVector::new(place, DVec3::ZERO).into());
     }

@@ -7,7 +7,7 @@ use crate::engine::conservation::DriftMeter;
 use crate::engine::forces::{ForceLibrary, LocalForces, lift_off};
 use crate::engine::history::History;
 use crate::engine::integrate::Solvers;
-use crate::engine::model::{BodyId, Drive, EventKind, Segment, Step, System, SystemKind};
+use crate::engine::model::{Body, BodyId, Drive, EventKind, Segment, Step, System, SystemKind};
 use crate::engine::numeric::Work;
 use crate::engine::reports::{Event, Reports};
 use crate::engine::topology::{Assembly, World, assembly, pose, primaries};
@@ -241,6 +241,15 @@ impl Editor<'_> {
         body.segment = Segment::new(now, body.segment.anchor, body.segment.at(now));
     }
 
+    /// Adds a body that has the next id, and returns its index.
+    pub fn add(&mut self, body: Body) -> usize {
+        let id = body.properties.id;
+        self.world.next_id += 1;
+        self.world.bodies.push(body);
+        self.invalidate(Change::Spawned(id));
+        self.world.bodies.len() - 1
+    }
+
     /// Takes note that a ship's engines and hold may no longer fit its state or its orders.
     #[inline]
     pub fn stir(&mut self, index: usize) {
@@ -300,16 +309,33 @@ impl Editor<'_> {
         }
     }
 
+    /// When the riders on a body with a rotation model or a lock are next put in their exact places.
+    /// Until then their segments follow a steady spin.
+    pub fn next_rebase(&self, index: usize) -> Option<WorldTime> {
+        /// In radians. On Earth, a rider's segment is then off by 4 cm.
+        const TURN: f64 = 0.125;
+        let (world, Body { properties, attitude, .. }) = (&*self.world, &self.world.bodies[index]);
+        let is_needed =
+            properties.rotation.is_some() && !world.riders().on(world, index).is_empty();
+        let seconds = || (TURN / attitude.spin.length()).clamp(60.0, 3600.0);
+        is_needed.then(|| attitude.since + WorldTime::from_secs(seconds()))
+    }
+
     pub fn set_alarm(&mut self, index: usize) {
         let (properties, now) = (self.world.properties(index), self.world.now);
-        let rises =
-            lift_off(self.world, index).map(|time| time.max(now + WorldTime::from_attos(1)));
+        let soon = |time: WorldTime| time.max(now + WorldTime::from_attos(1));
+        let rises = lift_off(self.world, index).map(soon);
         let plans = assembly::is_ship(self.world, index) && !properties.attracts;
         let turn = plans
             .then(|| Assembly::of(self.world, assembly::lead(self.world, index)).next_turn())
             .flatten();
-        let next =
-            properties.next_alarm(now, self.world.units).into_iter().chain(rises).chain(turn).min();
+        let next = properties
+            .next_alarm(now, self.world.units)
+            .into_iter()
+            .chain(rises)
+            .chain(turn)
+            .chain(self.next_rebase(index).map(soon))
+            .min();
         self.alarms.set(properties.id, next);
         if let Some(ship) = properties.ship.get() {
             self.wakes.set(properties.id, ship.autopilot.is_on().then_some(ship.autopilot.wake));

@@ -24,6 +24,7 @@ pub mod systems;
 
 pub use alarms::Alarms;
 pub use apply::{apply, is_repeat, refusal};
+pub use attitude::rebase;
 pub use controls::run_controls;
 pub use editor::{Change, Dirty, Editor};
 pub use event::commit;

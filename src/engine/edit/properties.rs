@@ -7,7 +7,8 @@ use super::{attitude::rebase, carry::detach};
 use crate::engine::forces::LocalForces;
 use crate::engine::model::ship::Feels;
 use crate::engine::model::{
-    BodyMass, Drive, EditError, Motion, Obstacle, Properties, Watch, ensure, limits, ship_limits,
+    BodyMass, Drive, EditError, GravityField, Motion, Obstacle, Properties, Watch, ensure, limits,
+    ship_limits, sky_limits,
 };
 use crate::engine::topology::{World, primaries};
 use crate::orbit::Maneuver;
@@ -78,6 +79,12 @@ pub fn edit_properties(editor: &mut Editor, index: usize, edit: &Edit) -> Result
         }
         Edit::Unwatch(_, watch) => properties.watches.retain(|other| *other != watch),
         Edit::SetOblateness(_, oblateness) => properties.oblateness = oblateness,
+        Edit::SetHarmonics(_, ref harmonics) => {
+            ensure(harmonics.is_none() || properties.attracts, Obstacle::FieldOfCraft)?;
+            harmonics.as_deref().map_or(Ok(()), sky_limits::harmonics)?;
+            properties.field =
+                harmonics.clone().map(|harmonics| GravityField::new(*harmonics).into());
+        }
         Edit::SetAtmosphere(_, atmosphere) => properties.atmosphere = atmosphere,
         Edit::SetDragArea(_, area) => properties.drag_area = area,
         Edit::SetForce(_, ref force) => {
@@ -181,7 +188,9 @@ pub fn replace_properties(editor: &mut Editor, index: usize, new: Properties) {
     let reweighed = (new.mass, new.controls.burn) != (old.mass, old.controls.burn);
     let redriven = (new.drive, new.attracts) != (old.drive, old.attracts);
     let pull_changed = new.pull(units) != old.pull(units);
-    let reshaped = new.oblateness != old.oblateness || (resized && new.oblateness.is_some());
+    let reshaped = new.oblateness != old.oblateness
+        || (resized && new.oblateness.is_some())
+        || new.field != old.field;
     let air_changed = new.atmosphere != old.atmosphere
         || new.surface.air != old.surface.air
         || (resized && new.atmosphere.is_some());

@@ -6,8 +6,9 @@ use serde::{Deserialize, Serialize};
 use crate::engine::model::ship::{Feels, Hold, Inertia, Steering, Task, TaskProgress, Vessel};
 use crate::engine::model::surface::{AirProfile, Ground, Site};
 use crate::engine::model::{
-    Atmosphere, BodyId, BodyMass, BodySpec, CollisionRule, Integrator, LocalState, Motion,
-    NamedForce, Oblateness, Placement, RailsPace, SwarmSpec, SystemKind, Watch,
+    Atmosphere, BodyId, BodyMass, BodySpec, CollisionRule, Harmonics, Integrator, LocalState,
+    Motion, NamedForce, Oblateness, Placement, RailsPace, RotationModel, SwarmSpec, SystemKind,
+    Watch,
 };
 use crate::orbit::{Aim, ElementSet, Maneuver, Thrust};
 use crate::units::{Epoch, Units, WorldScale, WorldTime};
@@ -159,6 +160,13 @@ pub enum Edit<B = BodyId> {
     SetAutopilot(B, Vec<Task<B>>),
     /// Records what a craft's autopilot has decided. Only the plugin makes these.
     NoteProgress(B, TaskProgress),
+    /// Gives an attracting body a gravity field, or with `None` takes it away.
+    SetHarmonics(B, Option<Box<Harmonics>>),
+    /// Has a body turn as a model says. With `None` it goes on with the spin that it has now.
+    SetRotationModel(B, Option<Box<RotationModel>>),
+    /// Has a body turn once in each orbit around a second, with its own +X toward that one on
+    /// average and its +Z normal to the orbit. With `None` it goes on with the spin that it has now.
+    SetTidalLock(B, Option<B>),
 }
 
 impl<B> Edit<B> {
@@ -210,6 +218,9 @@ impl<B> Edit<B> {
                 tasks.into_iter().map(|task| task.named_by(&mut map)).collect(),
             ),
             Self::NoteProgress(body, progress) => Edit::NoteProgress(map(body), progress),
+            Self::SetHarmonics(body, value) => Edit::SetHarmonics(map(body), value),
+            Self::SetRotationModel(body, value) => Edit::SetRotationModel(map(body), value),
+            Self::SetTidalLock(body, other) => Edit::SetTidalLock(map(body), other.map(map)),
             Self::Glide(body, position, span) => Edit::Glide(map(body), position, span),
             Self::Attach(body, carrier) => Edit::Attach(map(body), map(carrier)),
             Self::Detach(body) => Edit::Detach(map(body)),
@@ -256,6 +267,9 @@ impl<B> Edit<B> {
             | Self::Glide(body, _, _)
             | Self::SetAutopilot(body, _)
             | Self::NoteProgress(body, _)
+            | Self::SetHarmonics(body, _)
+            | Self::SetRotationModel(body, _)
+            | Self::SetTidalLock(body, _)
             | Self::SetFeels(body, ..)
             | Self::SetVessel(body, ..)
             | Self::SetThrottle(body, ..)

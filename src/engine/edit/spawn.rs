@@ -2,7 +2,7 @@
 
 use bevy::math::DVec3;
 
-use super::attitude::rebase;
+use super::attitude::{rebase, release_locked};
 use super::carry::{attach, detach, leave_stack_behind};
 use super::motion::resolve;
 use super::rails::{rails_from, release_rails};
@@ -58,15 +58,10 @@ pub fn spawn(editor: &mut Editor, spec: &BodySpec) -> Result<(), EditError> {
         let parent = properties.rails_parent().and_then(|id| editor.world.index(id));
         editor.cut_with(parent.as_slice());
     }
-    editor.world.next_id += 1;
-    editor.world.bodies.push(Body {
-        properties,
-        attitude,
-        segment: Segment::new(now, anchor, state),
-    });
-    editor.invalidate(Change::Spawned(id));
+    let index =
+        editor.add(Body { properties, attitude, segment: Segment::new(now, anchor, state) });
     if let (Motion::Attached, Some(carrier)) = (spec.motion, parent) {
-        attach(editor, editor.world.bodies.len() - 1, editor.world.find(carrier)?);
+        attach(editor, index, editor.world.find(carrier)?);
     }
     Ok(())
 }
@@ -91,11 +86,12 @@ pub fn despawn(editor: &mut Editor, index: usize) {
     }
 }
 
-/// Frees all that ride on this body or are on rails around it. Its step must have been cut.
+/// Frees all that ride on this body, are on rails around it or are locked to it. Its step must have been cut.
 pub fn release_dependants(editor: &mut Editor, index: usize) {
     let mut riders = editor.world.riders().on(editor.world, index);
     // The others leave with the riders that they are attached to.
     riders.retain(|&rider| editor.world.properties(rider).mount().is_none());
     riders.into_iter().for_each(|rider| detach(editor, rider));
     release_rails(editor, index);
+    release_locked(editor, index);
 }

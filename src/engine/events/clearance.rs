@@ -48,6 +48,10 @@ impl<'a> Clearance<'a> {
     ) -> Self {
         let (spin, wildness) = match planet.properties.ship.turning {
             Turning::Rotor(rotor) => (rotor.fastest(&planet.attitude), rotor.inertia.wildness()),
+            // A real moon's spin changes by a few per cent in a turn.
+            _ if planet.properties.rotation.is_some() => {
+                (1.1 * pose::steady(world, planet, piece.start).spin.length(), 0.1)
+            }
             _ => (planet.attitude.spin.length(), 0.0),
         };
         let globe = planet.properties.globe();

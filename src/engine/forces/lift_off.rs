@@ -41,12 +41,17 @@ pub fn lift_off(world: &World, index: usize) -> Option<WorldTime> {
             (StateVector::new(position, ground.spin.cross(position)), position.normalize_or_zero());
         let mut orientation = pose::axes(world, body, time).orientation;
         if let Some((pilot, hold)) = orders {
-            let axes = hold.axes(&Bearings { state, ..pose::ground(Some(planet), hold, time) });
+            let axes =
+                hold.axes(&Bearings { state, ..pose::ground(world, Some(planet), hold, time) });
             let (nose, wanted) =
                 (orientation * pilot.turn * NOSE, axes * hold.components().normalize());
             orientation = shortest_arc(nose, wanted) * orientation;
         }
-        let air = weather((&planet.properties, &planet.attitude), (time, world.units), position);
+        let air = weather(
+            (&planet.properties, &pose::steady(world, planet, time)),
+            (time, world.units),
+            position,
+        );
         let mass_of =
             |&index: &usize| world.properties(index).mass_at(time, world.units).mass(world.units);
         let gravity = -pull(world, attractor, -position).dot(up);

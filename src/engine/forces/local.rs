@@ -8,7 +8,7 @@ use super::drag::{Drag, weather};
 use super::{pointing::Pointing, push::Push};
 use crate::engine::model::{Attitude, Evaluate, ForceInput, PrimaryInput, Properties, Segment};
 use crate::engine::numeric::{Stages, tables};
-use crate::engine::topology::{World, assembly};
+use crate::engine::topology::{World, assembly, pose};
 use crate::orbit::{Aim, StateVector};
 use crate::units::{Units, WorldTime};
 
@@ -73,11 +73,12 @@ impl LocalForces {
         let (body, units) = (&world.bodies[index], world.units);
         let free = body.properties.is_free();
         let primary = segment.anchor.filter(|_| free).and_then(|id| world.body(id));
+        let ground = |primary| pose::steady(world, primary, segment.start);
         let windy = primary.filter(|primary| primary.properties.atmosphere.is_some());
         let drag = windy.filter(|_| assembly::minds_air(world, index)).and_then(|primary| {
             let (area, position) = (world.laden_drag_area(index), segment.state.position.value());
             Drag::new(
-                (&primary.properties, &primary.attitude),
+                (&primary.properties, &ground(primary)),
                 (segment.start, units),
                 area,
                 position,
@@ -102,10 +103,10 @@ impl LocalForces {
             primary: primary.map(|primary| PrimaryInput {
                 radius: primary.properties.radius,
                 gm: primary.properties.pull(units),
-                spin: primary.attitude.spin,
+                spin: ground(primary).spin,
                 ..PrimaryInput::default()
             }),
-            air: air.map(|primary| Box::new((primary.properties.clone(), primary.attitude, units))),
+            air: air.map(|primary| Box::new((primary.properties.clone(), ground(primary), units))),
             forces,
         })
     }

@@ -1,6 +1,7 @@
 //! Forces beyond the pull of point masses.
 
 mod drag;
+mod harmonics;
 mod library;
 mod lift_off;
 mod local;
@@ -11,6 +12,7 @@ pub mod relativity;
 mod tide;
 
 pub use drag::{Drag, Linearised, weather};
+pub use harmonics::TurnedField;
 pub use library::ForceLibrary;
 pub use lift_off::lift_off;
 pub use local::{Frozen, LocalForces};

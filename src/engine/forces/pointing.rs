@@ -22,11 +22,11 @@ pub enum Pointing {
 impl Pointing {
     pub fn of(world: &World, body: &Body, segment: &Segment) -> Self {
         match body.properties.ship.turning {
-            Turning::Steady => Self::Steady(body.attitude),
+            Turning::Steady => Self::Steady(pose::steady(world, body, segment.start)),
             Turning::Rotor(rotor) => Self::Rotor(Box::new((body.attitude, rotor))),
             Turning::Held(held) => {
                 let primary = segment.anchor.and_then(|id| world.body(id));
-                Self::Held(Box::new((held, pose::ground(primary, held.hold, segment.start))))
+                Self::Held(Box::new((held, pose::ground(world, primary, held.hold, segment.start))))
             }
         }
     }

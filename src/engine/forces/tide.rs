@@ -2,7 +2,7 @@
 
 use bevy::math::DVec3;
 
-use super::push::Push;
+use super::{harmonics::TurnedField, push::Push};
 use crate::engine::model::{BodyId, Drive, Figure};
 use crate::engine::numeric::Compensated;
 use crate::engine::topology::{Attractor, World, pose, primaries};
@@ -29,13 +29,17 @@ pub fn false_force(world: &World, index: usize, primary: usize) -> Option<f64> {
     (axis > 0.0).then(|| force * axis * axis / gm)
 }
 
-/// The pull of one attractor, with its bulge, on a point from which it lies at `toward`.
+/// The pull of one attractor, with its bulge and its field, on a point from which it lies at `toward`.
 pub fn pull(world: &World, attractor: &Attractor, toward: DVec3) -> DVec3 {
     let bulge = attractor.figure.map_or(DVec3::ZERO, |Figure { strength, pole, core }| {
         let (square, height) = (toward.length_squared().max(core), toward.dot(pole));
         let along = toward * (1.0 - 5.0 * height * height / square) + pole * (2.0 * height);
         along * (strength / square) / (square * square.sqrt())
     });
+    let bulge = match TurnedField::of(world, attractor, world.now) {
+        Some(field) => bulge + field.pull_at_start(world, -toward, attractor.gm),
+        None => bulge,
+    };
     let soft = toward.length_squared() + world.softening * world.softening;
     (toward / (soft * soft.sqrt()) + bulge) * attractor.gm
 }

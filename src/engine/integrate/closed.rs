@@ -15,7 +15,7 @@ pub fn is_on_conic(world: &World, index: usize) -> bool {
         return segment.is_endless();
     }
     let parent = properties.rails_parent().filter(|_| properties.is_patched());
-    parent.and_then(|id| world.body(id)).is_none_or(|parent| parent.properties.oblateness.is_none())
+    parent.and_then(|id| world.body(id)).is_none_or(|parent| parent.properties.is_point_mass())
         && LocalForces::of(world, index, segment).is_none()
 }
 

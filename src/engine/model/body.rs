@@ -30,6 +30,7 @@ impl Body {
             && self.segment.state.velocity.value() == DVec3::ZERO
             && self.attitude.spin == DVec3::ZERO
             && !self.properties.ship.is_restless()
+            && self.properties.rotation.is_none()
             && (controls.plan.is_empty() && controls.burn.is_none())
     }
 }

@@ -100,6 +100,12 @@ PartsShareName: "two of its parts have one name",
     AirOutOfOrder: "the heights of an air profile must rise from above 0, and its densities fall",
     DamagedShip: "its engines or its turning do not fit its parts or the time",
     TooMuchWork: "it is more work than a file may ask of one tick",
+    FieldOffCentre: "a gravity field begins at degree 2, since the GM and the centre of mass are the body's own",
+    FieldTermRepeated: "two terms of its gravity field have the same degree and order",
+    FieldOfCraft: "only a body that attracts has a gravity field",
+    LockedToCraft: "a body can only be tidally locked to one that attracts and is not attached",
+    LockedToItself: "a body cannot be tidally locked to itself",
+    TurnsOtherwise: "a rotation model or a tidal lock cannot be combined with parts, inertia or a hold",
 }
 
 impl fmt::Display for Obstacle {

@@ -7,11 +7,11 @@ use bevy::reflect::Reflect;
 use serde::{Deserialize, Serialize};
 
 use super::Rare;
-use super::ship::{Bulk, Feels, Ship};
+use super::ship::{Bulk, Feels, Ship, Turning};
 use super::surface::{Air, Globe, Surface};
 use super::{
-    Atmosphere, BodyId, BodyMass, Controls, Figure, Motion, NamedForce, Oblateness, SystemKind,
-    Watch,
+    Atmosphere, BodyId, BodyMass, Controls, Figure, GravityField, Motion, NamedForce, Oblateness,
+    Rotation, RotationModel, SystemKind, Watch,
 };
 use crate::orbit::{Conic, ElementSet, Maneuver};
 use crate::text::quoted;
@@ -47,6 +47,11 @@ pub struct Properties {
     pub ship: Rare<Ship>,
     #[serde(skip_serializing_if = "Rare::is_blank")]
     pub surface: Rare<Surface>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub field: Option<Arc<GravityField>>,
+    /// With one, the body's `Attitude` only serves the segments of its riders.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub rotation: Option<Rotation>,
     /// It is gone, and only keeps the indices of the bodies after it until [`State::compact`](super::State::compact).
     #[serde(skip)]
     pub despawned: bool,
@@ -125,6 +130,8 @@ impl Properties {
             muted: false,
             ship: Rare::BLANK,
             surface: Rare::BLANK,
+            field: None,
+            rotation: None,
             despawned: false,
         }
     }
@@ -262,6 +269,26 @@ impl Properties {
     /// How messages name it.
     pub fn label(&self) -> String {
         if self.name.is_empty() { self.id.to_string() } else { quoted(&self.name) }
+    }
+
+    /// Whether it pulls as a point does.
+    pub fn is_point_mass(&self) -> bool {
+        self.oblateness.is_none() && self.field.is_none()
+    }
+
+    pub fn rotation_model(&self) -> Option<&RotationModel> {
+        if let Some(Rotation::Model(model)) = &self.rotation { Some(model) } else { None }
+    }
+
+    /// The body that it is tidally locked to.
+    pub fn locked_to(&self) -> Option<BodyId> {
+        if let Some(Rotation::Locked { to, .. }) = self.rotation { Some(to) } else { None }
+    }
+
+    /// Whether its orientation is that of its `Attitude`.
+    #[inline]
+    pub fn spins_steadily(&self) -> bool {
+        self.rotation.is_none() && matches!(self.ship.turning, Turning::Steady)
     }
 
     pub fn figure(&self) -> Option<Figure> {

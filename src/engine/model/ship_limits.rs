@@ -34,6 +34,7 @@ pub fn properties(properties: &Properties) -> Result<(), EditError> {
     if properties.ship.get().is_some() {
         ship(properties)?;
     }
+    super::sky_limits::rotation(properties)?;
     if properties.surface.get().is_some() { surface(properties) } else { Ok(()) }
 }
 

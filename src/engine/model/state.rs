@@ -282,6 +282,8 @@ impl State {
             let orientation = body.attitude.at(now).normalize();
             body.segment = Segment::new(WorldTime::ZERO, anchor, start);
             body.attitude = Attitude { since: WorldTime::ZERO, orientation, spin };
+            let rotation = &mut body.properties.rotation;
+            *rotation = rotation.as_ref().map(|it| it.restarted(now.as_secs(), reversed));
         }
         state
     }

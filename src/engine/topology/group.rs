@@ -66,6 +66,7 @@ pub(super) fn groups(state: &State, all: &Roster) -> Vec<Group> {
             index,
             gm,
             figure,
+            has_field: false,
             system: Some(place),
         }));
         groups[own].parent = Some(parent);

@@ -7,7 +7,7 @@
 use bevy::math::DVec3;
 
 use super::family::Family;
-use super::{Attractor, ROOT, World};
+use super::{Attractor, ROOT, World, pose};
 use crate::engine::model::{
     Census, DEEPEST_SYSTEM, Drive, Figure, Integrator, Obstacle, Size, SystemKind,
 };
@@ -153,12 +153,16 @@ impl<'a> Search<'a> {
     fn alone(world: &World, attractor: &Attractor) -> Family {
         let (gm, properties) = (attractor.gm, world.properties(attractor.index));
         let size = attractor.system.map(|system| world.systems[system].size);
+        let bulge = match attractor.has_field {
+            true => pose::figure(world, &world.bodies[attractor.index]),
+            false => attractor.figure,
+        };
         Family {
             gm,
             centre: StateVector::default(),
             extent: size.map_or(properties.radius, |size| size.extent),
             inertia: size.map_or(0.0, |size| size.spread * gm),
-            bulge: attractor.figure.map_or(DVec3::ZERO, |it| it.pole * (it.strength.max(0.0) * gm)),
+            bulge: bulge.map_or(DVec3::ZERO, |it| it.pole * (it.strength.max(0.0) * gm)),
             depth: attractor.system.map_or(0, |system| world.height(system + 1)),
             is_fit: matches!(properties.drive, Drive::Forces | Drive::Rails { .. })
                 && properties.forces.is_empty(),

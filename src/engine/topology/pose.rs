@@ -1,4 +1,5 @@
-//! Where a body points and where it is, when it tumbles, holds a direction or is joined to others.
+//! Where a body points and where it is, when it tumbles, follows a rotation model, holds a direction
+//! or is joined to others.
 //!
 //! A body's `Attitude` is a steady spin, and its segment is that of a centre of mass. Both are exact
 //! for most bodies. The functions here are exact for all.
@@ -6,7 +7,9 @@
 use bevy::math::{DQuat, DVec3};
 
 use crate::engine::model::ship::{Bearings, Held, Hold, Turning};
-use crate::engine::model::{Body, BodyId, Drive, FrameAxes, State};
+use crate::engine::model::{
+    Attitude, Body, BodyId, Drive, Figure, FrameAxes, Rotation, Segment, State, System, locked_axes,
+};
 use crate::engine::numeric::{CompensatedState, rotation_vector};
 use crate::orbit::StateVector;
 use crate::units::WorldTime;
@@ -18,7 +21,7 @@ const MOMENT: f64 = 1e-5;
 #[inline]
 fn turning_carrier<'a>(state: &'a State, body: &Body) -> Option<&'a Body> {
     let carrier = state.body(body.segment.anchor.filter(|_| body.properties.is_rider())?)?;
-    (!matches!(carrier.properties.ship.turning, Turning::Steady)).then_some(carrier)
+    (!carrier.properties.spins_steadily()).then_some(carrier)
 }
 
 /// The rotation from a rider's axes to those of its carrier.
@@ -30,7 +33,8 @@ pub fn seat_turn(rider: &Body, carrier: &Body) -> DQuat {
 #[inline]
 pub fn axes(state: &State, body: &Body, time: WorldTime) -> FrameAxes {
     match &body.properties.ship.turning {
-        Turning::Steady => match turning_carrier(state, body) {
+        Turning::Steady if body.properties.rotation.is_none() => match turning_carrier(state, body)
+        {
             Some(carrier) => {
                 let FrameAxes { orientation, spin } = own_axes(state, carrier, time);
                 FrameAxes { orientation: orientation * seat_turn(body, carrier), spin }
@@ -44,10 +48,73 @@ pub fn axes(state: &State, body: &Body, time: WorldTime) -> FrameAxes {
 /// The same for a body that rides on nothing.
 fn own_axes(state: &State, body: &Body, time: WorldTime) -> FrameAxes {
     match &body.properties.ship.turning {
-        Turning::Steady => body.attitude.axes_at(time),
+        Turning::Steady => match body.properties.rotation {
+            None => body.attitude.axes_at(time),
+            Some(Rotation::Model(ref model)) => model.axes_at(time.as_secs()),
+            Some(Rotation::Locked { to, is_reversed }) => {
+                locked(state, body, (to, is_reversed), time)
+                    .unwrap_or_else(|| body.attitude.axes_at(time))
+            }
+        },
         Turning::Rotor(rotor) => rotor.axes_at(&body.attitude, time),
         Turning::Held(held) => held_axes(state, body, held, time),
     }
+}
+
+/// The axes of a body that is tidally locked to another. Outside their steps it spins steadily.
+fn locked(
+    state: &State,
+    body: &Body,
+    (to, is_reversed): (BodyId, bool),
+    time: WorldTime,
+) -> Option<FrameAxes> {
+    let partner = state.body(to)?;
+    // A system stands for its members, whose steps are shorter than those around it.
+    let seen_from = |own: &Segment, other: &Segment| {
+        let is_shared =
+            |system: &&System| state.systems_around(other).any(|it| it.head == system.head);
+        state.systems_around(own).take_while(|it| !is_shared(it)).last().map(|it| it.head)
+    };
+    let segment = |own, other| {
+        let system = seen_from(own, other).and_then(|head| state.system_index(head));
+        system.map_or(own, |system| &state.systems[system].segment)
+    };
+    let (own, since, toward);
+    if body.segment.anchor == Some(to) {
+        own = &body.segment;
+        since = time.min(own.end()).max(own.start);
+        toward = StateVector::default() - own.at(since).value();
+    } else {
+        own = segment(&body.segment, &partner.segment);
+        let theirs = segment(&partner.segment, &body.segment);
+        since =
+            time.min(own.end().min(theirs.end()).max(state.now)).max(own.start).max(theirs.start);
+        toward = state.between(theirs, own, since).value();
+    }
+    let natural = || body.properties.pull(state.units) + partner.properties.pull(state.units);
+    let own_gm = body.properties.own_gm().filter(|_| body.properties.rails_parent() == Some(to));
+    let FrameAxes { orientation, spin } =
+        locked_axes(toward, own_gm.unwrap_or_else(natural), is_reversed)?;
+    Some(Attitude { since, orientation, spin }.axes_at(time))
+}
+
+/// A steady spin that is a planet's own at `time`, for what needs its air or its ground for a short while.
+#[inline]
+pub fn steady(state: &State, body: &Body, time: WorldTime) -> Attitude {
+    if body.properties.rotation.is_none() {
+        return body.attitude;
+    }
+    let FrameAxes { orientation, spin } = own_axes(state, body, time);
+    Attitude { since: time, orientation, spin }
+}
+
+/// A body's whole bulge as it is now: that of its J2, or else that of its gravity field.
+pub fn figure(state: &State, body: &Body) -> Option<Figure> {
+    body.properties.figure().or_else(|| {
+        let field = body.properties.field.as_ref()?;
+        let pole = axes(state, body, state.now).orientation * DVec3::Z;
+        Some(Figure { strength: 1.5 * field.bulge(), pole, core: field.core * field.core })
+    })
 }
 
 /// A craft's axes under a hold.
@@ -103,16 +170,17 @@ pub fn bearings(
     Bearings {
         state: own.value(),
         toward: toward.unwrap_or_default(),
-        ..ground(primary, hold, time)
+        ..ground(state, primary, hold, time)
     }
 }
 
 /// The part of those that is the primary's own.
-pub fn ground(primary: Option<&Body>, hold: Hold, time: WorldTime) -> Bearings {
-    let tilted = primary.filter(|_| matches!(hold, Hold::Horizon(_)));
+pub fn ground(state: &State, primary: Option<&Body>, hold: Hold, time: WorldTime) -> Bearings {
+    let ground = primary.map(|primary| steady(state, primary, time));
+    let tilted = ground.filter(|_| matches!(hold, Hold::Horizon(_)));
     Bearings {
-        spin: primary.map_or(DVec3::ZERO, |primary| primary.attitude.spin),
-        pole: tilted.map_or(DVec3::Z, |primary| primary.attitude.at(time) * DVec3::Z),
+        spin: ground.map_or(DVec3::ZERO, |ground| ground.spin),
+        pole: tilted.map_or(DVec3::Z, |ground| ground.at(time) * DVec3::Z),
         ..Bearings::default()
     }
 }

@@ -13,6 +13,8 @@ pub struct Attractor {
     /// Its own `GM` and that of all that rides on it or is in it.
     pub gm: f64,
     pub figure: Option<Figure>,
+    /// Whether it is a body with a gravity field.
+    pub has_field: bool,
     /// The place in `State::systems` of the system that it stands for.
     pub system: Option<usize>,
 }
@@ -62,6 +64,8 @@ pub struct Roster {
     leader: usize,
     /// Whether forces move none of them, so that they need no steps.
     pub is_still: bool,
+    /// In the roster of all, what their gravity fields add to the work of an attempt at a step.
+    pub field_work: usize,
 }
 
 impl Roster {
@@ -121,7 +125,9 @@ impl Roster {
         let properties = state.properties(index);
         if properties.is_attractor() {
             let (gm, figure) = (properties.pull(state.units), properties.figure());
-            self.attractors.push(Attractor { index, gm, figure, system: None });
+            let has_field = properties.field.is_some();
+            self.field_work += properties.field.as_ref().map_or(0, |field| field.work());
+            self.attractors.push(Attractor { index, gm, figure, has_field, system: None });
             self.census = self.census.with(gm);
             self.are_free.push(properties.drive == Drive::Forces);
             self.is_still &= properties.drive != Drive::Forces;

@@ -34,6 +34,11 @@ impl<'a> ViewedBody<'a> {
         pose::axes(self.state, self.body, time).orientation
     }
 
+    /// Its J2 times the square of its radius, and the pole of that bulge.
+    pub fn bulge(self) -> Option<(f64, DVec3)> {
+        pose::figure(self.state, self.body).map(|figure| (figure.strength / 1.5, figure.pole))
+    }
+
     pub fn spin(self) -> DVec3 {
         self.axes().spin
     }

@@ -88,8 +88,11 @@ impl Readings {
             level(state.velocity - ground.spin.cross(state.position))
         };
         let nose = level(pose::axes(world, body, now).orientation * NOSE);
-        let (density, pressure) =
-            weather((&planet.properties, &planet.attitude), (now, world.units), state.position);
+        let (density, pressure) = weather(
+            (&planet.properties, &pose::steady(world, planet, now)),
+            (now, world.units),
+            state.position,
+        );
         let felt = if is_landed {
             weight(world, primary, state)
         } else {

@@ -128,6 +128,10 @@ impl<'a> WorldView<'a> {
         }
     }
 
+    pub fn shadow(self, body: BodyId, caster: BodyId, star: BodyId) -> Option<super::Shadow> {
+        super::Shadow::find(self.world, body, caster, star)
+    }
+
     pub fn sphere_radius(self, id: BodyId) -> Option<f64> {
         let index =
             self.world.index(id).filter(|&index| self.world.properties(index).is_attractor())?;
@@ -191,7 +195,13 @@ impl<'a> WorldView<'a> {
     /// The density and the pressure of a body's air at a position relative to it.
     pub fn weather(self, id: BodyId, position: DVec3) -> (f64, f64) {
         let moment = (self.world.now, self.world.units);
-        let air = |it: &Body| forces::weather((&it.properties, &it.attitude), moment, position);
+        let air = |it: &Body| {
+            forces::weather(
+                (&it.properties, &pose::steady(self.world, it, moment.0)),
+                moment,
+                position,
+            )
+        };
         self.world.body(id).map(air).unwrap_or_default()
     }
 

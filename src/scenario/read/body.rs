@@ -1,5 +1,5 @@
 //! The fields of one body. A new one goes in [`FIELDS`], and is read where it belongs:
-//! below, or in `placement`, `forces`, `flight`, `ground`, `vessel` or `ship`.
+//! below, or in `placement`, `rotation`, `forces`, `flight`, `ground`, `vessel` or `ship`.
 
 use core::f64::consts::TAU;
 
@@ -7,7 +7,7 @@ use bevy::math::{DQuat, DVec3};
 
 use super::node::{Fields, Read};
 use crate::engine::{BodyMass, BodySpec, EditError, Motion, Placement};
-use crate::orbit::{StateVector, rotation};
+use crate::orbit::{StateVector, plane, rotation, tilt};
 use crate::scenario::error::Fault;
 use crate::scenario::looks::Looks;
 use crate::units::{Quantity, Units};
@@ -27,8 +27,10 @@ pub(super) const FIELDS: &[&str] = &[
     "pole",
     "rotation_period",
     "meridian",
+    "rotation",
     "color",
     "j2",
+    "harmonics",
     "atmosphere",
     "drag_area",
     "forces",
@@ -117,12 +119,9 @@ pub(super) fn pole<'a>(fields: &Fields<'a>) -> Read<'a, DVec3> {
 /// The orientation that puts the body's +Z on its pole, and its spin about that.
 fn attitude<'a>(fields: &Fields<'a>, units: Units) -> Read<'a, (DQuat, DVec3)> {
     let pole = pole(fields)?;
-    let lean = pole.truncate().length();
-    let node = if lean == 0.0 { 0.0 } else { libm::atan2(pole.x, -pole.y) };
+
     let meridian = fields.quantity("meridian", Quantity::Angle, units)?.unwrap_or(0.0);
-    let orientation = rotation(DVec3::Z * node)
-        * rotation(DVec3::X * libm::atan2(lean, pole.z))
-        * rotation(DVec3::Z * (meridian % TAU));
+    let orientation = plane(tilt(pole)) * rotation(DVec3::Z * (meridian % TAU));
     let spin = match fields.quantity("rotation_period", Quantity::Time, units)? {
         Some(0.0) => return Err(fields.at("rotation_period").bad("for no spin, leave it out")),
         Some(period) => pole * (TAU / period),

@@ -6,12 +6,13 @@ use std::sync::Arc;
 use super::body;
 use super::node::{Fields, Node, Read};
 use crate::engine::{
-    AirProfile, Atmosphere, BodyId, Edit, EditError, Engine, ForceLibrary, Oblateness,
+    AirProfile, Atmosphere, BodyId, Edit, EditError, Engine, ForceLibrary, Harmonics, Oblateness,
+    check_harmonic_term,
 };
 use crate::scenario::error::{Fault, ScenarioError, advice, span};
-use crate::units::Quantity;
+use crate::units::{Quantity, Units};
 
-/// Gives a body its bulge, its air and its drag area. Any that could have no effect is refused.
+/// Gives a body its bulge, its field, its air and its drag area. Any that could have no effect is refused.
 pub(super) fn add<'a>(fields: &Fields<'a>, id: BodyId, engine: &mut Engine) -> Read<'a, ()> {
     const NO_PULL: &str =
         "only a body that attracts has one; give it a mass and no `motion: Craft`";
@@ -29,6 +30,19 @@ pub(super) fn add<'a>(fields: &Fields<'a>, id: BodyId, engine: &mut Engine) -> R
                 node.apply(engine, &Edit::SetOblateness(id, Some(bulge)))?;
             }
         }
+    }
+    if let Some(node) = fields.get("harmonics") {
+        let harmonics = harmonics(node, units)?;
+        if !attracts {
+            return Err(node.bad(NO_PULL));
+        } else if let Some(j2) =
+            fields.get("j2").filter(|_| harmonics.terms().iter().any(|it| (it.0, it.1) == (2, 0)))
+        {
+            return Err(
+                j2.bad("the term (2, 0) of its `harmonics` is the same bulge; leave one out")
+            );
+        }
+        node.apply(engine, &Edit::SetHarmonics(id, Some(Box::new(harmonics))))?;
     }
     if let Some(node) = fields.get("atmosphere") {
         let ([density, height], [top, densities]) =
@@ -63,6 +77,22 @@ pub(super) fn add<'a>(fields: &Fields<'a>, id: BodyId, engine: &mut Engine) -> R
         node.apply(engine, &Edit::SetDragArea(id, area))?;
     }
     Ok(())
+}
+
+fn harmonics(node: Node<'_>, units: Units) -> Read<'_, Harmonics> {
+    let [radius, terms] = node.arguments(["radius", "terms"])?;
+    let terms = terms.items()?.into_iter().map(|node| {
+        let [n, m, cosine, sine] =
+            node.tuple().ok_or_else(|| node.expected("terms like (n, m, C, S)"))?;
+        let [n, m] = [n, m].map(|node| {
+            let number = node.number()?;
+            let whole = Some(number as u32).filter(|&whole| f64::from(whole) == number);
+            whole.ok_or_else(|| node.expected("a whole number from 0 up, for a degree or an order"))
+        });
+        let term = (n?, m?, cosine.number()?, sine.number()?);
+        check_harmonic_term(term).map(|()| term).map_err(|error| node.bad(error))
+    });
+    Ok(Harmonics::new(radius.quantity(Quantity::Length, units)?, terms.collect::<Read<Vec<_>>>()?))
 }
 
 /// The parameters of each of the game's forces on a body, as a field with the force's name.

@@ -10,6 +10,7 @@ mod ground;
 pub(crate) mod limits;
 mod node;
 mod placement;
+mod rotation;
 mod ship;
 mod swarm;
 mod syntax;

@@ -5,7 +5,7 @@ use core::f64::consts::TAU;
 use bevy::math::DVec3;
 
 use super::node::{Fields, Node, Read};
-use super::{body, ground};
+use super::{body, ground, rotation};
 use crate::engine::{BodyId, Edit, Engine, Motion, Placement, RailsPace, SystemKind};
 use crate::orbit::{ElementSet, Elements, StateVector};
 use crate::units::{Quantity, Units};
@@ -25,6 +25,12 @@ pub(super) struct Spawned<'f, 'a> {
 
 /// Gives a body its state and any motion but rails. Its parent must have had both.
 pub(super) fn place<'a>(spawned: Spawned<'_, 'a>, engine: &mut Engine) -> Read<'a, ()> {
+    set_state(spawned, engine)?;
+    // What stands on it, or orbits about its equator, is placed next.
+    rotation::add(spawned.fields, spawned.id, spawned.parent, engine)
+}
+
+fn set_state<'a>(spawned: Spawned<'_, 'a>, engine: &mut Engine) -> Read<'a, ()> {
     let Spawned { fields, id, parent } = spawned;
     let motion = body::motion(fields)?;
     if let Some(node) = fields.get("joined").filter(|_| motion != Some(Motion::Attached)) {
@@ -41,7 +47,7 @@ pub(super) fn place<'a>(spawned: Spawned<'_, 'a>, engine: &mut Engine) -> Read<'
     } else if motion == Some(Motion::Sgp4) || fields.get("sgp4").is_some() {
         return follow_sgp4(spawned, engine);
     }
-    let mut placement = placement(fields, parent, engine.view().units())?;
+    let mut placement = placement(fields, parent, engine)?;
     // What is placed relative to it must get the velocity that it has at its own pace.
     if let (Some((node, gm)), Placement::Orbit(parent, orbit)) =
         (own_gm(fields, engine.view().units())?, placement)
@@ -65,13 +71,26 @@ pub(super) fn place<'a>(spawned: Spawned<'_, 'a>, engine: &mut Engine) -> Read<'
     engine.apply(&Edit::Place(id, placement)).map_err(|error| body::refusal(fields, &error))
 }
 
-fn placement<'a>(fields: &Fields<'a>, parent: Option<BodyId>, units: Units) -> Read<'a, Placement> {
+fn placement<'a>(
+    fields: &Fields<'a>,
+    parent: Option<BodyId>,
+    engine: &Engine,
+) -> Read<'a, Placement> {
+    let units = engine.view().units();
     if let Some(orbit) = fields.get("orbit") {
         fields.either("orbit", "position")?;
         fields.either("orbit", "velocity")?;
         let parent =
             parent.ok_or_else(|| orbit.fault("has an `orbit` but no `parent` to orbit"))?;
-        return Ok(Placement::Orbit(parent, elements(orbit, units)?));
+        let (elements, plane) = (elements(orbit, units)?, orbit.fields()?.get("plane"));
+        let is_tilted =
+            plane.map(|node| node.word(&[("World", false), ("Equator", true)])).transpose()?;
+        let equator = engine.view().body(parent).filter(|_| is_tilted == Some(true));
+        let pole = equator.map(|parent| parent.axes().orientation * DVec3::Z);
+        return Ok(Placement::Orbit(
+            parent,
+            pole.map_or(elements, |pole| elements.about_equator(pole)),
+        ));
     }
     let state = fields.state(units)?;
     Ok(parent.map_or(Placement::World(state), |parent| Placement::Relative(parent, state)))
@@ -79,7 +98,7 @@ fn placement<'a>(fields: &Fields<'a>, parent: Option<BodyId>, units: Units) -> R
 
 fn elements(orbit: Node<'_>, units: Units) -> Read<'_, Elements> {
     let fields = orbit.fields()?;
-    fields.allow(&[ORBIT_FIELDS, &["gm", "period"]].concat())?;
+    fields.allow(&[ORBIT_FIELDS, &["gm", "period", "plane"]].concat())?;
     fields.either("a", "q")?;
     fields.either("mean_anomaly", "true_anomaly")?;
     let length = |field| fields.quantity(field, Quantity::Length, units);
@@ -203,7 +222,7 @@ pub(super) fn lay_rails<'a>(spawned: Spawned<'_, 'a>, engine: &mut Engine) -> Re
             let pace = own_gm(fields, units)?;
             if let Some((node, _)) = pace {
                 // A new pace keeps the shape that the orbit has at the natural one.
-                node.apply(engine, &Edit::Place(id, placement(fields, Some(parent), units)?))?;
+                node.apply(engine, &Edit::Place(id, placement(fields, Some(parent), engine)?))?;
             }
             let refusal =
                 |error| fields.at("parent").fault(format!("cannot be put on rails: {error}"));

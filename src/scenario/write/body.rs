@@ -4,7 +4,7 @@ use bevy::math::DVec3;
 
 use super::writer::{Writer, color};
 use super::{attitude, flight, ship};
-use crate::engine::{BodyMass, Motion, Properties, ViewedBody};
+use crate::engine::{BodyMass, Harmonics, Motion, Properties, ViewedBody};
 use crate::orbit::{Conic, ElementSet};
 use crate::scenario::{Looks, Record, Value};
 use crate::units::WorldTime;
@@ -77,6 +77,9 @@ fn motion(record: &mut Record, properties: &Properties, has_mass: bool) {
 fn place(record: &mut Record, writer: &Writer, body: ViewedBody) {
     let (engine, id) = (writer.engine, body.properties.id);
     let parent = body.holder();
+    // A lock is to the `parent`, which a free body may choose.
+    let is_free = matches!(body.properties.motion(), Motion::Massive | Motion::Craft);
+    let parent = attitude::partner(writer, body).filter(|_| is_free).or(parent);
     let relative =
         parent.and_then(|parent| writer.name(parent).zip(engine.view().relative(id, parent)));
     record.put("parent", relative.map(|(parent, _)| Value::text(parent)));
@@ -132,6 +135,9 @@ fn forces(record: &mut Record, writer: &mut Writer, properties: &Properties) -> 
         Some(_) => writer.caveat("its bulge is left out, for want of a pull or a radius"),
         None => {}
     }
+    if let Some(field) = properties.field.as_ref().filter(|_| properties.attracts) {
+        put_harmonics(record, writer, &field.harmonics);
+    }
     match properties.atmosphere {
         Some(air) if properties.attracts => {
             let density = writer.with_lengths(air.density(0.0), -3);
@@ -163,6 +169,19 @@ fn forces(record: &mut Record, writer: &mut Writer, properties: &Properties) -> 
         }
     }
     pole
+}
+
+fn put_harmonics(record: &mut Record, writer: &mut Writer, harmonics: &Harmonics) {
+    if harmonics.terms().iter().any(|term| (term.0, term.1) == (2, 0))
+        && record.0.pop_if(|last| last.0 == "j2").is_some()
+    {
+        writer.caveat("its J2 is left out, since its gravity field has a bulge too");
+    }
+    let terms = Value::List(harmonics.terms().iter().map(Value::word).collect());
+    record.put(
+        "harmonics",
+        Value::inline([("radius", writer.length(harmonics.radius())), ("terms", terms)]),
+    );
 }
 
 fn own_forces(record: &mut Record, writer: &mut Writer, properties: &Properties) {

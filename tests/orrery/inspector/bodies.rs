@@ -120,3 +120,21 @@ fn a_craft_is_given_stages_stood_on_the_ground_and_launched() {
     );
     assert!(desk.shows("Climb"));
 }
+
+#[test]
+fn a_planet_is_given_a_spin_and_a_gravity_field() {
+    let mut desk = Desk::new();
+    let earth = desk.game().gravity().find("Earth").unwrap().id();
+    desk.game().world_mut().resource_mut::<Inspector>().select(earth);
+    desk.click("Bodies");
+    desk.enter("Radius", "6378 km");
+    desk.click("Spin and gravity field");
+    desk.enter("Turns in", "6 h");
+    desk.enter("C22", "3e-5");
+    let gravity = desk.game().gravity();
+    let earth = gravity.body(earth).unwrap();
+    assert_at(earth.spin(), DVec3::Z * core::f64::consts::TAU / 21_600.0, 1e-18);
+    assert_eq!(earth.harmonics().unwrap().terms(), [(2, 2, 3e-5, 0.0)]);
+    desk.click("Remove");
+    assert!(desk.game().gravity().find("Earth").unwrap().harmonics().is_none());
+}

@@ -19,7 +19,7 @@ use crate::game::EARTH_GM;
 
 pub const EARTH_RADIUS: f64 = 6378.0;
 /// How many variants `Edit` has.
-pub const KINDS: usize = 60;
+pub const KINDS: usize = 63;
 const HOSTILE: [f64; 8] = [f64::NAN, f64::INFINITY, -f64::INFINITY, -1.0, 0.0, -0.0, 1e-300, 1e300];
 const MOTIONS: [Motion; 7] = [
     Motion::Massive,
@@ -488,6 +488,26 @@ impl Author<'_> {
                         .map(|_| tasks[self.dice.below(tasks.len())].clone())
                         .collect(),
                 )
+            }
+            60 => {
+                let terms =
+                    [(2, 0, -self.number(1e-5, 1e-3), 0.0), (3, 2, 1e-6, self.number(1e-7, 1e-5))];
+                let field = bevy_orrery::gravity::Harmonics::new(self.number(1e3, 2e3), terms);
+                Edit::SetHarmonics(planet, on.then(|| Box::new(field)))
+            }
+            61 => {
+                let (swing, spin) = (self.number(1e-9, 1e-6), self.number(1e-6, 1e-4));
+                let model = bevy_orrery::gravity::RotationModel::new(
+                    [0.0, swing, 0.0],
+                    [1.2, 0.0, 0.0],
+                    [0.0, spin, 0.0],
+                );
+                let model = model.with_term([0.0, self.number(1e-6, 1e-4), 0.0], [0.01; 3]);
+                Edit::SetRotationModel(self.dice.pick(&[planet, body]), on.then(|| Box::new(model)))
+            }
+            62 => {
+                let other = self.known[self.dice.below(self.known.len())];
+                Edit::SetTidalLock(self.dice.pick(&[planet, body]), on.then_some(other))
             }
             59 => {
                 // A game cannot make these, but a file can hold them.

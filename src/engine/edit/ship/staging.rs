@@ -110,14 +110,8 @@ pub fn drop_part(editor: &mut Editor, index: usize, name: &str) {
         Attitude { since: now, orientation: axes.orientation.normalize(), spin: axes.spin };
     let seat = pose::seat_turn(ship, carrier);
 
-    editor.world.next_id += 1;
-    editor.world.bodies.push(Body {
-        properties,
-        attitude,
-        segment: Segment::new(now, anchor, state),
-    });
-    editor.invalidate(Change::Spawned(id));
-    let dropped = editor.world.bodies.len() - 1;
+    let dropped =
+        editor.add(Body { properties, attitude, segment: Segment::new(now, anchor, state) });
     if stands {
         attach(editor, dropped, root);
     }

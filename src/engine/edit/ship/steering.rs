@@ -3,7 +3,7 @@
 use bevy::math::{DQuat, DVec3};
 
 use crate::engine::edit::Editor;
-use crate::engine::edit::attitude::set_attitude;
+use crate::engine::edit::attitude::{set_attitude, set_rotation};
 use crate::engine::forces::{Frozen, LocalForces, Push, weather};
 use crate::engine::model::ship::{Held, Hold, NOSE, Principal, Rotor, Sight, Slew, Turning};
 use crate::engine::model::{FrameAxes, Segment};
@@ -54,7 +54,12 @@ impl Dynamics {
         let pressure = primaries::primary(world, lead).map_or(0.0, |primary| {
             let planet = &world.bodies[primary];
             let position = world.state_around(lead, Some(planet.properties.id)).position;
-            weather((&planet.properties, &planet.attitude), (world.now, world.units), position).1
+            weather(
+                (&planet.properties, &pose::steady(world, planet, world.now)),
+                (world.now, world.units),
+                position,
+            )
+            .1
         });
         let flow = if assembly.is_spread() { assembly.flow() } else { 0.0 };
         let lifetime = (MASS_SHARE * assembly.bulk(time).mass / flow).max(SHORTEST_SPAN);
@@ -132,6 +137,8 @@ pub fn steer(editor: &mut Editor, lead: usize) {
     if is_in_force {
         return;
     }
+    // A craft that is joined to it may have brought inertia or a hold.
+    set_rotation(editor, lead, None).ok();
     let spin = (!has_inertia && orders.is_none()).then_some(DVec3::ZERO);
     set_attitude(editor, lead, None, spin.filter(|_| matches!(old, Turning::Held(_))));
 

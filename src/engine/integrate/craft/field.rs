@@ -3,7 +3,7 @@
 use fearless_simd::{f64x8, prelude::*};
 
 use super::{stiff, tracks::Tracks};
-use crate::engine::forces::{Drag, LocalForces, relativity};
+use crate::engine::forces::{Drag, LocalForces, TurnedField, relativity};
 use crate::engine::integrate::gauss::{self, Cap, Iterate};
 use crate::engine::integrate::guess;
 use crate::engine::model::{Drive, Figure, Moment, Segment};
@@ -39,6 +39,8 @@ pub struct Field {
     separations: Vec<Separation>,
     /// The slots of the faint ones.
     faint: Vec<usize>,
+    /// The gravity fields within its reach.
+    uneven: Vec<Uneven>,
 }
 
 #[derive(Clone, Copy)]
@@ -47,6 +49,37 @@ struct Source {
     offset: Stages,
     gm: f64,
     figure: Option<Figure>,
+}
+
+/// The gravity field of the attractor in a slot.
+#[derive(Clone)]
+struct Uneven {
+    slot: usize,
+    field: TurnedField,
+    gm: f64,
+    /// The craft's straight line from the attractor.
+    line: Stages,
+    /// Whether it is computed in every round.
+    is_strong: bool,
+}
+
+/// Adds the pulls of the strong fields, or of the others, to `sum`.
+#[inline(always)]
+fn add_uneven<S: Simd>(
+    simd: S,
+    mut sum: Lanes<S>,
+    all: &[Uneven],
+    strong: bool,
+    bend: &Stages,
+) -> Lanes<S> {
+    for Uneven { field, gm, line, is_strong, .. } in all {
+        if *is_strong == strong {
+            let mut offset = *line;
+            bend.load(simd).add_to(simd, &mut offset);
+            sum = sum + field.pull(simd, &offset, *gm).load(simd) * *gm;
+        }
+    }
+    sum
 }
 
 /// The world as one craft's step sees it.
@@ -230,6 +263,23 @@ impl Field {
         }
         (self.pull, self.strongest) = (sum, strongest.1);
         let mut seconds = cap.seconds();
+        self.uneven.clear();
+        for (slot, attractor) in around.attractors.iter().enumerate() {
+            if attractor.has_field
+                && let Some(gm) = around.gm(slot).filter(|_| around.has_bulges)
+                && let Some(field) = TurnedField::of(around.world, attractor, around.craft.start)
+                && field.reaches(self.gaps[slot].position)
+            {
+                seconds = seconds.min(field.cap(self.gaps[slot], gm));
+                self.uneven.push(Uneven {
+                    slot,
+                    field,
+                    gm,
+                    line: Stages::default(),
+                    is_strong: false,
+                });
+            }
+        }
         if !around.is_plain && around.rails.is_none() {
             seconds = seconds.min(self.tracks.cap(around.world, around.sky, &self.gaps, self.pull));
         }
@@ -327,7 +377,8 @@ impl Field {
         if !around.is_plain {
             [origin_bend, fixed] = self.read_tracks(simd, around, line + guess, seconds);
         }
-        for (slot, near) in self.gaps.iter().enumerate() {
+        for slot in 0..self.gaps.len() {
+            let near = self.gaps[slot];
             let (Some(gm), segment) = (around.gm(slot), around.segment(slot)) else { continue };
             let square = near.position.length_squared() + around.core;
             let minor = slot != main && slot != self.strongest;
@@ -335,6 +386,7 @@ impl Field {
                 let offset = Lanes::line(near.position, near.velocity, own_times) - guess;
                 self.separations[slot].set(offset, around.core);
                 self.faint.push(slot);
+                self.lay_field(around, slot, offset + guess, seconds, false);
                 self.iterate.end_pull += gm / square;
                 continue;
             }
@@ -350,7 +402,9 @@ impl Field {
             let figure = around.attractors[slot].figure.filter(|_| around.has_bulges);
             let mut source = Source { offset: Stages::default(), gm, figure };
             offset.store(&mut source.offset);
-            if minor && gauss::is_weak(gm, square, seconds) {
+            let is_weak = minor && gauss::is_weak(gm, square, seconds);
+            self.lay_field(around, slot, offset, seconds, !is_weak);
+            if is_weak {
                 self.weak.push(source);
             } else {
                 self.strong.push(source);
@@ -365,6 +419,23 @@ impl Field {
             }
         }
         fixed
+    }
+
+    /// Readies the gravity field of a slot, if it has one, given its offset from the craft's straight line.
+    #[inline(always)]
+    fn lay_field<S: Simd>(
+        &mut self,
+        around: &Surroundings,
+        slot: usize,
+        offset: Lanes<S>,
+        seconds: f64,
+        is_strong: bool,
+    ) {
+        if let Some(uneven) = self.uneven.iter_mut().find(|it| it.slot == slot) {
+            (offset * -1.0).store(&mut uneven.line);
+            uneven.field.turn(around.world, seconds);
+            uneven.is_strong = is_strong;
+        }
     }
 
     /// Finds the stage accelerations. Returns whether they converged.
@@ -390,10 +461,11 @@ impl Field {
                     weak =
                         weak + relativistic(simd, around, craft, gm, seconds) * inverse_c_squared;
                 }
-                weak.store(&mut craft.weak);
+                add_uneven(simd, weak, &self.uneven, false, &craft.bend).store(&mut craft.weak);
             }
             let gravity =
                 craft.weak.load(simd) + pull(simd, &self.strong, &craft.bend, around.core);
+            let gravity = add_uneven(simd, gravity, &self.uneven, true, &craft.bend);
             let mut settled = CONVERGED;
             if let Some((local, anchor_states)) = &pushed {
                 gravity.store(&mut craft.sum);

@@ -35,7 +35,7 @@ pub fn coasts(world: &World, index: usize) -> bool {
 /// The work of one attempt at a body's own step.
 #[inline]
 pub fn step_cost(world: &World, index: usize) -> usize {
-    8 + world.sky(index, &world.bodies[index].segment).attractors.len()
+    8 + world.sky(index, &world.bodies[index].segment).attractors.len() + world.roster().field_work
 }
 
 /// The time from the start of a body's segment to the end of the steps that it is nested in.

@@ -100,7 +100,7 @@ impl Warnings {
         let attractors = &world.members(ROOT).attractors;
         let properties = |slot: usize| world.properties(attractors[slot].index);
         let has_more =
-            |slot| properties(slot).oblateness.is_some() || !properties(slot).forces.is_empty();
+            |slot| !properties(slot).is_point_mass() || !properties(slot).forces.is_empty();
         let left_out = fresh
             && !self.0.contains(&None)
             && (world.relativity || (0..attractors.len()).any(has_more));

@@ -162,6 +162,13 @@ impl Iteration {
                 Some(bulges) => separation.pull(simd, 1.0) + bulges,
                 None => separation.pull(simd, 1.0),
             };
+            let pull = pairs.fields.add(
+                simd,
+                pull,
+                [first, second],
+                separation.offset.load(simd),
+                a.gm + b.gm,
+            );
             let change = pull - link.pull.load(simd);
             pull.store(&mut link.pull);
             (change * b.gm).add_to(simd, &mut tracks[first].strong);

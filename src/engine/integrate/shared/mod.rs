@@ -1,5 +1,6 @@
 //! The Gauss–Legendre step that the attractors of one group share.
 
+mod fields;
 mod frame;
 mod iteration;
 mod pairs;

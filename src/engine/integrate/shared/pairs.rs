@@ -2,7 +2,7 @@
 
 use fearless_simd::{f64x8, prelude::*};
 
-use super::frame::Frame;
+use super::{fields::Fields, frame::Frame};
 use crate::engine::forces::LocalForces;
 use crate::engine::forces::relativity::{self, Mover};
 use crate::engine::integrate::gauss::{self, Iterate};
@@ -28,6 +28,7 @@ pub struct Pairs {
     /// The slots of each body on rails and of its parent, parents first.
     pub rails: Vec<[usize; 2]>,
     pub pushed: Vec<Pushed>,
+    pub fields: Fields,
     /// `1/c²`, if relativity is on.
     pub relativity: Option<f64>,
     /// The square of the softening.
@@ -342,6 +343,7 @@ impl Pairs {
                     if oblate && let Some(bulges) = a.bulges(simd, b, offset) {
                         pull = pull + bulges;
                     }
+                    pull = self.fields.add(simd, pull, [first, second], offset, a.gm + b.gm);
                     sum = sum + pull * b.gm;
                     (pull * -a.gm).add_to(simd, &mut iterates[second].weak);
                 }

@@ -96,6 +96,7 @@ impl SharedSolver {
         if let Some(frame) = &mut self.pairs.frame {
             frame.read(simd, world, start.group, start.time, seconds);
         }
+        self.pairs.fields.turn(world, seconds);
         self.pairs.sort_by_strength(seconds);
         if !self.iteration.solve(simd, &mut self.pairs, &mut self.iterates) {
             return None;
@@ -187,6 +188,8 @@ impl SharedSolver {
             }
             None => pairs.frame = None,
         }
+        let near = world.outside(start.group).map_or(&[][..], |outside| &outside.near);
+        pairs.fields.load(world, roster.attractors.iter().chain(near), start.time);
         pairs.rails.clone_from(&roster.rails);
         pairs.core = world.softening * world.softening;
         pairs.relativity = relativity::strength(world);
@@ -200,13 +203,17 @@ impl SharedSolver {
         work: &mut Work,
         seconds: f64,
     ) -> Option<f64> {
+        work.add(
+            world.roster().field_work
+                * self.pairs.fields.iter().next().map_or(0, |_| self.pairs.members.len()),
+        );
         if !afford_pairs(self.pairs.members.len(), work) {
             return None;
         }
         dispatch!(world.simd, simd => self.solve(simd, world, start, seconds))
     }
 
-    /// Finds a step. There is none once `work` is spent.
+    /// Finds a step. There is none once `work` is spent, nor ahead of the world where a locked body has a field.
     pub fn begin(
         &mut self,
         world: &World,
@@ -221,7 +228,16 @@ impl SharedSolver {
         let (local_cap, rough) = self.pairs.local_limits(start.step == Step::Fresh);
         let around = world.system(start.group).filter(|system| system.kind == SystemKind::Nested);
         let room = around.map_or(WorldTime::MAX, |system| system.segment.end()) - start.time;
-        let allowed = start.step.allowed(cap.min(local_cap));
+        let Pairs { members, fields, .. } = &self.pairs;
+        if start.states.is_some() && fields.iter().any(|(_, field)| field.is_locked(world)) {
+            return Ok(None);
+        }
+        let field_cap = fields.cap(|first, second| {
+            let (a, b) = (&members[first], &members[second]);
+            (a.script == Script::Free || b.script == Script::Free)
+                .then(|| (b.start.relative_to(&a.start), a.gm + b.gm))
+        });
+        let allowed = start.step.allowed(cap.min(local_cap).min(field_cap));
         let found = gauss::find_step(allowed, rough, room, |h| self.attempt(world, start, work, h));
         if found.is_some() && !self.near.is_empty() {
             self.near.retain(|&pair| dispatch!(world.simd, simd => self.pairs.may_touch(simd, pair, &self.iterates)));

@@ -96,6 +96,8 @@ impl<'a> From<&'a live::Properties> for Properties<'a> {
             muted: _,
             ship: _,
             surface: _,
+            field: _,
+            rotation: _,
             despawned: _,
         } = *properties;
         Self {
@@ -136,6 +138,8 @@ impl From<Properties<'_>> for live::Properties {
             muted: false,
             ship: live::Rare::BLANK,
             surface: live::Rare::BLANK,
+            field: None,
+            rotation: None,
             despawned: false,
         }
     }

@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use super::drive::{Barycentric, ClosedForms, Muted, OwnGm, Riding};
 use super::ship::{Autopilots, Ships, Surfaces};
+use super::sky::{Fields, RotationModels, TidalLocks};
 use super::systems::{AskedSystems, Systems};
 use super::table::Extension;
 use crate::engine;
@@ -29,6 +30,9 @@ const EXTENSIONS: &[&dyn Codec] = &[
     &Ships,
     &Surfaces,
     &Autopilots,
+    &Fields,
+    &RotationModels,
+    &TidalLocks,
     #[cfg(test)]
     &tests::SailArea,
     #[cfg(test)]

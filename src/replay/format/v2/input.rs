@@ -64,7 +64,7 @@ fn edit_version(edit: &Edit) -> u16 {
         | SetThrottle(..) | SetSteering(..) | DropStage(..) | DropPart(..) | SetParachutes(..)
         | Join(..) | SetInertia(..) | SetHold(..) | PlaceAt(..) | SetLandingSpeed(..)
         | SetOwnCollisions(..) | SetGround(..) | SetAirProfile(..) | SetAutopilot(..)
-        | NoteProgress(..) => V2,
+        | NoteProgress(..) | SetHarmonics(..) | SetRotationModel(..) | SetTidalLock(..) => V2,
         Spawn(..) | Despawn(..) | Impulse(..) | Place(..) | SetPosition(..) | SetVelocity(..)
         | SetOrientation(..) | SetSpin(..) | SetMass(..) | SetRadius(..) | SetMotion(..)
         | SetUnits(..) | SetScale(..) | SetEpoch(..) | SetIntegrator(..) | SetSoftening(..)

@@ -5,5 +5,6 @@ mod drive;
 pub(super) mod extension;
 pub(super) mod input;
 mod ship;
+mod sky;
 mod systems;
 mod table;

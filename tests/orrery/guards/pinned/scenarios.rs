@@ -8,13 +8,14 @@ use crate::guards::stored::voyage;
 const YEAR: f64 = 365.25 * DAY;
 
 /// Each built-in scenario, and the world seconds of a third of its run.
-const SPANS: [(&str, f64); 7] = [
+const SPANS: [(&str, f64); 8] = [
     ("asteroid_belt", 70.0 * DAY),
     ("earth_moon", 30.0 * DAY),
     ("figure_eight", 10.0),
     ("galaxy_collision", 1.4e6 * YEAR),
     ("saturn_rings", DAY),
     ("solar_system", YEAR),
+    ("solar_system_full", 10.0 * DAY),
     ("star_cluster", 15_000.0 * YEAR),
 ];
 

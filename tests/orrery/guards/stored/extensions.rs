@@ -37,6 +37,8 @@ const SHIPS: &str = r#"(bodies: [
     (name: "B", parent: "A", motion: Attached, joined: true, position: (3, 4, 0), mass: 10),
 ])"#;
 
+const SKY_FIXTURE: &str = "v2.sky.save";
+
 const PILOTS_FIXTURE: &str = "v2.pilots.save";
 
 /// A rocket that its autopilot has just launched.
@@ -54,6 +56,7 @@ fn absent_fixtures_are_written() {
         (SYSTEMS_FIXTURE, SYSTEMS),
         (SHIPS_FIXTURE, SHIPS),
         (PILOTS_FIXTURE, PILOTS),
+        (SKY_FIXTURE, crate::sky::EVERYTHING),
     ] {
         let mut game = crate::scenario::start_text(scenario);
         game.run_to(5.0, 10.0);
@@ -127,4 +130,19 @@ fn an_autopilot_is_written_as_it_was_read_and_flies_on() {
     game.run_to(2e4, 1e6);
     let altitude = crate::scenario::relative(&mut game, "Rocket", "Home").position.length() - 200e3;
     crate::game::assert_near(altitude, 2e4, 200.0);
+}
+
+#[test]
+fn fields_and_rotations_are_written_as_they_were_read_and_keep_their_meaning() {
+    let bytes = fs::read(fixture(SKY_FIXTURE)).unwrap();
+    assert!(Recording::from_bytes(&bytes).unwrap().to_bytes() == bytes);
+    let (mut stored, mut fresh) =
+        (Game::new(Units::Si), crate::scenario::start_text(crate::sky::EVERYTHING));
+    Snapshot::from_bytes(&bytes).unwrap().restore(stored.world_mut()).unwrap();
+    [&mut stored, &mut fresh].into_iter().for_each(|game| game.run_to(1e5, 1e7));
+    for name in ["Low", "Probe", "Pad", "Base"] {
+        let [found, expected] = [&mut stored, &mut fresh]
+            .map(|game| crate::scenario::relative(game, name, "Home").position);
+        crate::game::assert_at(found, expected, 1e-3);
+    }
 }

@@ -41,6 +41,7 @@ fn each_public_type_keeps_its_path() {
         Radius
     );
     assert_paths!(gravity, "gravity::orbit", Orbit);
+    assert_paths!(gravity, "gravity", Harmonics, RotationModel, TidalLock);
     #[cfg(feature = "inspector")]
     assert_paths!(inspector, "inspector::panels", InspectorPanel);
     assert_paths!(laws, "laws::law", Every, LawKind);

@@ -4,7 +4,7 @@ use core::{any::type_name, fmt::Debug};
 use std::collections::{BTreeMap, BTreeSet};
 
 use bevy_orrery::{
-    gravity::{RailsPace, SystemKind},
+    gravity::{Harmonics, RailsPace, RotationModel, SystemKind},
     local_frame::WorldState,
     orbit::{Apsis, Branch, Conic, Route, Sense},
     pilot::{FlightError, Task},
@@ -258,6 +258,14 @@ fn ships(table: &mut Table) {
     let progress = |text| Edit::NoteProgress(id(1), ron::from_str(text).unwrap());
     table.add([Edit::SetAutopilot(id(1), tasks[2..4].to_vec())]);
     table.add(["(Waits(2, [1]))", "(Done)", "(Failed(Stuck))"].map(progress));
+
+    let model = RotationModel::new([1.0, 2.0, 3.0], [0.5; 3], [0.25; 3])
+        .with_term([4.0; 3], [5.0, 6.0, 7.0]);
+    table.add([
+        Edit::SetHarmonics(id(1), Some(Box::new(Harmonics::new(2.0, [(3, 1, 0.5, 0.25)])))),
+        Edit::SetRotationModel(id(1), Some(Box::new(model))),
+        Edit::SetTidalLock(id(1), Some(id(2))),
+    ]);
 }
 
 #[test]
