@@ -1,6 +1,6 @@
 //! A thousand star systems on one clock, and one zoom from all of them to a ship at a moon.
 //!
-//! Run it with `cargo run --release --example galaxy`. Nothing here asks for systems: the plugin
+//! Run it with `cargo run --all-features --example galaxy`. Nothing here asks for systems: the plugin
 //! gives each star and its planets a step of their own, because they are light years from the rest.
 
 use core::f64::consts::TAU;

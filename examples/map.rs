@@ -1,6 +1,6 @@
 //! A map beside the cockpit, in a frame of reference of its own. Keys 1 to 4 choose the frame.
 //!
-//! Run it with `cargo run --release --example map`. The ship flies Arenstorf's orbit, which closes
+//! Run it with `cargo run --all-features --example map`. The ship flies Arenstorf's orbit, which closes
 //! only as seen from the frame that rotates with Earth and the Moon.
 
 use bevy::{

@@ -1,6 +1,6 @@
 //! A small game with rewind and a ghost: steer a ship to three beacons.
 //!
-//! Run it with `cargo run --release --example replay`.
+//! Run it with `cargo run --all-features --example replay`.
 
 use core::time::Duration;
 

@@ -1,6 +1,6 @@
 //! Quick save and load, and a save from an older version of the game that opens by migration.
 //!
-//! Run it with `cargo run --release --example save_load`.
+//! Run it with `cargo run --all-features --example save_load`.
 
 use std::path::PathBuf;
 

@@ -1,6 +1,6 @@
 //! Belts, rings, a star cluster and two colliding galaxies.
 //!
-//! Run it with `cargo run --release --example swarm`, and add a scenario's name to start there.
+//! Run it with `cargo run --all-features --example swarm`, and add a scenario's name to start there.
 
 use bevy::{camera::Hdr, post_process::bloom::Bloom, prelude::*};
 use bevy_egui::{EguiContexts, EguiPrimaryContextPass, egui};

@@ -1,6 +1,6 @@
 //! Dock with a station in low Earth orbit, with avian for the contacts.
 //!
-//! Run it with `cargo run --release --example docking`. `flight.rs` hands the ship to the station's
+//! Run it with `cargo run --all-features --example docking`. `flight.rs` hands the ship to the station's
 //! local frame and back, and `contact.rs` joins that frame to avian. This file only shows them.
 
 mod flight;

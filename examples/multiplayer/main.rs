@@ -1,6 +1,6 @@
 //! A duel around a star, with rollback netcode by bevy_ggrs.
 //!
-//! `cargo run --release --example multiplayer` is a sync test for two players on one keyboard: it
+//! `cargo run --all-features --example multiplayer` is a sync test for two players on one keyboard: it
 //! opens no socket, and rolls back before every tick. To play over UDP, give each side its player
 //! (1 or 2), its own port and the other's address: `-- 1 7000 192.0.2.2:7000`.
 //!
@@ -14,11 +14,7 @@ use bevy_egui::{
     EguiContexts, EguiPlugin, EguiPrimaryContextPass,
     egui::{self, Align2, Color32, FontId},
 };
-use bevy_ggrs::{
-    LocalInputs, LocalPlayers,
-    ggrs::{DesyncDetection, SessionState, UdpNonBlockingSocket},
-    prelude::*,
-};
+use bevy_ggrs::{LocalInputs, LocalPlayers, ggrs::SessionState, prelude::*};
 use bevy_orrery::prelude::*;
 use duel::{Kind, Players};
 use netcode::Config;
@@ -37,7 +33,7 @@ const KEYS: [[KeyCode; 4]; 2] = [
 struct Fault(Option<String>);
 
 fn main() -> AppExit {
-    let session = match session() {
+    let session = match session(Clock::default().step()) {
         Ok(session) => session,
         Err(error) => {
             eprintln!("{}\nusage: multiplayer [PLAYER PORT PEER]", error.to_string().trim_end());
@@ -61,7 +57,7 @@ fn main() -> AppExit {
         .run()
 }
 
-fn session() -> Result<Session<Config>> {
+fn session(step: core::time::Duration) -> Result<Session<Config>> {
     let arguments: Vec<_> = std::env::args().skip(1).collect();
     let (own, port, peer) = match &arguments[..] {
         [] => return netcode::sync_test(TICKS_BACK),
@@ -70,12 +66,7 @@ fn session() -> Result<Session<Config>> {
         }
         _ => return Err("give no arguments, or three of which the first is 1 or 2".into()),
     };
-    let builder = SessionBuilder::<Config>::new()
-        .with_input_delay(2)
-        .with_desync_detection_mode(DesyncDetection::On { interval: 30 })
-        .add_player(PlayerType::Local, own)?
-        .add_player(PlayerType::Remote(peer), 1 - own)?;
-    Ok(Session::P2P(builder.start_p2p_session(UdpNonBlockingSocket::bind_to_port(port)?)?))
+    netcode::over_udp(own, port, peer, step)
 }
 
 fn watch_the_peer(mut session: ResMut<Session<Config>>, mut fault: ResMut<Fault>) {

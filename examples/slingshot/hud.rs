@@ -1,6 +1,5 @@
-//! The score, a line of advice, and the buttons that share a run.
+//! The score, and a line of advice.
 
-use arboard::Clipboard;
 use bevy::prelude::*;
 use bevy_egui::{
     EguiContexts, EguiPrimaryContextPass,
@@ -10,8 +9,7 @@ use bevy_egui::{
 use crate::rules::{self, Phase, Racer, Records, Run, STARS};
 
 pub fn plugin(app: &mut App) {
-    app.add_systems(EguiPrimaryContextPass, (show_score, show_sharing).chain())
-        .add_systems(Update, retry_on_key);
+    app.add_systems(EguiPrimaryContextPass, show_score).add_systems(Update, retry_on_key);
 }
 
 fn retry_on_key(keys: Res<ButtonInput<KeyCode>>, mut commands: Commands) {
@@ -20,7 +18,7 @@ fn retry_on_key(keys: Res<ButtonInput<KeyCode>>, mut commands: Commands) {
     }
 }
 
-fn corner(context: &egui::Context, name: &str, align: Align2, add: impl FnOnce(&mut egui::Ui)) {
+pub fn corner(context: &egui::Context, name: &str, align: Align2, add: impl FnOnce(&mut egui::Ui)) {
     let area = egui::Area::new(egui::Id::new(name)).anchor(align, -16.0 * align.to_sign());
     area.show(context, |ui| {
         ui.style_mut().wrap_mode = Some(egui::TextWrapMode::Extend);
@@ -62,57 +60,5 @@ fn show_score(mut contexts: EguiContexts, run: Res<Run>, records: Res<Records>) 
         _ => "Click or press R to try again.",
     };
     corner(context, "advice", Align2::CENTER_BOTTOM, |ui| drop(ui.label(advice)));
-    Ok(())
-}
-
-#[derive(Default)]
-struct Sharing {
-    /// Kept open, because on X11 what was copied goes with it.
-    clipboard: Option<Clipboard>,
-    note: String,
-}
-
-impl Sharing {
-    fn clipboard(&mut self) -> Result<&mut Clipboard, arboard::Error> {
-        let clipboard = self.clipboard.take().map_or_else(Clipboard::new, Ok)?;
-        Ok(self.clipboard.insert(clipboard))
-    }
-
-    fn copy(&mut self, code: &str) {
-        self.note = match self.clipboard().and_then(|clipboard| clipboard.set_text(code)) {
-            Ok(()) => format!("Copied {} characters", code.len()),
-            Err(error) => format!("Not copied: {error}"),
-        };
-    }
-
-    fn paste(&mut self, records: &mut Records) {
-        let code = self.clipboard().and_then(Clipboard::get_text);
-        self.note = match code.map_err(|error| error.to_string()).and_then(|it| records.import(&it))
-        {
-            Ok(()) => "The ghost starts at your next launch".into(),
-            Err(error) => format!("Not pasted: {error}"),
-        };
-    }
-}
-
-fn show_sharing(
-    mut contexts: EguiContexts,
-    mut records: ResMut<Records>,
-    mut sharing: Local<Sharing>,
-) -> Result {
-    corner(contexts.ctx_mut()?, "sharing", Align2::RIGHT_TOP, |ui| {
-        ui.with_layout(egui::Layout::top_down(egui::Align::Max), |ui| {
-            let copy = egui::Button::new("Copy the code of my best run");
-            if ui.add_enabled(records.best.is_some(), copy).clicked()
-                && let Some(code) = records.export()
-            {
-                sharing.copy(&code);
-            }
-            if ui.button("Paste a rival's code").clicked() {
-                sharing.paste(&mut records);
-            }
-            ui.label(&sharing.note);
-        });
-    });
     Ok(())
 }

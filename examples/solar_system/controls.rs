@@ -6,7 +6,7 @@ use bevy::prelude::*;
 use bevy_egui::input::egui_wants_any_keyboard_input;
 use bevy_orrery::prelude::*;
 
-pub const HELP: [(&str, &str); 8] = [
+pub const HELP: [(&str, &str); 9] = [
     ("Click", "fly to a body"),
     ("Drag", "turn"),
     ("Wheel, Up, Down", "zoom"),
@@ -15,6 +15,7 @@ pub const HELP: [(&str, &str); 8] = [
     ("H", "whole system"),
     ("Space", "pause"),
     ("Comma, Period", "slower, faster"),
+    ("F5, F9", "quick save, load"),
 ];
 
 /// The least real seconds that an orbit as large as the view may take.

@@ -51,6 +51,8 @@ impl Dates {
 
     /// Sets out for the date in a text, which is taken as UTC if it names no time scale.
     pub fn go_to(&mut self, text: &str, sight: Option<&'static str>) -> Result<(), String> {
+        // A link can hold a text of any length, and no date is this long.
+        let text = &text[..text.floor_char_boundary(100)];
         let in_utc = format!("{text} UTC").parse::<Epoch>().ok();
         let given = text.parse::<Epoch>();
         (self.typed, self.is_utc_assumed) = (text.into(), given.is_err() && in_utc.is_some());
@@ -137,6 +139,10 @@ fn arrive(world: &mut World) {
     let sight = dates.jump.take().and_then(|jump| jump.sight);
     let outcome = outcome.and_then(|scenario| scenario.load(world));
     if outcome.is_ok() {
+        info!(
+            "Arrived on {}.",
+            world.resource::<OrbitalGravity>().date().map(text).unwrap_or_default()
+        );
         world.resource_mut::<Clock>().pause();
         let sight = sight.or_else(|| eclipsed(world.resource()));
         world.resource_mut::<Dates>().sight = sight;

@@ -2,7 +2,7 @@
 //!
 //! Run it with `cargo run --all-features --example solar_system`. Add the name of a built-in scenario
 //! or the path of a file to start there, or drop a file on the window. With
-//! `-- --date "2024-04-08 18:17"` it starts paused on that date.
+//! `-- --date "2024-04-08 18:17"` it starts paused on that date. With `--code` and a replay code it plays that.
 
 mod bodies;
 mod card;
@@ -12,6 +12,8 @@ mod controls;
 mod dates;
 mod extras;
 mod film;
+#[path = "../host/mod.rs"]
+mod host;
 mod lines;
 mod menu;
 mod sky;
@@ -24,7 +26,7 @@ use crate::{dates::Dates, menu::Menu};
 
 fn main() {
     App::new()
-        .add_plugins((DefaultPlugins, OrreryPlugins))
+        .add_plugins((host::plugins(), OrreryPlugins))
         .add_plugins((
             OrreryInspectorPlugin::default(),
             OrreryViewerPlugin::default(),
@@ -33,6 +35,7 @@ fn main() {
         .add_plugins((bodies::plugin, controls::plugin, extras::plugin, menu::plugin, sky::plugin))
         .add_plugins((card::plugin, chores::plugin, dates::plugin, film::plugin, lines::plugin))
         .add_systems(Startup, set_up)
+        .add_systems(Update, follow_options.run_if(run_once))
         .add_systems(Update, frame_scenario.run_if(on_message::<ScenarioLoaded>))
         .run();
 }
@@ -40,17 +43,21 @@ fn main() {
 fn set_up(mut commands: Commands) {
     commands.spawn((Camera3d::default(), OrbitCamera::default(), Overlay::default()));
     commands.run_system_cached_with(menu::open, dates::SOLAR_SYSTEM.into());
-    match &std::env::args_os().collect::<Vec<_>>()[..] {
-        [_, flag, date] if flag == "--date" => {
-            commands.run_system_cached_with(open_on, date.to_string_lossy().into_owned());
-        }
-        [_, source, ..] => commands.run_system_cached_with(menu::open, source.into()),
-        _ => {}
-    }
+    let source =
+        std::env::args_os().nth(1).filter(|word| !word.to_string_lossy().starts_with("--"));
+    source
+        .into_iter()
+        .for_each(|source| commands.run_system_cached_with(menu::open, source.into()));
 }
 
-fn open_on(In(date): In<String>, mut dates: ResMut<Dates>, mut menu: ResMut<Menu>) {
-    menu.report(dates.go_to(&date, None));
+/// Follows the options of the command line or the link, once the first scenario is there.
+fn follow_options(mut dates: ResMut<Dates>, mut menu: ResMut<Menu>, mut replay: ResMut<Replay>) {
+    if let Some(code) = host::option("code") {
+        let recording = Recording::from_code(&code).map_err(|error| error.to_string());
+        menu.report(recording.map(|recording| replay.request(ReplayCommand::Play(recording))));
+    } else if let Some(date) = host::option("date") {
+        menu.report(dates.go_to(&date, None));
+    }
 }
 
 /// Shows a new scenario from above, around its heaviest body unless that has a peer.

@@ -8,10 +8,11 @@ use bevy_orrery::prelude::*;
 
 use crate::controls::{HELP, Pace};
 use crate::dates::{self, Dates};
+use crate::host;
 
 pub fn plugin(app: &mut App) {
     app.init_resource::<Menu>()
-        .add_systems(Update, (open_dropped, listen))
+        .add_systems(Update, (open_dropped, listen, quick_save))
         .add_systems(EguiPrimaryContextPass, show);
 }
 
@@ -19,6 +20,8 @@ pub fn plugin(app: &mut App) {
 pub struct Menu {
     title: String,
     error: Option<String>,
+    /// What the last quick save or load did, and until when to show that.
+    note: (&'static str, f32),
 }
 
 impl Menu {
@@ -55,11 +58,25 @@ fn open_dropped(mut drops: MessageReader<FileDragAndDrop>, mut commands: Command
     }
 }
 
+fn quick_save(world: &mut World) {
+    if let Some(outcome) = host::quick_save(world) {
+        let until = world.resource::<Time<Real>>().elapsed_secs() + 4.0;
+        let mut menu = world.resource_mut::<Menu>();
+        menu.note = (outcome.clone().unwrap_or_default(), until);
+        menu.report(outcome.map(drop).map_err(|error| error.to_string()));
+    }
+}
+
 fn listen(
     mut loaded: MessageReader<ScenarioLoaded>,
     mut failed: MessageReader<ScenarioError>,
+    mut clicks: MessageReader<BodyClicked>,
+    names: Query<&Name>,
     mut menu: ResMut<Menu>,
 ) {
+    names
+        .iter_many(clicks.read().map(|click| click.entity))
+        .for_each(|name| info!("Flying to {name}."));
     loaded.read().for_each(|loaded| menu.title.clone_from(&loaded.name));
     failed.read().for_each(|error| menu.error = Some(error.to_string()));
 }
@@ -67,7 +84,7 @@ fn listen(
 fn show(
     mut contexts: EguiContexts,
     (mut menu, mut dates, gravity): (ResMut<Menu>, ResMut<Dates>, Res<OrbitalGravity>),
-    mut pace: ResMut<Pace>,
+    (mut pace, time): (ResMut<Pace>, Res<Time<Real>>),
     mut commands: Commands,
 ) -> Result {
     let context = contexts.ctx_mut()?;
@@ -93,6 +110,9 @@ fn show(
             menu.report(outcome);
         }
         ui.checkbox(&mut pace.follows_zoom, "Slow down when zoomed in");
+        if time.elapsed_secs() < menu.note.1 {
+            ui.strong(menu.note.0);
+        }
         if let Some(error) = &menu.error {
             ui.colored_label(egui::Color32::LIGHT_RED, error);
         }

@@ -5,6 +5,7 @@ use core::time::Duration;
 use bevy::{math::DVec3, prelude::*};
 use bevy_orrery::{gravity::BodyView, pilot::*, prelude::*, ship::*};
 
+use crate::host::LOADED;
 use crate::{Ship, hud::Hud};
 
 pub const KEYS: [(&str, &str); 12] = [
@@ -178,21 +179,16 @@ fn tilt(
 }
 
 fn save(world: &mut World) {
-    let slot = std::env::temp_dir().join("spaceflight-quick.orrery");
-    let (commands, done) = match world.resource::<ButtonInput<KeyCode>>().get_just_pressed().next()
-    {
-        Some(KeyCode::F5) => (vec![ReplayCommand::Save(slot)], "Saved."),
-        Some(KeyCode::F9) => {
-            (vec![ReplayCommand::Load(slot), ReplayCommand::Record(default())], "Loaded.")
+    let outcome = if world.resource::<ButtonInput<KeyCode>>().just_pressed(KeyCode::KeyR) {
+        let commands =
+            [ReplayCommand::Rewind(Duration::from_secs(10)), ReplayCommand::TakeOver(default())];
+        commands.into_iter().try_for_each(|command| command.run(world)).map(|()| "Rewound.")
+    } else {
+        match crate::host::quick_save(world) {
+            Some(Ok(LOADED)) => ReplayCommand::Record(default()).run(world).map(|()| LOADED),
+            Some(outcome) => outcome,
+            None => return,
         }
-        Some(KeyCode::KeyR) => {
-            let back = ReplayCommand::Rewind(Duration::from_secs(10));
-            (vec![back, ReplayCommand::TakeOver(default())], "Rewound.")
-        }
-        _ => return,
     };
-    let outcome = commands.into_iter().try_for_each(|command| command.run(world));
-    world
-        .resource_mut::<Hud>()
-        .say(outcome.map_or_else(|error| error.to_string(), |()| done.into()));
+    world.resource_mut::<Hud>().say(outcome.map_or_else(|error| error.to_string(), String::from));
 }

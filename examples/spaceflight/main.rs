@@ -1,8 +1,11 @@
 //! Fly a staged rocket from its pad to the moon and back, by hand or on autopilot.
 //!
-//! Run it with `cargo run --release --example spaceflight`, and press P to watch the whole mission.
+//! Run it with `cargo run --all-features --example spaceflight`, and press P to watch the whole mission.
+//! With `-- --code` and a replay code it plays that, until R takes over.
 
 mod controls;
+#[path = "../host/mod.rs"]
+mod host;
 mod hud;
 mod models;
 mod navball;
@@ -18,7 +21,7 @@ struct Ship;
 
 fn main() {
     App::new()
-        .add_plugins((DefaultPlugins, OrreryPlugins, OrreryViewerPlugin::default()))
+        .add_plugins((host::plugins(), OrreryPlugins, OrreryViewerPlugin::default()))
         .add_plugins((controls::plugin, hud::plugin, models::plugin, planets::plugin, sky::plugin))
         .add_terrain::<planets::Coasts>()
         .add_systems(Startup, start)
@@ -31,6 +34,12 @@ fn start(world: &mut World) -> Result {
     world.spawn((Camera3d::default(), camera, DistanceFog::default()));
     Scenario::from_ron(include_str!("world.ron"))?.load(world)?;
     world.resource_mut::<Clock>().set_time_scale(TimeScale::World(1.0))?;
+    if let Some(code) = host::option("code") {
+        match Recording::from_code(&code).and_then(|it| ReplayCommand::Play(it).run(world)) {
+            Ok(()) => return Ok(()),
+            Err(error) => world.resource_mut::<hud::Hud>().say(error.to_string()),
+        }
+    }
     // The recording is what a rewind goes back through.
     Ok(ReplayCommand::Record(default()).run(world)?)
 }

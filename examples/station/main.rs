@@ -1,7 +1,7 @@
 //! A space station run by laws: solar power through eclipses, batteries, oxygen, and boosts that
 //! hold its orbit against drag. The game is in `laws.rs`; this file only shows it.
 //!
-//! Run it with `cargo run --release --example station`.
+//! Run it with `cargo run --all-features --example station`.
 
 mod laws;
 

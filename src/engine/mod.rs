@@ -57,7 +57,9 @@ pub(crate) use self::model::swarm::limits::particles as check_particles;
 pub(crate) use self::model::swarm::{Projection, Shape, Swarm, SwarmMotion};
 pub(crate) use self::model::{FrameAxes, Properties, State, StateError};
 pub(crate) use self::model::{ship::Outcome, surface::Globe};
-pub(crate) use self::numeric::{Background, Compensated, CompensatedState, Lanes, Work, hash};
+pub(crate) use self::numeric::{
+    Compensated, CompensatedState, Errand, IS_SLICED, Lanes, Work, hash, work_in_slices,
+};
 pub(crate) use self::reports::Event;
 use self::reports::Reports;
 use self::schedule::Scheduler;

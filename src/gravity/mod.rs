@@ -57,6 +57,9 @@ use crate::plugin::require;
 
 impl Message for Trouble {}
 
+/// The part of each frame that background work gets where there are no threads.
+const BACKGROUND_SHARE: core::time::Duration = core::time::Duration::from_millis(5);
+
 /// The work in `PostUpdate` that applies the edits made during a frame, also while paused.
 #[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct ApplyEdits;
@@ -86,6 +89,9 @@ impl Plugin for GravityPlugin {
             .edit_schedule(WorldSample, |schedule| {
                 schedule.set_executor(SingleThreadedExecutor::new());
             });
+        if crate::engine::IS_SLICED {
+            app.add_systems(Last, || crate::engine::work_in_slices(BACKGROUND_SHARE));
+        }
         let mut hooks = app.world_mut().resource_mut::<TickHooks>();
         hooks.before.push(adopt_replacements);
         hooks.before.push(apply_edits_before_tick);

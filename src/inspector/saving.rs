@@ -7,6 +7,7 @@ use bevy_egui::egui::Ui;
 
 use super::field;
 use super::form::{self, Form};
+use crate::disk;
 use crate::scenario::{ScenarioError, ScenarioOptions, ScenarioText};
 use crate::units::Units;
 
@@ -55,13 +56,12 @@ impl Saving {
             }
             let help = "Write the bodies, the settings and the scales as they are now.";
             if field::button(ui, !path.as_os_str().is_empty(), "Save scenario", help).clicked() {
-                self.doubtful = path.exists();
+                self.doubtful = disk::exists(&path);
                 save = !self.doubtful;
             }
         });
         if save && form.notes.check(self.save(world, &path)).is_some() {
-            let path = std::path::absolute(&path).unwrap_or(path);
-            form.notes.say(format!("Saved {}", path.display()));
+            form.notes.say(format!("Saved {}", disk::describe(&path)));
         }
         self.caveats.iter().for_each(|caveat| form::warning(ui, caveat));
     }

@@ -6,6 +6,7 @@ use bevy::prelude::World;
 use bevy_egui::egui::{Event, Id, Key, Modifiers, TextEdit, Ui};
 
 use super::{clipboard::Clipboard, field::button, form, notes::Notes};
+use crate::disk;
 use crate::replay::{CodeKind, Recording, Replay, ReplayCommand, ReplayError, Snapshot};
 
 const PASTE_HINT: &str = "Click here and press Ctrl+V to play a code";
@@ -67,7 +68,7 @@ fn files(ui: &mut Ui, world: &mut World, sharing: &mut Sharing, notes: &mut Note
     .inner;
 
     let mut save = replay.then_some(Contents::Replay).or(state.then_some(Contents::State));
-    if save.is_some() && path.exists() {
+    if save.is_some() && disk::exists(&path) {
         sharing.doubtful = save.take();
     }
     if sharing.doubtful.is_some()
@@ -80,7 +81,7 @@ fn files(ui: &mut Ui, world: &mut World, sharing: &mut Sharing, notes: &mut Note
             Contents::Replay => Recording::capture(world)?.save(&path)?,
             Contents::State => Snapshot::capture(world)?.save(&path)?,
         }
-        notes.say(format!("Saved {}", std::path::absolute(&path).unwrap_or(path).display()));
+        notes.say(format!("Saved {}", disk::describe(&path)));
     } else if play {
         let recording = Recording::open(&path)?;
         if recording.was_cut_short() {

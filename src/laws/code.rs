@@ -93,16 +93,19 @@ impl<I: Serialize + DeserializeOwned> Storage<I> {
     }
 }
 
+type Compute<I, O> = dyn Fn(&mut Option<I>) -> Option<O> + Send + Sync;
+
 struct Slow<I, O: 'static> {
     gather: BoxedSystem<(), Option<I>>,
-    compute: Arc<dyn Fn(I) -> O + Send + Sync>,
+    /// Does a slice of the work on the input, and gives the output after the last.
+    compute: Arc<Compute<I, O>>,
     apply: BoxedSystem<In<O>>,
     storage: Option<Storage<I>>,
 }
 
 pub(super) fn slow<I: Send + 'static, O: Send + 'static, G, A>(
     gather: impl IntoSystem<(), Option<I>, G>,
-    compute: impl Fn(I) -> O + Send + Sync + 'static,
+    compute: impl Fn(&mut Option<I>) -> Option<O> + Send + Sync + 'static,
     apply: impl IntoSystem<In<O>, (), A>,
     storage: Option<Storage<I>>,
 ) -> Box<dyn Code> {
@@ -116,8 +119,8 @@ pub(super) fn slow<I: Send + 'static, O: Send + 'static, G, A>(
 
 impl<I: Send + 'static, O: Send + 'static> Slow<I, O> {
     fn spawn(&self, input: I) -> Job {
-        let compute = self.compute.clone();
-        Job::spawn(move || Box::new(compute(input)))
+        let (compute, mut input) = (self.compute.clone(), Some(input));
+        Job::spawn(move || Some(Box::new(compute(&mut input)?)))
     }
 }
 

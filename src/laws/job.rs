@@ -2,12 +2,11 @@
 
 use core::{any::Any, panic::AssertUnwindSafe, time::Duration};
 use std::panic::catch_unwind;
-use std::sync::{Mutex, PoisonError};
 
 use bevy::platform::time::Instant;
 
 use super::error::Cause;
-use crate::engine::Background;
+use crate::engine::Errand;
 
 type Output = Box<dyn Any + Send>;
 
@@ -15,18 +14,21 @@ type Output = Box<dyn Any + Send>;
 type Done = (Result<Output, Cause>, Duration);
 
 #[derive(Clone)]
-pub(super) struct Job(Background<Mutex<Option<Done>>>);
+pub(super) struct Job(Errand<Done>);
 
 impl Job {
-    pub fn spawn(work: impl FnOnce() -> Output + Send + 'static) -> Self {
-        Self(Background::spawn(|| {
+    /// Starts calling `step` until it gives the output.
+    pub fn spawn(mut step: impl FnMut() -> Option<Output> + Send + 'static) -> Self {
+        let mut took = Duration::ZERO;
+        Self(Errand::spawn(move || {
             let started = Instant::now();
-            let output = catch_unwind(AssertUnwindSafe(work)).map_err(|panic| {
+            let output = catch_unwind(AssertUnwindSafe(&mut step)).map_err(|panic| {
                 let text = panic.downcast_ref::<String>().map(String::as_str);
                 let text = text.or(panic.downcast_ref::<&str>().copied());
                 Cause::Panicked(text.unwrap_or("with no message").into())
             });
-            Mutex::new(Some((output, started.elapsed())))
+            took += started.elapsed();
+            Some((output.transpose()?, took))
         }))
     }
 
@@ -35,6 +37,6 @@ impl Job {
     }
 
     pub fn wait(self) -> Option<Done> {
-        self.0.get().lock().unwrap_or_else(PoisonError::into_inner).take()
+        self.0.wait()
     }
 }

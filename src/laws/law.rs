@@ -116,6 +116,23 @@ impl Law {
         compute: impl Fn(I) -> O + Send + Sync + 'static,
         apply: impl IntoSystem<In<O>, (), A>,
     ) -> Self {
+        let compute = move |input: &mut Option<I>| input.take().map(&compute);
+        Self::with(name, every, LawKind::Undersampled, code::slow(gather, compute, apply, None))
+    }
+
+    /// As [`Self::undersampled`], for work that must not hold up frames where there are no threads,
+    /// as in a browser.
+    ///
+    /// `slice` is called until it gives the result. It should do a millisecond of work or less, and
+    /// keep its progress in the input.
+    pub fn undersampled_in_slices<I: Send + 'static, O: Send + 'static, G, A>(
+        name: &str,
+        every: Every,
+        gather: impl IntoSystem<(), Option<I>, G>,
+        slice: impl Fn(&mut I) -> Option<O> + Send + Sync + 'static,
+        apply: impl IntoSystem<In<O>, (), A>,
+    ) -> Self {
+        let compute = move |input: &mut Option<I>| slice(input.as_mut()?);
         Self::with(name, every, LawKind::Undersampled, code::slow(gather, compute, apply, None))
     }
 
@@ -136,6 +153,25 @@ impl Law {
     where
         I: Serialize + DeserializeOwned + Send + 'static,
     {
+        let compute = move |input: &mut Option<I>| input.take().map(&compute);
+        let code = code::slow(gather, compute, apply, Some(code::Storage::new()));
+        Self::with(name, every, LawKind::BackSynchronised(delay), code)
+    }
+
+    /// As [`Self::back_synchronised`], with its work cut up as for [`Self::undersampled_in_slices`].
+    /// Slices that are left when the result is due are done at once.
+    pub fn back_synchronised_in_slices<I, O: Send + 'static, G, A>(
+        name: &str,
+        every: Every,
+        delay: f64,
+        gather: impl IntoSystem<(), Option<I>, G>,
+        slice: impl Fn(&mut I) -> Option<O> + Send + Sync + 'static,
+        apply: impl IntoSystem<In<O>, (), A>,
+    ) -> Self
+    where
+        I: Serialize + DeserializeOwned + Send + 'static,
+    {
+        let compute = move |input: &mut Option<I>| slice(input.as_mut()?);
         let code = code::slow(gather, compute, apply, Some(code::Storage::new()));
         Self::with(name, every, LawKind::BackSynchronised(delay), code)
     }

@@ -60,7 +60,7 @@ impl PendingPrediction {
     ) -> Option<Result<Prediction, PredictError>> {
         let started = Instant::now();
         loop {
-            if let Some(answer) = self.0.work(&mut { WORK_PER_LOOK }) {
+            if let Some(answer) = self.0.slice() {
                 return Some(answer.map(|forecast| forecast.into_prediction(gravity)));
             } else if started.elapsed() >= time {
                 return None;
@@ -137,6 +137,11 @@ impl Question {
                 return answer;
             }
         }
+    }
+
+    /// Does a little of the work, and gives the answer if that finishes it.
+    pub fn slice(&mut self) -> Option<Result<Forecast, PredictError>> {
+        self.work(&mut { WORK_PER_LOOK })
     }
 
     /// Goes on until it has the answer or has used up `budget`, in the engine's units of work.

@@ -16,7 +16,7 @@ const MOST_BODIES: usize = 32;
 const USED_PART: i128 = 8;
 /// The engine's work in one job, after which the rest is left to the next. It is a few tenths of a
 /// second on another thread, or a few milliseconds of a frame where there is none.
-const SLICE: u64 = if bevy::tasks::cfg::multi_threaded!() { 2_000_000 } else { 30_000 };
+const SLICE: u64 = if engine::IS_SLICED { 30_000 } else { 2_000_000 };
 
 /// What a body's prediction, or its error, was computed from.
 #[derive(Component, Clone, Copy, PartialEq)]

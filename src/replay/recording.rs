@@ -1,5 +1,5 @@
 use std::collections::{BTreeSet, VecDeque};
-use std::fs::File;
+
 use std::io::{self, BufReader, Read};
 use std::path::Path;
 use std::sync::Arc;
@@ -114,17 +114,16 @@ impl Recording {
     fn read_file(path: &Path, trust: Trust) -> Result<Self, ReplayError> {
         saver::wait_for(path);
         let failed = |error| ReplayError::io(path, &error);
-        let file = File::open(path).map_err(failed)?;
-        let (metadata, mut bytes) = (file.metadata().map_err(failed)?, Vec::new());
-        (&file).take(1).read_to_end(&mut bytes).map_err(failed)?;
-        let (is_binary, size) = (bytes == blocks::SIGNATURE[..1], metadata.len());
-        let recording = if is_binary && metadata.is_file() {
+        let ((mut file, known), mut bytes) = (disk::open(path).map_err(failed)?, Vec::new());
+        file.by_ref().take(1).read_to_end(&mut bytes).map_err(failed)?;
+        let (is_binary, size) = (bytes == blocks::SIGNATURE[..1], known.unwrap_or(0));
+        let recording = if is_binary && known.is_some() {
             let source = bytes.as_slice().chain(BufReader::new(file));
             Self::checked(blocks::read(source, size, trust, failed)?, size, trust)?
         } else {
             // A text is needed whole, and a pipe tells its size only by ending.
             let most = if is_binary { limits::UNCHECKED_BYTES } else { text::FILE_BYTES };
-            let most = if metadata.is_file() { trust.limit(most) } else { most };
+            let most = if known.is_some() { trust.limit(most) } else { most };
             limits::check(size, most, "bytes in a file")?;
             file.take(most).read_to_end(&mut bytes).map_err(failed)?;
             limits::check(bytes.len() as u64, most, "bytes in a file")?;

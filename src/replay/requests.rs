@@ -93,7 +93,7 @@ fn capture(world: &mut World) -> Result<SnapshotData, ReplayError> {
 /// Writes a small save at once, and starts a large one.
 fn begin_save(world: &mut World, path: &Path) -> Result<(), ReplayError> {
     let data = capture(world)?;
-    if estimate_size(&data.run, &data.game) <= LARGE_SAVE {
+    if estimate_size(&data.run, &data.game) <= LARGE_SAVE || !crate::disk::HAS_THREADS {
         return Recording::starting(&data).save(path);
     }
     let write = move |file: &Path| Recording::starting(&data).write_file(file);

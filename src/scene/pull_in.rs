@@ -29,7 +29,7 @@ pub(super) fn shrink(distance: f64) -> f64 {
 }
 
 /// [`shrink`] for eight distances, to a part in 1e9.
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 pub(super) fn shrink_lanes<S: Simd>(simd: S, distance: f64x8<S>) -> f64x8<S> {
     /// A whole number put into the low bits of this one is added to it.
     const WHOLE: f64 = (1_u64 << 52) as f64;

@@ -23,7 +23,7 @@ pub(super) struct Lens {
 }
 
 impl Projection for Lens {
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn project<S: Simd>(&self, simd: S, positions: Lanes<S>) -> Lanes<S> {
         let Lanes { x, y, z } = positions + Lanes::splat(simd, self.parent);
         let real = Lanes::splat(simd, self.axes[0]).times(x)

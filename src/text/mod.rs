@@ -3,7 +3,7 @@
 mod quote;
 
 use std::borrow::Cow;
-use std::fs::File;
+
 use std::io::{self, Read};
 use std::path::Path;
 
@@ -82,11 +82,12 @@ pub fn check_size(bytes: u64) -> Result<(), TextError> {
 
 /// The contents of a scenario file or of one to import. Unlike [`std::fs::read`], it refuses a file
 /// that is over the limit on size without reading it, and stops at that limit in an endless stream.
+/// In a browser it reads from the storage that saves go to.
 pub fn read_file(path: impl AsRef<Path>) -> io::Result<Vec<u8>> {
     let check =
         |size| check_size(size).map_err(|error| io::Error::new(io::ErrorKind::FileTooLarge, error));
-    let file = File::open(path)?;
-    check(file.metadata()?.len())?;
+    let (file, size) = crate::disk::open(path.as_ref())?;
+    check(size.unwrap_or(0))?;
     let mut bytes = Vec::new();
     file.take(FILE_BYTES + 1).read_to_end(&mut bytes)?;
     check(bytes.len() as u64).map(|()| bytes)

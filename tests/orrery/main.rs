@@ -15,6 +15,8 @@ mod command_replays;
 mod conservation;
 mod diagnostics;
 mod docking;
+mod element_sets;
+mod files;
 mod flight;
 mod frames;
 mod fuzz;

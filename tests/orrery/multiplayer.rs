@@ -1,4 +1,4 @@
-//! The `multiplayer` example, with bevy_ggrs and no window or socket.
+//! The `multiplayer` example, with bevy_ggrs and no window.
 
 #[path = "../../examples/multiplayer/duel.rs"]
 mod duel;
@@ -7,9 +7,12 @@ mod netcode;
 
 use core::time::Duration;
 use std::{
-    collections::{BTreeMap, VecDeque},
-    net::SocketAddr,
+    collections::{BTreeMap, BTreeSet, VecDeque},
+    env,
+    net::{Ipv4Addr, SocketAddr, UdpSocket},
+    process::{Command, Stdio},
     sync::{Arc, Mutex},
+    time::Instant,
 };
 
 use bevy::{math::DVec3, prelude::*};
@@ -224,4 +227,61 @@ fn a_trail_outlasts_a_rollback_that_corrects_the_path() {
     snapshot.restore(game.world_mut()).unwrap();
     assert_eq!(run(&mut game, 1), 1);
     assert!(!game.clock().is_rerun());
+}
+
+#[test]
+fn ggrs_takes_its_frame_rate_from_the_clocks_step() {
+    let mut game = start(netcode::sync_test(2).unwrap(), |app| {
+        app.world_mut().resource_mut::<Clock>().set_step(Duration::from_millis(40)).unwrap();
+    });
+    (0..60).for_each(|_| game.frame(FRAME));
+    assert!((24..=25).contains(&game.clock().tick()), "{} ticks in a second", game.clock().tick());
+}
+
+/// The player, the port and the peer's port of a process that is one side of a duel.
+const SIDE: &str = "ORRERY_DUEL_SIDE";
+/// The ticks whose checksums are compared. A peer guesses at most 8 ticks ahead.
+const COMPARED: u64 = 200;
+
+/// Plays one side, and prints the checksums of its first ticks once those are confirmed.
+fn play_side(side: &str) {
+    let [own, port, peer] = Vec::from_iter(side.split(' ').flat_map(str::parse::<u16>))[..] else {
+        panic!("{side}")
+    };
+    let session = netcode::over_udp(own.into(), port, (Ipv4Addr::LOCALHOST, peer).into(), FRAME);
+    let (mut game, started) = (start(session.unwrap(), |_| {}), Instant::now());
+    // The other side may still need this one's input.
+    let mut extra_frames = 0..100;
+    while game.clock().tick() < COMPARED + 20 || extra_frames.next().is_some() {
+        assert!(
+            started.elapsed() < Duration::from_secs(120),
+            "stuck at tick {}",
+            game.clock().tick()
+        );
+        game.frame(FRAME);
+        std::thread::sleep(Duration::from_millis(2));
+    }
+    let sums = Vec::from_iter(log(&game).sums.range(..COMPARED).map(|sum| format!("{:x}", sum.1)));
+    println!("\nchecksums {}", sums.join(" "));
+}
+
+#[test]
+fn two_processes_play_over_udp_and_end_with_the_same_checksums() {
+    if let Ok(side) = env::var(SIDE) {
+        return play_side(&side);
+    }
+    let free = [(); 2].map(|()| UdpSocket::bind((Ipv4Addr::LOCALHOST, 0)).unwrap());
+    let ports = free.map(|socket| socket.local_addr().unwrap().port());
+    let sides = [0, 1].map(|own| {
+        let mut command = Command::new(env::current_exe().unwrap());
+        command.args(["two_processes_play_over_udp", "--nocapture"]).stdout(Stdio::piped());
+        command.env(SIDE, format!("{own} {} {}", ports[own], ports[1 - own])).spawn().unwrap()
+    });
+    let [first, second] = sides.map(|side| side.wait_with_output().unwrap()).map(|output| {
+        let text = String::from_utf8(output.stdout).unwrap();
+        let sums = text.lines().find_map(|line| line.strip_prefix("checksums "));
+        Vec::from_iter(sums.expect(&text).split(' ').map(String::from))
+    });
+    assert_eq!(first, second);
+    assert_eq!(BTreeSet::from_iter(first).len() as u64, COMPARED);
 }

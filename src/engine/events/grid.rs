@@ -73,12 +73,12 @@ impl Sorted {
         self.numbers[at] = number;
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn eight<S: Simd>(&self, simd: S, column: usize, from: usize) -> f64x8<S> {
         f64x8::from_slice(simd, &self.columns[column][from..from + 8])
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn vectors<S: Simd>(&self, simd: S, first: usize, from: usize) -> Lanes<S> {
         Lanes {
             x: self.eight(simd, first, from),
@@ -88,7 +88,7 @@ impl Sorted {
     }
 
     /// A bit for each of eight tubes, which is clear if the endless lines of the two never come near enough.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn may_meet<S: Simd>(&self, simd: S, tube: &Tube, from: usize) -> u64 {
         let gap = self.vectors(simd, 0, from) - Lanes::splat(simd, tube.place);
         let velocity = self.vectors(simd, 3, from) - Lanes::splat(simd, tube.velocity);

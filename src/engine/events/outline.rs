@@ -89,7 +89,7 @@ impl Outline {
     }
 
     /// As [`Self::state`], at eight world times.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn states<S: Simd>(&self, simd: S, times: f64x8<S>) -> [Lanes<S>; 2] {
         let (mut value, mut rate) = (Lanes::splat(simd, self.powers[5]), Lanes::zero(simd));
         let since = times - self.start;
@@ -101,7 +101,7 @@ impl Outline {
     }
 
     /// A bit for each of eight parts of `width` seconds, set if the two may touch in it.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn close_parts<S: Simd>(&self, simd: S, other: &Self, from: f64, width: f64) -> u64 {
         let (times, half) = (lanes::row(simd, &MIDDLES) * width + from, width / 2.0);
         let (own, theirs) = (self.states(simd, times), other.states(simd, times));
@@ -115,7 +115,7 @@ impl Outline {
         !nearest.dot(nearest).simd_gt(reach * reach).to_bitmask() & 0xff
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn come_close<S: Simd>(&self, simd: S, other: &Self) -> bool {
         let from = self.start.max(other.start);
         let width = (self.end.min(other.end) - from).max(0.0) / 8.0;

@@ -37,7 +37,7 @@ const fn at_eighths(table: &Table) -> Table {
 
 /// Whether a segment of `seconds` clearly only rises or only falls from its anchor, and stays above
 /// `radius`. Its [`Profile`] would then show nothing, at several times the cost.
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 pub fn is_uneventful<S: Simd>(simd: S, segment: &Segment, seconds: f64, radius: f64) -> bool {
     const BENDING: Table = at_eighths(&tables::DENSE_POSITION);
     const GAINING: Table = at_eighths(&tables::DENSE_VELOCITY);

@@ -54,7 +54,7 @@ fn cube(length: f64) -> f64 {
 }
 
 /// A weight that falls smoothly from 1 to 0 as `ratio` goes from 1 to 2, and `ratio` times its slope.
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 fn fade<S: Simd>(simd: S, ratio: f64x8<S>) -> (f64x8<S>, f64x8<S>) {
     let (zero, one) = (f64x8::splat(simd, 0.0), f64x8::splat(simd, 1.0));
     let x = ratio.simd_lt(1.0).select(zero, ratio.simd_gt(2.0).select(one, ratio - 1.0));
@@ -73,7 +73,7 @@ struct Sums<S: Simd> {
 
 /// Sums a column's terms for the sine `height` of the latitude. The result holds the sums with `C`
 /// and with `S` for the potential, the radial part and the derivative by `height`.
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 fn sum_column<S: Simd>(
     simd: S,
     column: &Column,
@@ -102,7 +102,7 @@ fn sum_column<S: Simd>(
 
 /// The potential of a unit `GM` and its gradient, at places in the body's own axes. Terms that vary
 /// with longitude begin to fade where the cube of the distance is `whirling`.
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 fn evaluate<S: Simd>(
     simd: S,
     field: &GravityField,

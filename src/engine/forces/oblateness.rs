@@ -25,7 +25,7 @@ impl Figure {
 
     /// What the bulge adds to the pull of a unit `GM` at this offset. It is odd in the offset, so
     /// it serves for the bulge of either body of a pair.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn pull<S: Simd>(&self, simd: S, offset: Lanes<S>) -> Lanes<S> {
         let pole = Lanes::splat(simd, self.pole);
         let (square, height) = (offset.dot(offset), offset.dot(pole));

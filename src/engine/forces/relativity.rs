@@ -31,7 +31,7 @@ pub struct Mover<S: Simd> {
 }
 
 /// `c²` times what a unit `GM` of `by`, at `offset` from `on`, adds to the acceleration of `on`.
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 pub fn pair<S: Simd>(
     offset: Lanes<S>,
     inverse_distance: f64x8<S>,
@@ -52,7 +52,7 @@ pub fn pair<S: Simd>(
 }
 
 /// `c²` times the same for a craft, relative to a primary at `offset` that is taken to be alone.
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 pub fn around_primary<S: Simd>(simd: S, offset: Lanes<S>, velocity: Lanes<S>, gm: f64) -> Lanes<S> {
     let inverse = f64x8::splat(simd, 1.0) / offset.dot(offset).sqrt();
     let along = velocity.dot(velocity) - inverse * (4.0 * gm);

@@ -137,7 +137,7 @@ impl Iterate {
 
     /// Finds the bend that the acceleration gives, and returns the shift of the last stage. Errors
     /// add up along the step, so that is the largest.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn rebend<S: Simd>(&mut self, bending: &[f64x8<S>; 8]) -> f64 {
         let before = self.bend.stage(7);
         // Broadcasts from memory are free, where those from registers compete with the arithmetic.

@@ -12,7 +12,7 @@ const FARTHEST: f64 = 2.5;
 /// How far a conic under `gm` bends away from the straight line through `gap`, at the stages of a
 /// step of `seconds`. It is Lagrange's f and g series up to the seventh power of time, which
 /// spares three rounds for the cost of one.
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 pub fn conic_bend<S: Simd>(simd: S, gm: f64, gap: &StateVector, seconds: f64) -> Lanes<S> {
     let (position, travel) = (gap.position, gap.velocity * seconds);
     let square = position.length_squared();
@@ -48,7 +48,7 @@ pub fn conic_bend<S: Simd>(simd: S, gm: f64, gap: &StateVector, seconds: f64) ->
         + Lanes::splat(simd, travel).times(series(&g, nodes) * scale)
 }
 
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 fn series<S: Simd>(terms: &[f64; 6], x: f64x8<S>) -> f64x8<S> {
     let square = x * x;
     (x * terms[1] + terms[0])

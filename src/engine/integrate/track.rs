@@ -13,7 +13,7 @@ use crate::units::WorldTime;
 const SERIES_ARC: f64 = 0.015;
 
 /// The displacement from the straight line through `state`, which is the segment's at `start`.
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 pub fn bend<S: Simd>(
     simd: S,
     segment: &Segment,
@@ -51,7 +51,7 @@ fn sample(segment: &Segment, start: WorldTime, seconds: f64) -> Stages {
 }
 
 /// The acceleration of an attractor's segment, given its [`bend`].
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 pub fn acceleration<S: Simd>(
     simd: S,
     segment: &Segment,

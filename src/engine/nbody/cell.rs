@@ -116,7 +116,7 @@ impl Node {
     /// What the cells' shapes add to their pulls, at these offsets and reciprocal distances.
     ///
     /// With `I` the spread and `u` the direction, it is `m/s⁴·(7.5u(u·Iu) − 3Iu − 1.5u·tr I)`.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn quadrupole<S: Simd>(
         &self,
         simd: S,

@@ -31,15 +31,25 @@ pub(super) struct Direct {
 struct Rows<const N: usize>([[f32; BLOCK]; N]);
 
 impl Direct {
-    pub fn sum(&mut self, workers: Workers, input: &Input, points: &Points, out: &mut [DVec3]) {
+    /// Plays these rounds, and returns whether the last is among them.
+    pub fn sum(
+        &mut self,
+        workers: Workers,
+        input: &Input,
+        points: &Points,
+        rounds: Range<usize>,
+        out: &mut [DVec3],
+    ) -> bool {
         let count = out.len();
         let blocks = count.div_ceil(BLOCK);
         let bodies = |block: usize| block * BLOCK..count.min((block + 1) * BLOCK);
-        out.fill(DVec3::ZERO);
-        self.turns.clear();
-        self.turns.resize(blocks, 0);
+        if rounds.start == 0 {
+            out.fill(DVec3::ZERO);
+            self.turns.clear();
+            self.turns.resize(blocks, 0);
+        }
         let (totals, changed) = (Mutex::new((out, &mut self.turns)), Condvar::new());
-        let jobs = (0..blocks)
+        let jobs = (rounds.start..rounds.end.min(blocks))
             .flat_map(|round| (0..blocks).map(move |a| (round, a, (round + blocks - a) % blocks)))
             .filter(|(_, a, b)| a <= b);
 
@@ -63,12 +73,13 @@ impl Direct {
             drop(totals);
             changed.notify_all();
         });
+        rounds.end >= blocks
     }
 }
 
 /// The pulls between two blocks, or within one. The bodies of the second are in the lanes, and
 /// those of the first go two at a time. After an odd one comes the padding, which has no mass.
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 fn pull<S: Simd>(
     simd: S,
     points: &Points,
@@ -141,7 +152,7 @@ fn pull<S: Simd>(
 }
 
 /// [`offsets`] from both parts of the positions.
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 fn fine_offsets<S: Simd>(
     simd: S,
     at: ([&Vector; 3], [&Vector; 3]),

@@ -72,7 +72,7 @@ pub(super) struct Series([f32; TERMS]);
 
 impl Series {
     /// The pull at eight offsets from the centre.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn at<S: Simd>(&self, t: [f32x8<S>; 3]) -> [f32x8<S>; 3] {
         let [ax, ay, az, first, xx, yy, zz, xy, xz, yz, cx, cy, cz, third @ ..] = self.0;
         let [xxx, xxy, xxz, yyx, yyy, yyz, zzx, zzy, zzz, xyz] = third;
@@ -96,7 +96,7 @@ impl Series {
     }
 }
 
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 fn dot<S: Simd>(a: [f32x8<S>; 3], b: [f32; 3]) -> f32x8<S> {
     a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
 }

@@ -88,7 +88,7 @@ impl List {
         self.len >= FULL
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn push_where<S: Simd>(&mut self, at: [f32x8<S>; 3], mass: f32x8<S>, keep: mask32x8<S>) {
         let lanes = self.len..self.len + CELLS;
         let [x, y, z, m] = &mut self.rows;
@@ -99,7 +99,7 @@ impl List {
         self.len += keep.to_bitmask().count_ones() as usize;
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn push_first<S: Simd>(&mut self, at: [f32x16<S>; 3], mass: f32x16<S>, count: usize) {
         let lanes = self.len..self.len + LANES;
         let [x, y, z, m] = &mut self.rows;
@@ -111,7 +111,7 @@ impl List {
     }
 
     /// Adds the pulls of all the masses to the group's, and empties the list.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn drain<S: Simd>(&mut self, simd: S, group: &mut Group) {
         self.pad(simd);
         self.pull_from_afar(simd, group);
@@ -121,13 +121,13 @@ impl List {
     }
 
     /// Fills the last vector with no mass.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn pad<S: Simd>(&mut self, simd: S) {
         let zero = f32x16::splat(simd, 0.0);
         self.push_first([zero; 3], zero, 0);
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn eight<S: Simd>(&self, simd: S, start: usize) -> ([f32x8<S>; 3], f32x8<S>) {
         let ([x, y, z, mass], lanes) = (&self.rows, start..start + CELLS);
         let at = [
@@ -139,7 +139,7 @@ impl List {
     }
 
     /// Takes the masses that a series can stand for out of the list, and adds their pulls.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn pull_from_afar<S: Simd>(&mut self, simd: S, group: &mut Group) {
         let (zero, len) = (f32x8::splat(simd, 0.0), self.len);
         let blur = self.softening_squared + group.radius * group.radius;
@@ -177,7 +177,7 @@ impl List {
     }
 
     /// Adds the pull of each mass on each body. That of a body on itself is zero.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn pull_each<S: Simd>(&mut self, simd: S, group: &mut Group) {
         let zero = f32x16::splat(simd, 0.0);
         for start in (0..self.len).step_by(RUN) {

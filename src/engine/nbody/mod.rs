@@ -20,6 +20,8 @@ mod tree;
 mod walk;
 mod workers;
 
+use core::ops::Range;
+
 use bevy::math::DVec3;
 
 use points::{Input, Points};
@@ -91,24 +93,58 @@ impl Solver {
         gm: &[f64],
         out: &mut [DVec3],
     ) {
+        self.some(workers, (method, softening), (positions, gm), out, 0..usize::MAX);
+    }
+
+    /// Does one short part of [`Self::accelerations`], and returns whether it was the last. Call it
+    /// with the same arguments and with `number` counting from 0. The result has the same bits.
+    pub fn slice(
+        &mut self,
+        number: usize,
+        how: (Method, f64),
+        bodies: (&[DVec3], &[f64]),
+        out: &mut [DVec3],
+    ) -> bool {
+        self.some(Workers::available(), how, bodies, out, number..number + 1)
+    }
+
+    /// Does these slices, and returns whether the last is among them.
+    fn some(
+        &mut self,
+        workers: Workers,
+        (method, softening): (Method, f64),
+        (positions, gm): (&[DVec3], &[f64]),
+        out: &mut [DVec3],
+        slices: Range<usize>,
+    ) -> bool {
         debug_assert!(positions.len() == gm.len() && gm.len() == out.len());
         let count = positions.len().min(gm.len()).min(out.len());
         let out = &mut out[..count];
         let Some(input) = Input::new(&positions[..count], &gm[..count], softening) else {
-            return out.fill(DVec3::ZERO);
+            out.fill(DVec3::ZERO);
+            return true;
         };
-        match method {
+        let is_done = match method {
             Method::Tree { theta } if count > tree::GROUP => {
                 // `max` also replaces a NaN.
                 let theta = theta.max(1e-6);
-                self.tree.build(workers, &input, theta, &mut self.points);
-                self.walks.sum(workers, &input, theta, &self.tree, &self.points, out);
+                if slices.start == 0 {
+                    self.tree.build(workers, &input, theta, &mut self.points);
+                }
+                // The first slice only builds the tree.
+                let slices = slices.start.saturating_sub(1)..slices.end - 1;
+                self.walks.sum(workers, &input, (theta, slices), &self.tree, &self.points, out)
             }
             _ => {
-                self.points.fill(workers, &input, |index| index);
-                self.direct.sum(workers, &input, &self.points, out);
+                if slices.start == 0 {
+                    self.points.fill(workers, &input, |index| index);
+                }
+                self.direct.sum(workers, &input, &self.points, slices, out)
             }
+        };
+        if is_done {
+            input.clear_absent(out);
         }
-        input.clear_absent(out);
+        is_done
     }
 }

@@ -34,7 +34,7 @@ pub(super) struct Pair<const DIVIDED: bool = false> {
 
 impl<const DIVIDED: bool> Pair<DIVIDED> {
     /// Stores the offsets of the masses, and returns their softened distances squared.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn set<S: Simd>(&mut self, [x, y, z]: [f32x16<S>; 3], softening_squared: f32) -> f32x16<S> {
         let square = (x * x + softening_squared) + (y * y + z * z);
         x.store_array(&mut self.offset[0]);
@@ -46,7 +46,7 @@ impl<const DIVIDED: bool> Pair<DIVIDED> {
     }
 
     /// The offsets, and one over the softened distances cubed.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn get<S: Simd>(&self, simd: S) -> ([f32x16<S>; 3], f32x16<S>) {
         let ([x, y, z], power) = (&self.offset, f32x16::load_array_ref(simd, &self.power));
         let per_cube = if DIVIDED { f32x16::splat(simd, 1.0) / power } else { power };
@@ -54,7 +54,7 @@ impl<const DIVIDED: bool> Pair<DIVIDED> {
     }
 }
 
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 pub(super) fn offsets<S: Simd>(simd: S, [x, y, z]: [&Vector; 3], from: Vec3) -> [f32x16<S>; 3] {
     [
         f32x16::load_array_ref(simd, x) - from.x,

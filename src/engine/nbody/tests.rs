@@ -280,3 +280,20 @@ fn a_used_solver_in_a_background_task_gives_the_bits_of_a_new_one() {
     });
     block_on(task);
 }
+
+#[test]
+fn slices_give_the_bits_of_one_call() {
+    let spread = |n: u32, root: f64| (root.sqrt() * f64::from(n)).fract();
+    let positions = Vec::from_iter(
+        (0..3000).map(|n| DVec3::new(spread(n, 2.0), spread(n, 3.0), spread(n, 5.0))),
+    );
+    let gm = Vec::from_iter((0..3000).map(|n| spread(n, 7.0)));
+    for method in [Method::Direct, Method::Tree { theta: 0.6 }] {
+        let (mut whole, mut sliced) = (vec![DVec3::ZERO; 3000], vec![DVec3::NAN; 3000]);
+        Solver::default().accelerations(method, 0.01, &positions, &gm, &mut whole);
+        let mut solver = Solver::default();
+        let last = (0..)
+            .find(|&number| solver.slice(number, (method, 0.01), (&positions, &gm), &mut sliced));
+        assert!(last > Some(3) && whole == sliced, "{method:?} in {last:?} slices");
+    }
+}

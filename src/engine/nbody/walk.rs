@@ -15,6 +15,8 @@ use super::tree::Tree;
 
 /// The groups in one job: some 100 µs of work.
 const BATCH: usize = 8;
+/// The groups in one slice: a millisecond or two in a browser.
+const SLICE: usize = 2 * BATCH;
 /// A thread is woken for each so many groups.
 const GROUPS_A_THREAD: usize = 16;
 /// A group that is this many times as wide as the gap between two neighbours is cut in two, as
@@ -42,19 +44,21 @@ struct Walker {
 }
 
 impl Walks {
+    /// Does these slices of the groups, and returns whether the last is among them.
     pub fn sum(
         &mut self,
         workers: Workers,
         input: &Input,
-        theta: f64,
+        (theta, slices): (f64, Range<usize>),
         tree: &Tree,
         points: &Points,
         out: &mut [DVec3],
-    ) {
+    ) -> bool {
         let out = Mutex::new(out);
-        let mut done = 0;
-        let jobs = tree
-            .groups
+        let [from, to] = [slices.start, slices.end]
+            .map(|slice| slice.saturating_mul(SLICE).min(tree.groups.len()));
+        let mut done = tree.groups[..from].last().copied().unwrap_or(0);
+        let jobs = tree.groups[from..to]
             .chunks(BATCH)
             .map(|ends| (mem::replace(&mut done, ends[ends.len() - 1]), ends));
         let workers = workers.at_most(tree.groups.len() / GROUPS_A_THREAD);
@@ -76,12 +80,13 @@ impl Walks {
                 out[tree.order.body(place)] = pull.as_dvec3() * input.acceleration;
             }
         });
+        to == tree.groups.len()
     }
 }
 
 impl Walker {
     /// Appends the pulls on a run of bodies to `self.pulls`, or returns where to cut the run.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn pull<S: Simd>(
         &mut self,
         simd: S,
@@ -142,7 +147,7 @@ impl Walker {
 
     /// Lists the cells of a node that do not reach the group's box, and adds their quadrupoles to
     /// `shared`. Returns a bit for each other cell.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn take_cells<S: Simd>(
         &mut self,
         simd: S,
@@ -176,7 +181,7 @@ impl Walker {
         open.to_bitmask() as u8
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn take_bodies<S: Simd>(
         &mut self,
         simd: S,

@@ -13,7 +13,7 @@ use fearless_simd::{f32x16, f64x8, prelude::*, u32x16, u64x8};
 const LEADING: f32 = 8.616_898;
 const FACTORS: [(f32, f32); 2] = [(0.637_843_6, 0.394_142_6), (1.310_424_4, 0.125_223_07)];
 
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 fn from_seed<S: Simd, V: SimdFloat<S, Element: From<f32>>>(square: V, seed: V) -> V {
     let [(a, b), (c, d)] = FACTORS;
     let seed_squared = seed * seed;
@@ -24,21 +24,21 @@ fn from_seed<S: Simd, V: SimdFloat<S, Element: From<f32>>>(square: V, seed: V) -
 }
 
 /// Good to a few roundings.
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 pub fn single<S: Simd>(square: f32x16<S>) -> f32x16<S> {
     let seed = u32x16::splat(square.simd, 0x5f20_0000) - (square.bitcast::<u32x16<S>>() >> 1);
     from_seed(square, seed.bitcast())
 }
 
 /// Good to 2e-7, over the range of `f64`.
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 pub fn rough<S: Simd>(square: f64x8<S>) -> f64x8<S> {
     let seed = u64x8::splat(square.simd, 0x5fe4 << 48) - (square.bitcast::<u64x8<S>>() >> 1);
     from_seed(square, seed.bitcast())
 }
 
 /// Good to a few roundings: [`rough`], corrected to the second order of its error.
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 pub fn double<S: Simd>(square: f64x8<S>) -> f64x8<S> {
     let guess = rough(square);
     let inverse = square * guess;

@@ -1,7 +1,7 @@
 //! A vector at each of the eight stages of a step, with one stage in each SIMD lane.
 //!
 //! Everything here must be inlined into a `dispatch!`, or it loses the instruction set chosen
-//! there. That is also why the kernels use loops and not closures.
+//! there. That is also why the kernels use loops and not closures. `build.rs` says why an unoptimised build does not inline.
 
 use core::ops;
 
@@ -27,14 +27,14 @@ pub struct Separation {
 }
 
 impl Separation {
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn set<S: Simd>(&mut self, offset: Lanes<S>, core: f64) {
         offset.store(&mut self.offset);
         offset.inverse_cube(core).store_array(&mut self.inverse_cube);
     }
 
     /// The pull of a point with this `GM`.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn pull<S: Simd>(&self, simd: S, gm: f64) -> Lanes<S> {
         self.offset.load(simd).times(row(simd, &self.inverse_cube) * gm)
     }
@@ -57,20 +57,20 @@ impl Stages {
         [self.0[0][stage], self.0[1][stage], self.0[2][stage]] = value.to_array();
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn is_finite<S: Simd>(&self, simd: S) -> bool {
         let Lanes { x, y, z } = self.load(simd);
         (x + y + z).is_finite().all_true()
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn load<S: Simd>(&self, simd: S) -> Lanes<S> {
         let [x, y, z] = &self.0;
         Lanes { x: row(simd, x), y: row(simd, y), z: row(simd, z) }
     }
 
     /// Eight weighted sums at once: lane `i` weighs stage `j` by lane `i` of `weights[j]`.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn weigh_lanes<S: Simd>(&self, weights: &[f64x8<S>; 8]) -> Lanes<S> {
         let [x, y, z] = &self.0;
         Lanes { x: combine(weights, x), y: combine(weights, y), z: combine(weights, z) }
@@ -78,19 +78,19 @@ impl Stages {
 }
 
 /// Eight weighted sums of one row, as [`Stages::weigh_lanes`] makes them.
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 pub fn combine<S: Simd>(w: &[f64x8<S>; 8], a: &Row) -> f64x8<S> {
     ((w[0] * a[0] + w[1] * a[1]) + (w[2] * a[2] + w[3] * a[3]))
         + ((w[4] * a[4] + w[5] * a[5]) + (w[6] * a[6] + w[7] * a[7]))
 }
 
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 pub fn row<S: Simd>(simd: S, row: &Row) -> f64x8<S> {
     f64x8::load_array_ref(simd, row)
 }
 
 /// A table times a factor, as weights for [`Stages::weigh_lanes`].
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 pub fn scaled<S: Simd>(simd: S, table: &Table, factor: f64) -> [f64x8<S>; 8] {
     let mut rows = [f64x8::splat(simd, 0.0); 8];
     for j in 0..8 {
@@ -100,7 +100,7 @@ pub fn scaled<S: Simd>(simd: S, table: &Table, factor: f64) -> [f64x8<S>; 8] {
 }
 
 /// [`tables::weights`] at eight fractions of a step, times a factor for each.
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 pub fn dense<S: Simd>(simd: S, table: &Table, theta: f64x8<S>, factor: f64x8<S>) -> [f64x8<S>; 8] {
     let x = theta * 2.0 - 1.0;
     let mut sums = [x; 8];

@@ -16,7 +16,7 @@ pub mod tables;
 mod turn;
 mod work;
 
-pub use background::Background;
+pub use background::{Background, Errand, IS_SLICED, work_in_slices};
 pub use compensated::{Compensated, CompensatedState};
 pub use eigen::{outer, principal_axes};
 pub use exact_sum::ExactSum;

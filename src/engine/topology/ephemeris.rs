@@ -29,14 +29,14 @@ pub struct Ephemeris {
 }
 
 /// As [`Compensated::offset_from`].
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 fn offset<S: Simd>(simd: S, [high, low]: &[Stages; 2], origin: Compensated) -> Lanes<S> {
     (high.load(simd) - Lanes::splat(simd, origin.high))
         + (low.load(simd) - Lanes::splat(simd, origin.low()))
 }
 
 /// As [`Stages::weigh`], in the same order.
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 fn weigh<S: Simd>(simd: S, stages: &[Stages; 8], weights: &Row) -> Lanes<S> {
     let mut halves = [Lanes::zero(simd); 4];
     for j in 0..4 {
@@ -81,7 +81,7 @@ impl Ephemeris {
     }
 
     /// Fills `gaps` with each slot's state at a moment, relative to a place that is given from `anchor`.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn read<S: Simd>(
         &self,
         simd: S,

@@ -27,7 +27,7 @@ pub struct Tide([Row; 7]);
 
 impl Tide {
     /// The acceleration at an offset from the barycentre, less that at the barycentre.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn pull<S: Simd>(&self, simd: S, Lanes { x, y, z }: Lanes<S>) -> Lanes<S> {
         let (xx, yy, zz) = (
             lanes::row(simd, &self.0[0]),
@@ -59,7 +59,7 @@ impl Outside {
     }
 
     /// Takes in a source, for a system with this `GM` and extent. The places are those at the stages.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub(super) fn add<S: Simd>(
         &mut self,
         simd: S,
@@ -93,7 +93,7 @@ impl Outside {
     }
 
     /// The tide through `seconds` from `start`, which lie in the step of the barycentre.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn tide<S: Simd>(&self, simd: S, centre: &Segment, start: WorldTime, seconds: f64) -> Tide {
         let times = lanes::row(simd, &tables::NODES) * seconds + (start - centre.start).span_secs();
         let one = f64x8::splat(simd, 1.0);
@@ -103,7 +103,7 @@ impl Outside {
     }
 
     /// As [`Self::tide`], given the weights of the stages of the barycentre's step.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn weighed_tide<S: Simd>(&self, weights: &[f64x8<S>; 8]) -> Tide {
         let mut tide = Tide::default();
         for (own, outer) in tide.0.iter_mut().zip(&self.distant) {

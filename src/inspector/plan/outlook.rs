@@ -2,10 +2,9 @@
 //!
 //! It is the inspector's own, so that a game's [`Predict`] on the same entity is left alone.
 
-use bevy::tasks::{AsyncComputeTaskPool, Task, futures::check_ready};
 use bevy_egui::egui::{Label, Ui, vec2};
 
-use crate::engine::{self, EventKind};
+use crate::engine::{self, Errand, EventKind};
 use crate::gravity::OrbitEvent;
 use crate::inspector::form::{self, Form};
 use crate::inspector::sketch::Sketch;
@@ -31,7 +30,7 @@ pub(super) struct Outlook {
     horizon: Option<f64>,
     /// The last question: a hash of it, its world time and its real time.
     asked: Option<(u64, WorldTime, f64)>,
-    task: Option<Task<Result<Forecast, PredictError>>>,
+    task: Option<Errand<Result<Forecast, PredictError>>>,
     answer: Option<Result<Prediction, PredictError>>,
 }
 
@@ -120,9 +119,8 @@ impl Outlook {
     /// Takes the answer if it has come, and asks again if the question has changed.
     fn refresh(&mut self, sky: &InspectedSky, trial: Vec<Maneuver>, real_time: f64) {
         let gravity = &*sky.gravity;
-        if let Some(answer) = self.task.as_mut().and_then(check_ready) {
+        if let Some(answer) = Errand::collect(&mut self.task) {
             self.answer = Some(answer.map(|forecast| forecast.into_prediction(gravity)));
-            self.task = None;
         }
         let Some(body) = sky.body().filter(|_| self.task.is_none()) else { return };
         let question = engine::hash(&(gravity.edits.count(), &trial, self.horizon));
@@ -140,10 +138,7 @@ impl Outlook {
         self.asked = Some((question, gravity.time(), real_time));
         let frame = sky.primary().map(|primary| primary.id());
         match Question::new(gravity, body.id(), &self.request(sky, trial), frame.into()) {
-            Ok(question) => match AsyncComputeTaskPool::try_get() {
-                Some(pool) => self.task = Some(pool.spawn(async move { question.answer() })),
-                None => self.answer = Some(question.answer().map(|it| it.into_prediction(gravity))),
-            },
+            Ok(mut question) => self.task = Some(Errand::spawn(move || question.slice())),
             Err(error) => self.answer = Some(Err(error)),
         }
     }

@@ -1,13 +1,12 @@
-//! Appending to a file while recording, on a thread of its own.
+//! Appending to a file while recording, on a thread of its own where there are any.
 
-use std::fs::File;
 use std::io::{self, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError, mpsc};
 use std::thread::{self, JoinHandle};
 
 use super::{blocks, saver};
-use crate::disk::{Claim, Draft};
+use crate::disk::{GrowingFile, HAS_THREADS};
 use crate::replay::ReplayError;
 use crate::replay::format::{Interval, Origin, Timeline};
 
@@ -18,7 +17,6 @@ enum Job {
     Commit,
     DropLast(usize),
     End,
-    Close,
 }
 
 /// The bytes of memory that wait to be written.
@@ -47,31 +45,29 @@ impl Drop for Share {
 /// A file that can be written, and whose old contents are still there.
 pub(in crate::replay) struct Destination {
     path: PathBuf,
-    file: File,
-    /// What `file` is until it replaces the old file, with a claim on that. A pipe has none.
-    draft: Option<(Draft, Claim)>,
+    file: GrowingFile,
 }
 
 impl Destination {
     pub fn open(path: &Path) -> Result<Self, ReplayError> {
         saver::wait_for(path);
-        let open = || -> io::Result<Self> {
-            let old = File::options().write(true).create(true).truncate(false).open(path)?;
-            if !old.metadata()?.is_file() {
-                return Ok(Self { path: path.into(), file: old, draft: None });
-            }
-            let (file, draft) = Draft::create(path)?;
-            Ok(Self { path: path.into(), file, draft: Some((draft, Claim::new(&old)?)) })
-        };
-        open().map_err(|error| ReplayError::io(path, &error))
+        let file = GrowingFile::open(path).map_err(|error| ReplayError::io(path, &error))?;
+        Ok(Self { path: path.into(), file })
     }
+}
+
+/// Who does the jobs.
+enum Worker {
+    Thread(mpsc::Sender<Job>, JoinHandle<()>),
+    /// The caller, where there are no threads. A failure ends the file.
+    Caller(Mutex<Option<Appender>>),
 }
 
 pub(in crate::replay) struct Writer {
     path: PathBuf,
-    jobs: mpsc::Sender<Job>,
+    worker: Option<Worker>,
     backlog: Arc<Backlog>,
-    thread: Option<JoinHandle<()>>,
+
     error: Arc<Mutex<Option<io::Error>>>,
 }
 
@@ -85,7 +81,7 @@ struct BlockEnd {
 }
 
 /// Rewrites the version in the header if it has changed. A pipe, which cannot seek, then fails.
-fn restate_version(file: &mut File, old: u16, new: u16, end: u64) -> io::Result<()> {
+fn restate_version(file: &mut (impl Write + Seek), old: u16, new: u16, end: u64) -> io::Result<()> {
     if new != old {
         file.seek(SeekFrom::Start(blocks::SIGNATURE.len() as u64))?;
         file.write_all(&new.to_le_bytes())?;
@@ -94,82 +90,104 @@ fn restate_version(file: &mut File, old: u16, new: u16, end: u64) -> io::Result<
     Ok(())
 }
 
-/// Writes until told to close, or until a write fails. `version` is that of the first snapshot.
-fn write(
-    mut file: File,
-    mut draft: Option<(Draft, Claim)>,
-    origin: &Origin,
-    version: u16,
-    jobs: &mpsc::Receiver<Job>,
-) -> io::Result<()> {
-    let (bytes, sum) = blocks::opening(origin, version)?;
-    file.write_all(&bytes)?;
-    let mut ends = vec![BlockEnd { offset: bytes.len() as u64, sum, version }];
-    let mut next = jobs.recv().ok();
-    while let Some(job) = next {
+/// A file, and the ends of the blocks that it has.
+struct Appender {
+    file: GrowingFile,
+    ends: Vec<BlockEnd>,
+}
+
+impl Appender {
+    /// `version` is that of the first snapshot.
+    fn new(mut file: GrowingFile, origin: &Origin, version: u16) -> io::Result<Self> {
+        let (bytes, sum) = blocks::opening(origin, version)?;
+        file.contents.write_all(&bytes)?;
+        Ok(Self { file, ends: vec![BlockEnd { offset: bytes.len() as u64, sum, version }] })
+    }
+
+    fn perform(&mut self, job: Job) -> io::Result<()> {
+        let Self { file, ends } = self;
         let last = ends[ends.len() - 1];
         // The version rises before an append and falls after a cut, so it is never too low.
         match job {
             Job::Append(previous, interval, _share) => {
                 let version = last.version.max(interval.version_after(previous.as_ref()));
-                restate_version(&mut file, last.version, version, last.offset)?;
+                restate_version(&mut file.contents, last.version, version, last.offset)?;
                 let (bytes, sum) = blocks::interval(&interval, previous.as_ref(), last.sum)?;
-                file.write_all(&bytes)?;
                 ends.push(BlockEnd { offset: last.offset + bytes.len() as u64, sum, version });
+                file.contents.write_all(&bytes)
             }
-            Job::Commit => {
-                if let Some((draft, _claim)) = draft.take() {
-                    draft.commit(&file)?;
-                }
-            }
+            Job::Commit => file.commit(),
             Job::DropLast(count) => {
                 ends.truncate(ends.len().saturating_sub(count).max(1));
                 let BlockEnd { offset, version, .. } = ends[ends.len() - 1];
-                file.set_len(offset)?;
-                file.seek(SeekFrom::Start(offset))?;
-                restate_version(&mut file, last.version, version, offset)?;
+                file.truncate(offset)?;
+                file.contents.seek(SeekFrom::Start(offset))?;
+                restate_version(&mut file.contents, last.version, version, offset)
             }
-            Job::End => file.write_all(blocks::END)?,
-            Job::Close => break,
+            Job::End => file.contents.write_all(blocks::END),
         }
-        next = jobs.try_recv().ok().or_else(|| {
-            // Sync only while no job waits. A pipe cannot be synced, which is no fault.
-            file.sync_data().ok();
-            jobs.recv().ok()
-        });
     }
-    file.sync_data().ok();
-    Ok(())
+
+    /// Writes until the sender is dropped, or until a write fails.
+    fn serve(mut self, jobs: &mpsc::Receiver<Job>) -> io::Result<()> {
+        while let Ok(job) = jobs.recv() {
+            // Sync only while no job waits.
+            [job].into_iter().chain(jobs.try_iter()).try_for_each(|job| self.perform(job))?;
+            self.file.sync()?;
+        }
+        Ok(())
+    }
+}
+
+fn note(outcome: &Mutex<Option<io::Error>>, error: io::Error) {
+    *outcome.lock().unwrap_or_else(PoisonError::into_inner) = Some(error);
 }
 
 impl Writer {
     /// Starts a file with what a recording holds so far.
     pub fn start(to: Destination, timeline: &Timeline) -> Result<Self, ReplayError> {
-        let Destination { path, file, draft } = to;
+        let Destination { path, file } = to;
         let failed = |error| ReplayError::io(&path, &error);
-        let claim = draft.is_some().then(|| Claim::new(&file)).transpose().map_err(failed)?;
-        let (jobs, inbox) = mpsc::channel();
-        let error = Arc::new(Mutex::new(None));
-        let (origin, outcome) = (timeline.origin.clone(), error.clone());
-        let version = timeline.intervals[0].version_after(None);
-        let thread = thread::Builder::new().name("replay writer".into()).spawn(move || {
-            let result = write(file, draft, &origin, version, &inbox);
-            drop(claim);
-            if let (Err(error), Ok(mut outcome)) = (result, outcome.lock()) {
-                *outcome = Some(error);
-            }
-        });
-        let thread = Some(thread.map_err(failed)?);
-        let writer = Self { path, jobs, backlog: Arc::default(), thread, error };
+        let (origin, version) =
+            (timeline.origin.clone(), timeline.intervals[0].version_after(None));
+        let (begin, error) = (move || Appender::new(file, &origin, version), Arc::default());
+        let worker = if HAS_THREADS {
+            let ((jobs, inbox), outcome) = (mpsc::channel(), Arc::clone(&error));
+            let thread = thread::Builder::new().name("replay writer".into()).spawn(move || {
+                begin()
+                    .and_then(|it| it.serve(&inbox))
+                    .unwrap_or_else(|error| note(&outcome, error));
+            });
+            Worker::Thread(jobs, thread.map_err(failed)?)
+        } else {
+            Worker::Caller(Mutex::new(Some(begin().map_err(failed)?)))
+        };
+        let writer = Self { path, worker: Some(worker), backlog: Arc::default(), error };
         timeline.pairs().for_each(|(previous, interval)| writer.append(previous, interval));
-        writer.jobs.send(Job::Commit).ok();
+        writer.send(Job::Commit);
         Ok(writer)
+    }
+
+    fn send(&self, job: Job) {
+        match &self.worker {
+            Some(Worker::Thread(jobs, _)) => _ = jobs.send(job),
+            Some(Worker::Caller(appender)) => {
+                let mut appender = appender.lock().unwrap_or_else(PoisonError::into_inner);
+                let outcome =
+                    appender.as_mut().map(|it| it.perform(job).and_then(|()| it.file.sync()));
+                if let Some(Err(error)) = outcome {
+                    *appender = None;
+                    note(&self.error, error);
+                }
+            }
+            None => {}
+        }
     }
 
     pub fn append(&self, previous: Option<&Arc<Interval>>, interval: &Arc<Interval>) {
         let share = Share(self.backlog.clone(), interval.memory_after(previous));
         *self.backlog.bytes() += share.1;
-        self.jobs.send(Job::Append(previous.cloned(), interval.clone(), share)).ok();
+        self.send(Job::Append(previous.cloned(), interval.clone(), share));
     }
 
     /// The bytes of memory that wait to be written.
@@ -183,7 +201,7 @@ impl Writer {
     }
 
     pub fn drop_last(&self, count: usize) {
-        self.jobs.send(Job::DropLast(count)).ok();
+        self.send(Job::DropLast(count));
     }
 
     pub fn take_error(&self) -> Option<ReplayError> {
@@ -192,14 +210,14 @@ impl Writer {
 
     /// Marks the file as whole, and waits until it is on disk.
     pub fn finish(mut self) -> Result<(), ReplayError> {
-        self.jobs.send(Job::End).ok();
+        self.send(Job::End);
         self.close();
         self.take_error().map_or(Ok(()), Err)
     }
 
     fn close(&mut self) {
-        if let Some(thread) = self.thread.take() {
-            self.jobs.send(Job::Close).ok();
+        if let Some(Worker::Thread(jobs, thread)) = self.worker.take() {
+            drop(jobs);
             thread.join().ok();
         }
     }

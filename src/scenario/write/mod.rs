@@ -94,7 +94,7 @@ impl ScenarioText {
     /// Writes it to a file, which is replaced whole or not at all.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<(), ScenarioError> {
         let path = path.as_ref();
-        disk::write_atomically(path, self.ron.as_bytes())
+        disk::replace(path, |file| std::io::Write::write_all(file, self.ron.as_bytes()))
             .map_err(|error| ScenarioError::new(format!("{}: {error}", path.display())))
     }
 }

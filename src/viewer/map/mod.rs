@@ -6,12 +6,11 @@ mod picture;
 
 use core::fmt;
 
-use bevy::tasks::{AsyncComputeTaskPool, Task, futures::check_ready};
 use bevy_egui::egui::{Align, Button, Layout, Response, Sense, Ui, WidgetInfo, WidgetType};
 
 use self::{lens::Lens, nodes::Nodes, picture::Picture};
 use crate::clock::{Clock, TimeScale};
-use crate::engine::{BodyId, Edit};
+use crate::engine::{BodyId, Edit, Errand};
 use crate::gravity::{BodyRef, BodyView, OrbitalGravity};
 use crate::orbit::Maneuver;
 use crate::pilot::chart::Chart;
@@ -48,7 +47,7 @@ pub struct FlightMap {
     /// The craft, and the restores by then.
     subject: Option<(BodyId, u64)>,
     chart: Chart,
-    task: Option<Task<Chart>>,
+    task: Option<Errand<Chart>>,
     /// The edits and the target, the world time and the real time at which a chart was last begun.
     asked: Option<((u64, Option<BodyId>), WorldTime, f64)>,
     lens: Lens,
@@ -221,8 +220,8 @@ impl FlightMap {
         target: Option<BodyId>,
         real_time: f64,
     ) {
-        if let Some(chart) = self.task.as_mut().and_then(check_ready) {
-            (self.chart, self.task) = (chart, None);
+        if let Some(chart) = Errand::collect(&mut self.task) {
+            self.chart = chart;
         }
         let question = (gravity.edits.count(), target);
         let is_due = self.asked.is_none_or(|(old, time, at)| {
@@ -232,11 +231,7 @@ impl FlightMap {
         });
         if is_due && self.task.is_none() {
             self.asked = Some((question, gravity.time(), real_time));
-            let work = Chart::begin(&gravity.engine, ship, target);
-            match AsyncComputeTaskPool::try_get() {
-                Some(pool) => self.task = Some(pool.spawn(async move { work() })),
-                None => self.chart = work(),
-            }
+            self.task = Some(Errand::spawn(Chart::begin(&gravity.engine, ship, target)));
         }
     }
 }

@@ -7,44 +7,19 @@ mod pinned;
 mod stored;
 
 use bevy::math::DVec3;
-use bevy_orrery::{orbit::ElementSet, prelude::*};
+use bevy_orrery::prelude::*;
+use pinned::props::*;
 use serde::{Deserialize, Serialize};
 
-use crate::import::satellites::lines;
-
-/// A force of the game's own that reads all of its input, so that a slip in any part shows.
-#[derive(Serialize, Deserialize)]
-struct Sail(f64);
-
-impl Force for Sail {
-    const NAME: &str = "sail";
-
-    fn acceleration(&self, body: &ForceInput) -> DVec3 {
-        let direction = body.orientation * DVec3::X
-            + body.relative.position.normalize_or_zero()
-            + body.world.velocity * 0.01
-            + DVec3::Z * libm::sin(body.time.as_secs() / 1000.0);
-        direction * (self.0 / body.mass)
-    }
-
-    fn longest_step(&self) -> f64 {
-        900.0
-    }
-}
-
-fn secs(seconds: f64) -> WorldTime {
-    WorldTime::from_secs(seconds)
-}
-
-fn vector(x: f64, y: f64, z: f64) -> DVec3 {
-    DVec3::new(x, y, z)
-}
-
-fn state(position: [f64; 3], velocity: [f64; 3]) -> StateVector {
-    StateVector::new(position.into(), velocity.into())
-}
-
-fn element_set(text: &str) -> ElementSet {
-    let [first, second] = lines(text);
-    ElementSet::from_tle(&first, &second).unwrap()
+/// Bevy's task pool is global, so another size takes another process.
+#[test]
+fn four_threads_give_the_same_pins() {
+    let tests = "guards::pinned::crowds";
+    let output = std::process::Command::new(std::env::current_exe().unwrap())
+        .arg(tests)
+        .env(pinned::THREADS, "4")
+        .output()
+        .unwrap();
+    let text = String::from_utf8_lossy(&output.stdout);
+    assert!(output.status.success() && text.contains("a_fleet ... ok"), "{text}");
 }

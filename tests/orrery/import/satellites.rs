@@ -5,18 +5,12 @@ use bevy::math::DVec3;
 use bevy_orrery::{orbit::ElementSet, prelude::*};
 
 use super::*;
+pub use crate::element_sets::{HIGH, LOW, lines, with_checksum};
 use crate::{
     game::assert_at,
     scenario::{relative, start},
 };
 
-/// Without their checksums.
-pub const LOW: &str = "\
-1 90001U 24001A   24100.50000000  .00001000  00000-0  25000-3 0  999
-2 90001  51.6000 120.0000 0012000  80.0000 200.0000 15.50000000   10";
-pub const HIGH: &str = "\
-1 90002U 24002B   24099.12345678 -.00000100  00000-0 -11000-4 0  999
-2 90002  63.4000  10.0000 7200000 270.0000  15.0000  2.00600000   20";
 const LOW_AT_EPOCH: [[f64; 3]; 2] =
     [[3025.672341, 736.76126, -6053.034521], [-4.438769482, 6.042854499, -1.479294564]];
 pub const LOW_AFTER_3_DAYS: [f64; 3] = [-3135.300683, -1170.174236, 5897.17055];
@@ -31,16 +25,6 @@ pub const JSON: &str = r#"[
 {"OBJECT_NAME":"雲雀","CENTER_NAME":"EARTH","REF_FRAME":"TEME","TIME_SYSTEM":"UTC","MEAN_ELEMENT_THEORY":"SGP4","DECAY_DATE":null,"EPOCH":"2024-04-08T02:57:46.665792","MEAN_MOTION":"2.006","ECCENTRICITY":"0.72","INCLINATION":"63.4","RA_OF_ASC_NODE":"10","ARG_OF_PERICENTER":"270","MEAN_ANOMALY":"15","NORAD_CAT_ID":"90002","BSTAR":"-0.000011"}
 ]
 "#;
-
-pub fn with_checksum(line: &str) -> String {
-    let sum: u32 = line.chars().map(|c| c.to_digit(10).unwrap_or((c == '-').into())).sum();
-    format!("{line}{}", sum % 10)
-}
-
-pub fn lines(set: &str) -> [String; 2] {
-    let (first, second) = set.split_once('\n').unwrap();
-    [first, second].map(with_checksum)
-}
 
 /// A set below its name, unless that is empty.
 pub fn tle(name: &str, set: &str) -> String {

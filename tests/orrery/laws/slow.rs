@@ -58,3 +58,29 @@ fn a_back_synchronised_law_gives_the_same_result_however_long_it_takes() {
     });
     assert_eq!(sums, [sums[0]; 4]);
 }
+
+#[test]
+fn a_law_in_slices_is_called_until_it_has_its_result() {
+    let count = |(left, sum): &mut (u32, u32)| {
+        (*sum, *left) = (*sum + *left, *left - 1);
+        (*left == 0).then_some(*sum)
+    };
+    let apply = |In(sum): In<u32>, mut log: ResMut<Log>| log.0.push(("sum".into(), sum.into()));
+    let mut game = game([Law::back_synchronised_in_slices(
+        "a",
+        MINUTE,
+        30.0,
+        || Some((100, 0)),
+        count,
+        apply,
+    )]);
+    game.run_to(100.0, 1e3);
+    assert_eq!(game.runs(), "sum@5050");
+
+    let mut game =
+        super::game([Law::undersampled_in_slices("b", Every::Tick, || Some((4, 0)), count, apply)]);
+    while game.laws().get("b").unwrap().runs() == 0 {
+        game.frames(1);
+    }
+    assert_eq!(game.runs(), "sum@10");
+}

@@ -64,7 +64,7 @@ struct Uneven {
 }
 
 /// Adds the pulls of the strong fields, or of the others, to `sum`.
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 fn add_uneven<S: Simd>(
     simd: S,
     mut sum: Lanes<S>,
@@ -191,7 +191,7 @@ impl<'a> Surroundings<'a> {
     }
 }
 
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 fn pull<S: Simd>(simd: S, sources: &[Source], bend: &Stages, core: f64) -> Lanes<S> {
     let mut sum = Lanes::zero(simd);
     for source in sources {
@@ -207,7 +207,7 @@ fn pull<S: Simd>(simd: S, sources: &[Source], bend: &Stages, core: f64) -> Lanes
 }
 
 /// `c²` times what relativity adds around an anchor with this `GM`.
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 fn relativistic<S: Simd>(
     simd: S,
     around: &Surroundings,
@@ -230,7 +230,7 @@ impl Field {
     }
 
     /// Finds each attractor relative to the craft at the start.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn locate<S: Simd>(&mut self, simd: S, around: &Surroundings) {
         if !around.is_plain {
             self.gaps.clear();
@@ -305,7 +305,7 @@ impl Field {
 
     /// Reads the tracks of the attractors that are not faint. Returns the anchor's bend, and the
     /// tide from beyond the sky less the anchor's acceleration.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn read_tracks<S: Simd>(
         &mut self,
         simd: S,
@@ -339,7 +339,7 @@ impl Field {
 
     /// Reads the attractors at the stages of a step of `seconds`, and makes the first guess. Returns
     /// what no round changes: the pull of the faint ones, less the anchor's acceleration.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn gather<S: Simd>(&mut self, simd: S, around: &Surroundings, seconds: f64) -> Lanes<S> {
         self.strong.clear();
         self.weak.clear();
@@ -422,7 +422,7 @@ impl Field {
     }
 
     /// Readies the gravity field of a slot, if it has one, given its offset from the craft's straight line.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn lay_field<S: Simd>(
         &mut self,
         around: &Surroundings,
@@ -439,7 +439,7 @@ impl Field {
     }
 
     /// Finds the stage accelerations. Returns whether they converged.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn solve<S: Simd>(&mut self, simd: S, around: &Surroundings, seconds: f64) -> bool {
         let fixed = self.gather(simd, around, seconds);
         let pushed =
@@ -511,7 +511,7 @@ impl Field {
     }
 
     /// Solves a step, and returns the length that the craft wants for the next.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn attempt<S: Simd>(
         &mut self,
         simd: S,

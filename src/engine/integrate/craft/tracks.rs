@@ -74,7 +74,7 @@ impl Tracks {
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn find_bends<S: Simd>(
         &mut self,
         simd: S,
@@ -97,13 +97,13 @@ impl Tracks {
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn bend<S: Simd>(&self, simd: S, slot: usize) -> Lanes<S> {
         self.bends[slot][1].load(simd)
     }
 
     /// A wanted slot's acceleration in the frame of the sky's outermost level.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn acceleration<S: Simd>(
         &self,
         simd: S,

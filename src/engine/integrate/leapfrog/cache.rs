@@ -9,7 +9,7 @@ use std::sync::{Arc, Mutex};
 use bevy::{math::DVec3, platform::time::Instant};
 
 use crate::engine::nbody::{Method, Solver};
-use crate::engine::numeric::{Background, Compensated};
+use crate::engine::numeric::{Background, Compensated, IS_SLICED};
 
 /// Below this many bodies the forces take under a millisecond, and are found on the spot.
 const FEWEST_FOR_BACKGROUND: usize = 2048;
@@ -73,10 +73,19 @@ impl ForceCache {
     pub fn ask(&mut self, question: &Question) {
         let (question, solver) = (Arc::new(question.clone()), self.solver.clone());
         let own = question.clone();
+        let (mut started, mut out, mut slices, mut buffers) =
+            (None, Vec::new(), 0.., Solver::default());
         let answer = Background::spawn(move || {
-            let (started, mut out) = (Instant::now(), Vec::new());
-            own.solve(&solver, &mut out);
-            (out, started.elapsed())
+            let started = *started.get_or_insert_with(Instant::now);
+            if IS_SLICED {
+                out.resize(own.gm.len(), DVec3::ZERO);
+                let (how, bodies) =
+                    ((own.method, own.softening), (&own.positions[..], &own.gm[..]));
+                buffers.slice(slices.next()?, how, bodies, &mut out).then_some(())?;
+            } else {
+                own.solve(&solver, &mut out);
+            }
+            Some((core::mem::take(&mut out), started.elapsed()))
         });
         self.asked = Some((question, answer));
     }

@@ -48,7 +48,7 @@ impl Fields {
 
     /// Adds what the fields of two slots do to `pull`, that of a unit `GM` at the second on the first.
     /// `offset` leads from the first to the second, and `gm` is the sum of their `GM`s.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn add<S: Simd>(
         &self,
         simd: S,

@@ -22,7 +22,7 @@ pub struct Frame {
 
 impl Frame {
     /// Reads the steps around a nested system's group, through `seconds` from `start`.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn read<S: Simd>(
         &mut self,
         simd: S,
@@ -51,7 +51,7 @@ impl Frame {
 }
 
 /// The bend, the acceleration and the first velocity of a segment, relative to one of its anchors.
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 fn follow<S: Simd>(
     simd: S,
     world: &World,

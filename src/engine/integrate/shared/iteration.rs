@@ -60,7 +60,7 @@ pub struct Iteration {
 
 impl Iteration {
     /// Finds the stage accelerations of the step. Returns whether it converged.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn solve<S: Simd>(&mut self, simd: S, pairs: &mut Pairs, iterates: &mut [Iterate]) -> bool {
         let squared = pairs.seconds * pairs.seconds;
         let bending = lanes::scaled(simd, &tables::STAGE_POSITION, squared);
@@ -88,7 +88,7 @@ impl Iteration {
         false
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn guess<S: Simd>(&mut self, simd: S, pairs: &Pairs, iterates: &mut [Iterate]) {
         let times = lanes::row(simd, &tables::NODES) * pairs.seconds;
         let zero = Lanes::zero(simd);
@@ -135,7 +135,7 @@ impl Iteration {
     }
 
     /// Computes the strong pairs that are out of date, and returns whether there were any.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn update_strong<S: Simd>(
         &mut self,
         simd: S,
@@ -179,7 +179,7 @@ impl Iteration {
     }
 
     /// Bends the members that gravity alone moves. Returns the largest shift over the pull.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn bend_free<S: Simd>(
         &mut self,
         simd: S,
@@ -209,7 +209,7 @@ impl Iteration {
     }
 
     /// Bends the members under the game's forces or on rails, which are computed in every round.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn bend_driven<S: Simd>(
         &mut self,
         simd: S,

@@ -110,7 +110,7 @@ impl Member {
     }
 
     /// What the bulges of the two add to the pull on this member of a unit `GM` of another.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn bulges<S: Simd>(&self, simd: S, other: &Self, offset: Lanes<S>) -> Option<Lanes<S>> {
         match (&self.figure, &other.figure) {
             (None, None) => None,
@@ -191,7 +191,7 @@ impl Pairs {
 
     /// The second body from the first. Their common motion never enters it, so a tight pair stays
     /// precise however fast or far away it is.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn offset<S: Simd>(
         &self,
         simd: S,
@@ -206,7 +206,7 @@ impl Pairs {
     }
 
     /// False only if two members stay apart in the step that has been solved.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn may_touch<S: Simd>(
         &self,
         simd: S,
@@ -229,7 +229,7 @@ impl Pairs {
         !offset.dot(offset).simd_gt(reach * reach).all_true()
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn add_relativity<S: Simd>(
         &mut self,
         simd: S,
@@ -276,7 +276,7 @@ impl Pairs {
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn mover<S: Simd>(&self, simd: S, slot: usize, iterates: &[Iterate]) -> Mover<S> {
         let (velocity, potential) = &self.movers[slot];
         let mut acceleration = iterates[slot].acceleration.load(simd);
@@ -304,7 +304,7 @@ impl Pairs {
 
     /// Finds each [`Iterate::weak`]. The first round's is never final, so it is rough, and leaves
     /// out relativity, which needs the accelerations of an earlier one.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn find_weak<S: Simd>(&mut self, simd: S, iterates: &mut [Iterate], is_first: bool) {
         let times = lanes::row(simd, &tables::NODES) * self.seconds;
         let count = self.members.len();

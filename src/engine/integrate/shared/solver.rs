@@ -85,7 +85,7 @@ impl SharedSolver {
     }
 
     /// Solves a step, and returns the length that the bodies want for the next.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn solve<S: Simd>(
         &mut self,
         simd: S,

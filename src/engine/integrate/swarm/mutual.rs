@@ -10,7 +10,7 @@ use bevy::{math::DVec3, platform::time::Instant};
 
 use crate::engine::model::swarm::{LANES, Swarm};
 use crate::engine::nbody::{Method, Solver};
-use crate::engine::numeric::Background;
+use crate::engine::numeric::{Background, IS_SLICED};
 
 /// Fewer particles than this take under a millisecond, which is not worth a task.
 const FEWEST_IN_BACKGROUND: usize = 1500;
@@ -47,11 +47,41 @@ impl Drop for Pulls {
 }
 
 impl Pulls {
-    /// The pulls at `seconds` into the swarm's step.
-    fn compute(swarm: &Swarm, seconds: f64, shelf: Shelf) -> Self {
-        let started = Instant::now();
-        let mut buffers = shelf.lock().ok().and_then(|mut shelf| shelf.take()).unwrap_or_default();
-        let Buffers { solver, positions, gm, accelerations } = &mut buffers;
+    /// The work of finding the pulls at `seconds` into the swarm's step. Call it until it gives them.
+    fn compute(swarm: Swarm, seconds: f64, shelf: Shelf) -> impl FnMut() -> Option<Self> {
+        let (mut begun, mut slices) = (None, 0..);
+        move || {
+            let (_, buffers) = begun.get_or_insert_with(|| {
+                let mut buffers: Buffers =
+                    shelf.lock().ok().and_then(|mut shelf| shelf.take()).unwrap_or_default();
+                let started = Instant::now();
+                buffers.fill(&swarm, seconds);
+                (started, buffers)
+            });
+            let Buffers { solver, positions, gm, accelerations } = buffers;
+            let (method, softening) = (Method::auto(positions.len()), swarm.recipe.spec.softening);
+            if IS_SLICED {
+                solver
+                    .slice(slices.next()?, (method, softening), (positions, gm), accelerations)
+                    .then_some(())?;
+            } else {
+                solver.accelerations(method, softening, positions, gm, accelerations);
+            }
+            let (started, mut buffers) = begun.take()?;
+            buffers.spread(&swarm);
+            Some(Self { buffers: Some(buffers), shelf: shelf.clone(), took: started.elapsed() })
+        }
+    }
+
+    fn accelerations(&self) -> &[DVec3] {
+        self.buffers.as_ref().map_or(&[], |buffers| &buffers.accelerations)
+    }
+}
+
+impl Buffers {
+    /// Takes the particles that are left, as they are at `seconds` into the step.
+    fn fill(&mut self, swarm: &Swarm, seconds: f64) {
+        let Self { positions, gm, accelerations, .. } = self;
         let (recipe, gone) = (&swarm.recipe, &swarm.progress.gone);
         positions.clear();
         gm.clear();
@@ -64,17 +94,13 @@ impl Pulls {
                 gm.push(mass * recipe.gravitational_constant);
             }
         }
-        let mut living = positions.len();
-        accelerations.resize(living, DVec3::ZERO);
-        solver.accelerations(
-            Method::auto(living),
-            recipe.spec.softening,
-            positions,
-            gm,
-            accelerations,
-        );
+        accelerations.resize(positions.len(), DVec3::ZERO);
+    }
 
-        // Open a place for each particle that is gone.
+    /// Opens a place among the accelerations for each particle that is gone.
+    fn spread(&mut self, swarm: &Swarm) {
+        let (accelerations, gone) = (&mut self.accelerations, &swarm.progress.gone);
+        let mut living = accelerations.len();
         let mut end = swarm.count();
         accelerations.resize(end, DVec3::ZERO);
         for &index in gone.iter().rev() {
@@ -83,11 +109,6 @@ impl Pulls {
             (living, end) = (living - run, index);
         }
         gone.iter().for_each(|&index| accelerations[index] = DVec3::ZERO);
-        Self { buffers: Some(buffers), shelf, took: started.elapsed() }
-    }
-
-    fn accelerations(&self) -> &[DVec3] {
-        self.buffers.as_ref().map_or(&[], |buffers| &buffers.accelerations)
     }
 }
 
@@ -104,8 +125,8 @@ impl Mutual {
     /// Starts on the pulls at the end of the swarm's step, unless that is under way.
     pub fn begin(&mut self, swarm: &Swarm, seconds: f64) {
         if self.ahead.is_none() && swarm.count() >= FEWEST_IN_BACKGROUND {
-            let (swarm, shelf) = (swarm.clone(), self.shelf.clone());
-            self.ahead = Some(Background::spawn(move || Pulls::compute(&swarm, seconds, shelf)));
+            self.ahead =
+                Some(Background::spawn(Pulls::compute(swarm.clone(), seconds, self.shelf.clone())));
         }
     }
 
@@ -130,7 +151,8 @@ impl Mutual {
             step(swarm, ahead.get().accelerations());
             self.took = ahead.get().took;
         } else {
-            let pulls = Pulls::compute(swarm, seconds, self.shelf.clone());
+            let work = Pulls::compute(swarm.clone(), seconds, self.shelf.clone());
+            let Some(pulls) = core::iter::repeat_with(work).flatten().next() else { return };
             step(swarm, pulls.accelerations());
             self.took = pulls.took;
         }

@@ -26,7 +26,7 @@ pub struct Field {
 }
 
 impl Field {
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn pull<S: Simd>(&self, simd: S, at: Lanes<S>) -> Lanes<S> {
         let mut sum = Lanes::splat(simd, -self.fall);
         for (index, source) in self.sources.iter().enumerate() {
@@ -53,12 +53,12 @@ impl Field {
     }
 }
 
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 fn at_least<S: Simd>(value: f64x8<S>, floor: f64x8<S>) -> f64x8<S> {
     value.simd_gt(floor).select(value, floor)
 }
 
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 fn step_block<S: Simd>(simd: S, block: &mut Block, seconds: f64, field: &Field, mutual: &[DVec3]) {
     let mean = block.mean_velocity(simd, seconds);
     let position = load(simd, &block.position) + mean * seconds;

@@ -31,12 +31,12 @@ pub struct Block {
     pub acceleration: Rows<f32>,
 }
 
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 pub fn load<S: Simd>(simd: S, [x, y, z]: &Rows<f64>) -> Lanes<S> {
     Lanes { x: row(simd, x), y: row(simd, y), z: row(simd, z) }
 }
 
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 pub fn rows<S: Simd>(lanes: Lanes<S>) -> Rows<f64> {
     [lanes.x.to_array(), lanes.y.to_array(), lanes.z.to_array()]
 }
@@ -89,12 +89,12 @@ impl Block {
     }
 
     /// The mean velocity over the first `seconds` of the step.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn mean_velocity<S: Simd>(&self, simd: S, seconds: f64) -> Lanes<S> {
         load(simd, &self.velocity) + load(simd, &self.accelerations()) * (seconds / 2.0)
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn positions<S: Simd>(&self, simd: S, seconds: f64) -> Lanes<S> {
         load(simd, &self.position) + self.mean_velocity(simd, seconds) * seconds
     }

@@ -65,7 +65,7 @@ impl Ellipses {
 
     /// The sine and cosine of the eccentric anomaly, by Householder's method of the fourth order
     /// from a [`first_guess`]. Most belts take two rounds, and most rings one.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn anomaly<S: Simd>(&self, simd: S, seconds: f64) -> (f64x8<S>, f64x8<S>) {
         let (e, one) = (row(simd, &self.eccentricity), f64x8::splat(simd, 1.0));
         let turns = row(simd, &self.rate) * seconds + row(simd, &self.phase);
@@ -87,14 +87,14 @@ impl Ellipses {
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn positions<S: Simd>(&self, simd: S, seconds: f64) -> Lanes<S> {
         let (sin, cos) = self.anomaly(simd, seconds);
         let along = cos - row(simd, &self.eccentricity);
         self.major.load(simd).times(along) + self.minor.load(simd).times(sin)
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn state<S: Simd>(&self, simd: S, lane: usize, seconds: f64) -> StateVector {
         let (sin, cos) = self.anomaly(simd, seconds);
         let (sin, cos, e) = (sin[lane], cos[lane], self.eccentricity[lane]);
@@ -106,7 +106,7 @@ impl Ellipses {
 
 /// The eccentric anomaly to the second order in `e`, with a parabola for the sine and a line for
 /// the cosine. For a long ellipse it is Danby's guess, from which the iteration always converges.
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 fn first_guess<S: Simd>(simd: S, mean: f64x8<S>, e: f64x8<S>) -> f64x8<S> {
     let one = f64x8::splat(simd, 1.0);
     let cos = one - mean.abs() * (4.0 / TAU);
@@ -131,7 +131,7 @@ const fn taylor(first: usize) -> [f64; 8] {
 }
 
 /// Estrin's scheme, whose chains are half as long as Horner's.
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 fn series<S: Simd>(c: &[f64; 8], x: f64x8<S>) -> f64x8<S> {
     let square = x * x;
     let low = (x * c[1] + c[0]) + (x * c[3] + c[2]) * square;
@@ -140,7 +140,7 @@ fn series<S: Simd>(c: &[f64; 8], x: f64x8<S>) -> f64x8<S> {
 }
 
 /// For angles up to a little over π: the series of a quarter of the angle, doubled twice.
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 fn sin_cos<S: Simd>(simd: S, angle: f64x8<S>) -> (f64x8<S>, f64x8<S>) {
     let (quarter, one) = (angle * 0.25, f64x8::splat(simd, 1.0));
     let square = quarter * quarter;

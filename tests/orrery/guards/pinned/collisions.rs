@@ -1,5 +1,8 @@
 //! One pile-up under each collision rule, and falls onto a point.
 
+#[cfg(target_family = "wasm")]
+use wasm_bindgen_test::wasm_bindgen_test as test;
+
 use super::*;
 
 /// Planets, craft, riders and bodies that do not yield, all on their way to hit something.

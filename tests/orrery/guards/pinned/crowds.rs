@@ -1,6 +1,7 @@
 //! Many bodies: fleets, the fixed-step integrators and swarms. These share work among threads.
 
-use std::process::Command;
+#[cfg(target_family = "wasm")]
+use wasm_bindgen_test::wasm_bindgen_test as test;
 
 use super::*;
 
@@ -187,17 +188,4 @@ fn swarms_of_each_motion() {
         ],
     );
     run.check("swarms", "SwarmStepTooLong");
-}
-
-/// Bevy's task pool is global, so another size takes another process.
-#[test]
-fn four_threads_give_the_same_pins() {
-    let tests = module_path!().split_once("::").unwrap().1;
-    let output = Command::new(env::current_exe().unwrap())
-        .args([tests, "--skip", "four_threads"])
-        .env(THREADS, "4")
-        .output()
-        .unwrap();
-    let text = String::from_utf8_lossy(&output.stdout);
-    assert!(output.status.success() && text.contains("a_fleet ... ok"), "{text}");
 }

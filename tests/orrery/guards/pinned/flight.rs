@@ -1,5 +1,8 @@
 //! Craft and planets under every force.
 
+#[cfg(target_family = "wasm")]
+use wasm_bindgen_test::wasm_bindgen_test as test;
+
 use super::*;
 
 fn engine(aim: Aim) -> Thrust {

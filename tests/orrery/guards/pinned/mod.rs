@@ -2,19 +2,21 @@
 //!
 //! The pins are what the engine computed, so they show that it has not changed, and not that it is
 //! right. After a deliberate change of the arithmetic, with an accuracy test beside it,
-//! `ORRERY_PIN=1 cargo test guards::pinned` writes them again.
+//! `ORRERY_PIN=1 cargo test guards::pinned` writes them again. The package `platforms` includes this
+//! module, to hold other CPUs to the same pins.
 
 mod collisions;
 mod crowds;
 mod flight;
 mod motion;
+pub mod props;
 mod scenarios;
 
 use core::{fmt::Write, time::Duration};
-use std::{collections::BTreeMap, env, fs, path::Path};
+use std::{collections::BTreeMap, env};
 
 use bevy::{
-    math::DQuat,
+    math::{DQuat, DVec3},
     tasks::{ComputeTaskPool, TaskPoolBuilder},
 };
 use bevy_orrery::gravity::{
@@ -23,14 +25,18 @@ use bevy_orrery::gravity::{
     BodySpec, NamedForce, Oblateness, Placement, SwarmSpec,
 };
 
-use super::*;
+use bevy_orrery::prelude::*;
+use props::*;
+use serde::Serialize;
+
 use crate::{
+    element_sets::{HIGH, LOW},
+    files,
     game::{EARTH_GM, Game, STEP},
-    import::satellites::{HIGH, LOW},
 };
 
 /// The variable that sets the number of compute threads, in a process that runs only these tests.
-const THREADS: &str = "ORRERY_PINNED_THREADS";
+pub const THREADS: &str = "ORRERY_PINNED_THREADS";
 const DAY: f64 = 86_400.0;
 
 /// A CRC-32 of a series of values.
@@ -218,13 +224,12 @@ impl Run {
 }
 
 #[track_caller]
-fn check_pin(name: &str, log: &str) {
-    let path =
-        Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("tests/orrery/data/pins/{name}.txt"));
+pub fn check_pin(name: &str, log: &str) {
+    let path = format!("tests/orrery/data/pins/{name}.txt");
     if env::var_os("ORRERY_PIN").is_some() && env::var_os(THREADS).is_none() {
-        fs::write(&path, log).unwrap();
+        files::write(&path, log.as_bytes());
     }
-    let pin = fs::read_to_string(&path).unwrap();
+    let pin = String::from_utf8(files::read(&path)).unwrap();
     let line = 1 + pin.lines().zip(log.lines()).take_while(|(a, b)| a == b).count();
     assert!(
         pin.lines().eq(log.lines()),

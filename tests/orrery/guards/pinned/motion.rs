@@ -2,6 +2,9 @@
 
 use bevy::prelude::Name;
 
+#[cfg(target_family = "wasm")]
+use wasm_bindgen_test::wasm_bindgen_test as test;
+
 use super::*;
 
 #[test]

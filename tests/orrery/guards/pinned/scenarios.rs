@@ -2,8 +2,10 @@
 
 use bevy_orrery::units::Epoch;
 
+#[cfg(target_family = "wasm")]
+use wasm_bindgen_test::wasm_bindgen_test as test;
+
 use super::*;
-use crate::guards::stored::voyage;
 
 const YEAR: f64 = 365.25 * DAY;
 
@@ -55,16 +57,8 @@ fn the_solar_system_from_an_earlier_date() {
 }
 
 #[test]
-fn the_stored_voyage() {
-    let (recording, mut game) = (voyage::stored(), voyage::game());
-    let mut log = String::new();
-    ReplayCommand::Play(recording.clone()).run(game.world_mut()).unwrap();
-    while game.clock().tick() < recording.last_tick() {
-        bevy_orrery::clock::run_tick(game.world_mut());
-        let snapshot = Snapshot::capture(game.world_mut()).unwrap();
-        writeln!(log, "tick {}: snapshot {:016x}", snapshot.tick(), snapshot.checksum()).unwrap();
-    }
-    let drift = game.world().resource::<Replay>().first_drift().map(ToString::to_string);
-    writeln!(log, "drift: {drift:?}").unwrap();
-    check_pin("stored_voyage", &log);
+fn a_mission_on_autopilot() {
+    let mut run = start(Scenario::from_ron(MISSION).unwrap());
+    [100.0, 3000.0, 1e5].into_iter().for_each(|seconds| run.pass(seconds));
+    run.check("mission", "Liftoff Staging SoiEnter Landing TaskDone");
 }

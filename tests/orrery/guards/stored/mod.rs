@@ -9,7 +9,7 @@ mod files;
 mod layout;
 mod type_paths;
 mod values;
-pub mod voyage;
+mod voyage;
 
 use std::fs;
 

@@ -274,3 +274,20 @@ fn it_plays_to_its_end() {
     let last = layout::segments(&bytes()).pop().unwrap();
     assert_eq!(layout::sections(&Snapshot::capture(game.world_mut()).unwrap()), last.sections);
 }
+
+#[test]
+fn its_playback_is_pinned() {
+    use core::fmt::Write;
+
+    let (recording, mut game) = (stored(), game());
+    let mut log = String::new();
+    ReplayCommand::Play(recording.clone()).run(game.world_mut()).unwrap();
+    while game.clock().tick() < recording.last_tick() {
+        bevy_orrery::clock::run_tick(game.world_mut());
+        let snapshot = Snapshot::capture(game.world_mut()).unwrap();
+        writeln!(log, "tick {}: snapshot {:016x}", snapshot.tick(), snapshot.checksum()).unwrap();
+    }
+    let drift = game.world().resource::<Replay>().first_drift().map(ToString::to_string);
+    writeln!(log, "drift: {drift:?}").unwrap();
+    crate::guards::pinned::check_pin("stored_voyage", &log);
+}

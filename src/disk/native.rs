@@ -1,7 +1,7 @@
 //! Replacing a file whole or not at all, and never one that a recording is being written to.
 
 use std::fs::{self, File};
-use std::io::{self, ErrorKind, Write};
+use std::io::{self, ErrorKind, Read};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError, Weak};
 
@@ -15,7 +15,7 @@ const MOST_LINKS: usize = 64;
 static CLAIMED: Mutex<Vec<Weak<Handle>>> = Mutex::new(Vec::new());
 
 /// While this lives, [`replace`] refuses its file under any name.
-pub(crate) struct Claim {
+struct Claim {
     _handle: Arc<Handle>,
 }
 
@@ -58,7 +58,7 @@ pub(crate) fn resolve(path: &Path) -> io::Result<PathBuf> {
 }
 
 /// A file under a name of its own, which is to replace another. Dropping it deletes it.
-pub(crate) struct Draft {
+struct Draft {
     name: TempPath,
     target: PathBuf,
 }
@@ -107,7 +107,55 @@ pub(crate) fn replace(
     draft.commit(&file)
 }
 
-/// As [`replace`], with these bytes.
-pub(crate) fn write_atomically(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    replace(path, |file| file.write_all(bytes))
+/// Opens a file for reading, and gives its size unless it is a pipe or a device.
+pub(crate) fn open(path: &Path) -> io::Result<(impl Read + use<>, Option<u64>)> {
+    let file = File::open(path)?;
+    let metadata = file.metadata()?;
+    Ok((file, metadata.is_file().then_some(metadata.len())))
+}
+
+#[cfg(feature = "inspector")]
+pub(crate) fn exists(path: &Path) -> bool {
+    path.exists()
+}
+
+/// Where a file is, for a message.
+#[cfg(feature = "inspector")]
+pub(crate) fn describe(path: &Path) -> String {
+    std::path::absolute(path).as_deref().unwrap_or(path).display().to_string()
+}
+
+/// A file that is written bit by bit. Its old contents stay until [`Self::commit`].
+pub(crate) struct GrowingFile {
+    pub contents: File,
+    /// What `contents` is until it replaces the old file, with a claim on that. A pipe has none.
+    draft: Option<(Draft, Claim)>,
+    _claim: Option<Claim>,
+}
+
+impl GrowingFile {
+    pub fn open(path: &Path) -> io::Result<Self> {
+        let old = File::options().write(true).create(true).truncate(false).open(path)?;
+        if !old.metadata()?.is_file() {
+            return Ok(Self { contents: old, draft: None, _claim: None });
+        }
+        let (contents, draft) = Draft::create(path)?;
+        let (draft, _claim) = (Some((draft, Claim::new(&old)?)), Some(Claim::new(&contents)?));
+        Ok(Self { contents, draft, _claim })
+    }
+
+    pub fn commit(&mut self) -> io::Result<()> {
+        self.draft.take().map_or(Ok(()), |(draft, _claim)| draft.commit(&self.contents))
+    }
+
+    pub fn truncate(&mut self, length: u64) -> io::Result<()> {
+        self.contents.set_len(length)
+    }
+
+    /// Waits until what has been written would outlast a crash.
+    pub fn sync(&mut self) -> io::Result<()> {
+        // A pipe cannot be synced, which is no fault.
+        self.contents.sync_data().ok();
+        Ok(())
+    }
 }
