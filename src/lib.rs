@@ -39,8 +39,8 @@ mod import;
 pub mod inspector;
 pub mod laws;
 pub mod local_frame;
-#[cfg(doctest)]
-mod manual;
+#[cfg(any(doc, doctest))]
+pub mod manual;
 pub mod orbit;
 pub mod pilot;
 mod plugin;

@@ -127,8 +127,8 @@ fn panels(
         (
             "the orbit engine",
             format!(
-                "Fly to the station. Within {} m, avian takes over the ship.",
-                flight::HAND_OVER_RANGE[0]
+                "Fly to the station. In {:.0} m more, avian takes over the ship.",
+                (ship.position.length() - flight::HAND_OVER_RANGE[0]).max(0.0).ceil()
             ),
         )
     };

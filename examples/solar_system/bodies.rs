@@ -9,15 +9,15 @@ use bevy::{
 use bevy_orrery::scene::{AtmosphereRim, Eclipses, Starlight};
 use bevy_orrery::{gravity::BodyView, prelude::*};
 
-use crate::surfaces;
+use crate::{lines, surfaces};
 
 pub fn plugin(app: &mut App) {
     // Bevy's sphere has its poles on Z, and a body's pole is its mesh's Y.
     let globe = Sphere::new(1.0).mesh().uv(160, 80).rotated_by(Quat::from_rotation_x(-FRAC_PI_2));
     let globe = Globe(app.world_mut().add_asset(globe));
     app.insert_resource(globe)
-        .add_observer(dress)
-        .add_systems(Update, (start_painting, finish_painting))
+        .add_observer(|appeared: On<Appeared>, mut commands: Commands| commands.run_system_cached_with(dress, (appeared.entity, false)))
+        .add_systems(Update, (dress_late, start_painting, finish_painting))
         .add_systems(
             PostUpdate,
             turn_rings.after(SceneSystems::Place).before(TransformSystems::Propagate),
@@ -55,16 +55,15 @@ const AIR: [(&str, [f32; 4], f64); 8] = [
 const MOST_DRESSED: usize = 200;
 
 fn dress(
-    appeared: On<Appeared>,
-    bodies: Query<(&Name, &Looks), With<Body>>,
+    In((entity, is_late)): In<(Entity, bool)>, bodies: Query<(&Name, &Looks), With<Body>>,
     (globe, gravity): (Res<Globe>, Res<OrbitalGravity>),
     (mut meshes, mut images): (ResMut<Assets<Mesh>>, ResMut<Assets<Image>>),
     mut materials: ResMut<Assets<StandardMaterial>>,
     mut commands: Commands,
 ) {
-    let mut body = commands.entity(appeared.entity);
+    let Ok(mut body) = commands.get_entity(entity) else { return };
     body.insert_if_new((Transform::default(), Visibility::default()));
-    let Ok((name, looks)) = bodies.get(appeared.entity) else { return };
+    let Ok((name, looks)) = bodies.get(entity) else { return };
     if gravity.bodies().len() > MOST_DRESSED || name.as_str() == "Station" {
         return;
     }
@@ -76,8 +75,9 @@ fn dress(
         body.insert(Starlight);
     } else {
         body.insert((LineColor(color), Unpainted, Eclipses));
+ if !is_late { body.insert(lines::Automatic); }
     }
-    let own = gravity.body(appeared.entity);
+    let own = gravity.body(entity);
     let roundness = 1.0 - own.map_or(0.0, |own| own.ground().flattening() as f32);
     body.insert(Transform::from_scale(Vec3::new(1.0, roundness, 1.0)));
     body.insert((Mesh3d(globe.0.clone()), MeshMaterial3d(materials.add(material)), ScaleToRadius));
@@ -100,6 +100,11 @@ fn dress(
         let plane = Plane3d::new(Vec3::Y, Vec2::splat(surfaces::RINGS_EDGE));
         body.with_child((Rings, Mesh3d(meshes.add(plane)), MeshMaterial3d(materials.add(rings))));
     }
+}
+
+/// A body that is made in the inspector gets its colour after it has appeared, and has its own lines.
+fn dress_late(bodies: Query<Entity, (Added<Looks>, Without<Mesh3d>)>, mut commands: Commands) {
+    bodies.iter().take(MOST_DRESSED).for_each(|body| commands.run_system_cached_with(dress, (body, true)));
 }
 
 /// Paints the focus, and any other body that is about to show as a disc.

@@ -22,7 +22,7 @@ pub const HELP: [(&str, &str); 9] = [
 const CALM: f64 = 60.0;
 
 pub fn plugin(app: &mut App) {
-    app.insert_resource(Pace { follows_zoom: true, slowed: None }).add_systems(
+    app.insert_resource(Pace { follows_zoom: true, slowed: None, seen: None }).add_systems(
         Update,
         ((fly, control_time).run_if(not(egui_wants_any_keyboard_input)), pace),
     );
@@ -31,8 +31,14 @@ pub fn plugin(app: &mut App) {
 #[derive(Resource)]
 pub struct Pace {
     pub follows_zoom: bool,
-    /// The time scale that was asked for, its warp, and the one set in its place.
-    slowed: Option<(TimeScale, f64, TimeScale)>,
+    /// The time scale that was asked for and its warp, while a lower one is in its place.
+    slowed: Option<(TimeScale, f64)>,
+    /// The time scale as this left it in the last frame.
+    seen: Option<TimeScale>,
+}
+
+impl Pace {
+    pub fn is_slowing(&self) -> bool { self.slowed.is_some() }
 }
 
 fn fly(
@@ -88,12 +94,11 @@ fn pace(
     gravity: Res<OrbitalGravity>,
 ) -> Result {
     let is_new = loaded.read().count() > 0;
-    if pace.slowed.take_if(|slowed| is_new || slowed.2 != clock.time_scale()).is_some() {
+    if is_new || pace.seen.is_some_and(|seen| seen != clock.time_scale()) {
         // A warp that the player has chosen stays.
-        pace.follows_zoom &= is_new;
+        (pace.slowed, pace.follows_zoom) = (None, pace.follows_zoom && is_new);
     }
-    let (asked, warp) =
-        pace.slowed.map_or((clock.time_scale(), clock.asked_warp()), |s| (s.0, s.1));
+    let (asked, warp) = pace.slowed.unwrap_or((clock.time_scale(), clock.asked_warp()));
     let focus = view.focus().and_then(|focus| gravity.body(focus)).filter(|_| pace.follows_zoom);
     let periods = core::iter::successors(focus, |body| body.primary()).filter_map(|body| {
         let radius = focus?.relative_to(body)?.position.length().max(camera.distance(&view));
@@ -106,7 +111,7 @@ fn pace(
         }
     } else if (calm / clock.asked_warp() - 1.0).abs() > 0.02 {
         clock.set_time_scale(TimeScale::World(calm))?;
-        pace.slowed = Some((asked, warp, clock.time_scale()));
-    }
+        pace.slowed = Some((asked, warp)); }
+ pace.seen = Some(clock.time_scale());
     Ok(())
 }

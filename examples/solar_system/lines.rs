@@ -31,12 +31,16 @@ fn marks(body: BodyView, focus: Option<BodyView>, zoom: f64) -> [bool; 3] {
     }
 }
 
+/// A body whose lines come and go by themselves.
+#[derive(Component)]
+pub struct Automatic;
+
 type Marks = (Has<Unlabelled>, Has<OrbitLine>, Has<Trail>);
 
 fn reveal(
     (camera, view): (Single<&OrbitCamera>, Single<&View, With<MainView>>),
     gravity: Res<OrbitalGravity>,
-    bodies: Query<(Entity, Marks), With<LineColor>>,
+    bodies: Query<(Entity, Marks), With<Automatic>>,
     mut commands: Commands,
 ) {
     fn switch<C: Component + Default>(body: &mut EntityCommands, has: bool, wanted: bool) {

@@ -18,6 +18,7 @@ mod lines;
 mod menu;
 mod sky;
 mod surfaces;
+mod title;
 
 use bevy::prelude::*;
 use bevy_orrery::{prelude::*, scene::OrrerySkyPlugin};

@@ -8,7 +8,7 @@ use bevy_orrery::prelude::*;
 
 use crate::controls::{HELP, Pace};
 use crate::dates::{self, Dates};
-use crate::host;
+use crate::{host, title::Title};
 
 pub fn plugin(app: &mut App) {
     app.init_resource::<Menu>()
@@ -18,7 +18,7 @@ pub fn plugin(app: &mut App) {
 
 #[derive(Resource, Default)]
 pub struct Menu {
-    title: String,
+    title: Title,
     error: Option<String>,
     /// What the last quick save or load did, and until when to show that.
     note: (&'static str, f32),
@@ -71,27 +71,27 @@ fn listen(
     mut loaded: MessageReader<ScenarioLoaded>,
     mut failed: MessageReader<ScenarioError>,
     mut clicks: MessageReader<BodyClicked>,
-    names: Query<&Name>,
+    (names, gravity): (Query<&Name>, Res<OrbitalGravity>),
     mut menu: ResMut<Menu>,
 ) {
     names
         .iter_many(clicks.read().map(|click| click.entity))
         .for_each(|name| info!("Flying to {name}."));
-    loaded.read().for_each(|loaded| menu.title.clone_from(&loaded.name));
+    loaded.read().for_each(|loaded| menu.title = Title::new(&loaded.name, &gravity));
     failed.read().for_each(|error| menu.error = Some(error.to_string()));
 }
 
 fn show(
     mut contexts: EguiContexts,
     (mut menu, mut dates, gravity): (ResMut<Menu>, ResMut<Dates>, Res<OrbitalGravity>),
-    (mut pace, time): (ResMut<Pace>, Res<Time<Real>>),
+    (mut pace, time, replay): (ResMut<Pace>, Res<Time<Real>>, Res<Replay>),
     mut commands: Commands,
 ) -> Result {
     let context = contexts.ctx_mut()?;
     let window = egui::Window::new("menu").title_bar(false).fixed_pos([8.0, 8.0]).auto_sized();
     window.show(context, |ui| {
         ui.set_width(210.0);
-        let title = if menu.title.is_empty() { "Unnamed scenario" } else { &menu.title };
+        let title = menu.title.text(&gravity, replay.mode());
         egui::ComboBox::from_id_salt("scenario").selected_text(title).width(210.0).show_ui(
             ui,
             |ui| {
@@ -109,7 +109,10 @@ fn show(
         if let Some(outcome) = dates.show(ui) {
             menu.report(outcome);
         }
-        ui.checkbox(&mut pace.follows_zoom, "Slow down when zoomed in");
+        let label = if pace.is_slowing() { "Slow when zoomed in (now)" } else { "Slow when zoomed in" };
+        ui.checkbox(&mut pace.follows_zoom, label).on_hover_text(
+            "Lower the warp as the camera closes in, so that nothing flickers. Choosing a warp turns this off.",
+        );
         if time.elapsed_secs() < menu.note.1 {
             ui.strong(menu.note.0);
         }

@@ -15,6 +15,15 @@ pub enum Speed {
     Unlimited,
 }
 
+impl Speed {
+    fn check(self) -> Result<(), ClockError> {
+        match self {
+            Self::Factor(factor) if !(factor.is_finite() && factor >= 0.0) => Err(ClockError::Speed(factor)),
+            _ => Ok(()),
+        }
+    }
+}
+
 /// Who decides when a tick runs.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Reflect)]
 #[non_exhaustive]
@@ -37,18 +46,27 @@ pub enum Driver {
 ///
 /// Inserting another `Clock` in a running app starts a new run at tick 0, from the bodies and the
 /// world time as they are.
-#[derive(Resource, Debug)]
+#[derive(Resource, Debug, Reflect)]
+#[reflect(Resource, Default)]
 pub struct Clock {
+    /// For editors that use reflection. Writing to it changes nothing.
+    pub(super) reading: Reading,
     pub(crate) state: ClockState,
+    #[reflect(ignore)]
     pub(crate) time: WorldTime,
     /// World seconds in one orbit at the orbit scale.
+    #[reflect(ignore)]
     pub(crate) orbit_period: Option<f64>,
     /// In playback, the last tick to run. The recording then decides the rate and where ticks end.
+    #[reflect(ignore)]
     pub(crate) script_end: Option<u64>,
     /// The last tick that a rollback has taken back.
+    #[reflect(ignore)]
     pub(crate) rerun_until: u64,
     /// Which run the gravity plugin has taken it for. A fresh clock has 0.
+    #[reflect(ignore)]
     pub(crate) mark: u64,
+    #[reflect(ignore)]
     pub(super) pacer: Pacer,
     pub(super) speed: Speed,
     pub(super) driver: Driver,
@@ -56,13 +74,24 @@ pub struct Clock {
     pub(super) paused: bool,
     pub(super) single_steps: u32,
     pub(super) pause_at: Option<WorldTime>,
+    #[reflect(ignore)]
     pub(super) stage: TickStage,
+    #[reflect(ignore)]
     pub(super) tick_start: WorldTime,
+    #[reflect(ignore)]
     pub(super) shows_present: bool,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+/// The tick and the world time as of the last frame.
+#[derive(Clone, Copy, Debug, Default, Reflect)]
+pub(super) struct Reading {
+    pub tick: u64,
+    pub world_seconds: f64,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(super) enum TickStage {
+    #[default]
     BetweenTicks,
     BeforeStep,
     AfterStep,
@@ -70,7 +99,7 @@ pub(super) enum TickStage {
 
 impl Default for Clock {
     fn default() -> Self {
-        Self {
+        Self { reading: Reading::default(),
             state: ClockState::default(),
             time: WorldTime::ZERO,
             orbit_period: None,
@@ -192,13 +221,21 @@ impl Clock {
         self.speed
     }
 
+    /// Takes back a setting that no setter would have allowed, as an editor can make by reflection.
+    pub(super) fn mend(&mut self) {
+        if !self.state.rate.is_valid() {
+            warn!("the clock's step or time scale is out of range, and both are reset");
+            self.state.rate = ClockState::default().rate;
+        }
+        if let Err(error) = self.speed.check() {
+            warn!("{error}");
+            self.speed = Speed::Factor(1.0);
+        }
+    }
+
     /// Sets how fast ticks follow each other.
     pub fn set_speed(&mut self, speed: Speed) -> Result<(), ClockError> {
-        if let Speed::Factor(factor) = speed
-            && !(factor.is_finite() && factor >= 0.0)
-        {
-            return Err(ClockError::Speed(factor));
-        }
+        speed.check()?;
         self.repace(|clock| clock.speed = speed);
         Ok(())
     }

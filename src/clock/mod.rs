@@ -34,7 +34,7 @@ impl Plugin for ClockPlugin {
         if app.is_plugin_added::<Self>() {
             return;
         }
-        app.init_resource::<Clock>().init_resource::<TickHooks>();
+        app.register_type::<Clock>().init_resource::<Clock>().init_resource::<TickHooks>();
         Inboxes::add::<WarpGoverned>(app);
         // One thread keeps the order of systems fixed, and costs less than a tick's work in handoffs.
         for label in [Tick.intern(), TickLoop.intern()] {

@@ -44,7 +44,7 @@ impl TimeScale {
 }
 
 /// Everything that decides how much world time a tick spans.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Reflect, Serialize)]
 pub(crate) struct Rate {
     pub step_micros: u32,
     pub scale: TimeScale,
@@ -73,10 +73,8 @@ impl Rate {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
-pub(crate) struct ClockState {
-    pub tick: u64,
-    pub game_micros: u64,
+#[derive(Clone, Copy, Debug, PartialEq, Reflect, Serialize)]
+pub(crate) struct ClockState { #[reflect(ignore)] pub tick: u64, #[reflect(ignore)] pub game_micros: u64,
     pub rate: Rate,
 }
 

@@ -75,7 +75,8 @@ pub fn run_tick(world: &mut World) {
     if world.resource::<Clock>().is_at_script_end() {
         return;
     }
-    run_hooks(world, |hooks| &hooks.before);
+    world.resource_mut::<Clock>().mend();
+run_hooks(world, |hooks| &hooks.before);
     let mut clock = world.resource_mut::<Clock>();
     clock.stage = TickStage::BeforeStep;
     let mut time = Time::<()>::default();
@@ -100,7 +101,8 @@ pub(crate) fn run_frame(world: &mut World) {
         .get_resource::<TimeUpdateStrategy>()
         .is_some_and(|strategy| !matches!(strategy, TimeUpdateStrategy::Automatic));
     let Some(mut clock) = world.get_resource_mut::<Clock>() else { return };
-    let (step, period) = (clock.step(), clock.period());
+    clock.mend();
+let (step, period) = (clock.step(), clock.period());
     clock.pacer.begin_frame(gap, step, period.filter(|period| !period.is_zero()));
 
     while world.resource_mut::<Clock>().take_tick() {
@@ -119,6 +121,7 @@ pub(crate) fn run_frame(world: &mut World) {
     let mut clock = world.resource_mut::<Clock>();
     let period = clock.running_period();
     clock.pacer.end_frame(period);
+ clock.reading = super::control::Reading { tick: clock.tick(), world_seconds: clock.time.as_secs() };
     if clock.period().is_none() {
         clock.show_present();
     }

@@ -78,7 +78,12 @@ impl Plugin for GravityPlugin {
         Inboxes::add::<Trouble>(app);
         // Game logic depends on each event, and only an edit causes one between ticks.
         Inboxes::add_with_room::<OrbitEvent>(app, usize::MAX);
-        app.init_resource::<OrbitalGravity>()
+        app.register_type::<Swarm>()
+            .register_type_data::<Swarm, ReflectComponent>()
+            .register_type::<Edit>()
+            .register_type_data::<Edit, ReflectSerialize>()
+            .register_type_data::<Edit, ReflectDeserialize>()
+            .init_resource::<OrbitalGravity>()
             .init_resource::<binding::PendingSpawns>()
             .init_resource::<Forces>()
             .init_resource::<StepHooks>()

@@ -1,6 +1,6 @@
-//! The list of bodies, with the selected one or a new one under it.
+//! The tree of bodies, with the selected one or a new one under it.
 
-use bevy::prelude::Mut;
+use bevy::prelude::{Entity, Mut, World};
 use bevy_egui::egui::{Button, Ui};
 
 use super::form::Form;
@@ -10,27 +10,40 @@ use super::{InspectedSky, body, field};
 use crate::{gravity::BodyView, scene::View};
 
 /// The rows in sight. The half shows that there are more.
-const ROWS: f32 = 4.5;
+const ROWS: f32 = 9.5;
 
 #[derive(Default)]
 pub(super) struct Bodies {
     search: Search,
     new: Option<NewBody>,
+/// The body that has just been made, and is yet to get its looks.
+made: Option<(Entity, NewBody)>,
 }
 
 impl Bodies {
+    /// Gives a body that has just been made its colour and its orbit line.
+    pub fn dress(&mut self, world: &mut World) {
+        if let Some((entity, new)) = self.made.take()
+            && let Ok(body) = world.get_entity_mut(entity)
+        {
+            new.dress(body);
+        }
+    }
+
     pub fn panel(&mut self, ui: &mut Ui, sky: &mut InspectedSky, form: &mut Form) {
         if let Some(new) = &mut self.new {
-            if !new.panel(ui, sky, form) {
-                self.new = None;
-            }
+            if let Some(body) = new.arrived(sky) {
+                let (id, entity) = (body.id(), body.entity());
+                (*sky.selected, self.made) = (Some(id), self.new.take().map(|new| (entity, new)));
+            } else if !new.panel(ui, sky, form) { self.new = None; }
             return;
         }
-        self.search.show(ui, &sky.gravity, ROWS, |ui, body| {
+        self.search.show(ui, &sky.gravity, ROWS, |ui, body, indent| {
             if let Some(view) = &mut sky.view {
                 focus_button(ui, body, view);
             }
-            if search::name_button(ui, body, *sky.selected) {
+            ui.add_space(indent);
+if search::name_button(ui, body, *sky.selected) {
                 *sky.selected = Some(body.id());
             }
         });

@@ -6,7 +6,7 @@
 use bevy_egui::egui::text::{CCursor, CCursorRange};
 use bevy_egui::egui::text_edit::TextEditState;
 use bevy_egui::egui::{
-    Button, CursorIcon, Grid, Id, Key, Response, Sense, TextEdit, Ui, Vec2, WidgetInfo, WidgetType,
+    Align2, Button, CursorIcon, RichText, Window, Grid, Id, Key, Response, Sense, TextEdit, Ui, Vec2, WidgetInfo, WidgetType,
 };
 
 use super::notes::Notes;
@@ -135,6 +135,12 @@ impl<'a> Field<'a> {
         let value = self.kind.parse(&draft.text, self.units);
         notes.check(value.map_err(|error| format!("{}: {error}", self.name)))
     }
+}
+
+/// A further window, which opens beside the inspector and so leaves a game's own corner clear.
+pub(super) fn window<'a>(ui: &Ui, title: &str) -> Window<'a> {
+    let corner = ui.ctx().content_rect().right_top() + Vec2::new(-WINDOW_WIDTH - 32.0, 8.0);
+    Window::new(RichText::new(title).size(14.0)).pivot(Align2::RIGHT_TOP).default_pos(corner)
 }
 
 /// Lays out rows whose first columns line up from one panel to the next.

@@ -37,8 +37,8 @@ pub(super) fn opener(ui: &mut Ui, world: &World, open: &mut bool) {
 pub(super) fn window(ui: &Ui, world: &mut World, open: &mut bool, live: bool, notes: &mut Notes) {
     let Some(mut laws) = world.get_resource_mut::<Laws>() else { return };
     let room = (ui.ctx().content_rect().size() - MARGIN).max(Vec2::splat(200.0));
-    let window = Window::new(RichText::new("Laws").size(14.0)).id(ui.id().with("laws")).open(open);
-    window.default_pos([8.0, 8.0]).auto_sized().show(ui.ctx(), |ui| {
+    let window = field::window(ui, "Laws").id(ui.id().with("laws")).open(open);
+    window.auto_sized().show(ui.ctx(), |ui| {
         ui.set_max_size(room);
         ScrollArea::both().max_width(room.x).max_height(room.y).show(ui, |ui| {
             contents(ui, &mut laws, live, notes);

@@ -1,15 +1,17 @@
 //! A body that is being made, and is not in the world yet.
 
+use bevy::ecs::world::EntityWorldMut;
 use bevy_egui::egui::Ui;
 
 use super::form::{self, Form};
 use super::place::{self, Place};
 use super::search::Search;
-use super::sketch::Sketch;
+use super::sketch::{PATH, Sketch};
 use super::{InspectedSky, body, field};
 use crate::engine::{BodyId, BodyMass, BodySpec, Edit, Motion};
 use crate::gravity::BodyView;
 use crate::orbit::{Conic, Elements, StateVector};
+use crate::{scenario::Looks, scene::OrbitLine};
 use crate::units::WorldScale;
 
 /// A new craft's mass in kg, so that it can burn. In dimensionless units it has none.
@@ -19,8 +21,7 @@ pub(super) struct NewBody {
     name: String,
     motion: Motion,
     mass: f64,
-    radius: f64,
-    parent: Option<BodyId>,
+    radius: f64, color: [u8; 3], has_line: bool, parent: Option<BodyId>,
     place: Place,
     search: Search,
     /// Once it is sent, the least id that it can get. A refusal leaves the form as it was.
@@ -41,7 +42,7 @@ impl NewBody {
             name: format!("Body {}", sky.gravity.engine.view().next_id().number()),
             motion,
             mass,
-            radius: 0.0,
+            radius: 0.0, color: [PATH.r(), PATH.g(), PATH.b()], has_line: true,
             parent: parent.map(BodyView::id),
             place: first_place(sky, parent),
             search: Search::default(),
@@ -51,11 +52,13 @@ impl NewBody {
 
     /// Draws the form, and returns whether it stays open.
     pub fn panel(&mut self, ui: &mut Ui, sky: &mut InspectedSky, form: &mut Form) -> bool {
-        if let Some(id) = self.arrived(sky) {
-            *sky.selected = Some(id);
-            return false;
-        }
+        
         form::text_row(ui, "Name", &mut self.name);
+        ui.horizontal(|ui| {
+            let label = form::caption(ui, "Colour");
+            ui.color_edit_button_srgb(&mut self.color).labelled_by(label);
+            ui.checkbox(&mut self.has_line, "Orbit line").on_hover_text("Draw its orbit in the scene.");
+        });
         let picked = self.search.pick(ui, "Around", &sky.gravity, &mut self.parent);
         let parent = self.parent.and_then(|id| sky.gravity.body(id));
         if picked || (parent.is_none() && self.parent.take().is_some()) {
@@ -89,10 +92,20 @@ impl NewBody {
         !discard
     }
 
-    fn arrived(&self, sky: &InspectedSky) -> Option<BodyId> {
+    pub fn dress(&self, mut body: EntityWorldMut) {
+        body.insert(Looks::new(self.color.map(|part| f32::from(part) / 255.0)));
+        if self.has_line {
+            body.insert(OrbitLine::default());
+            #[cfg(feature = "gizmos")]
+            body.insert(crate::scene::LineColor(bevy::color::Color::srgb_u8(self.color[0], self.color[1], self.color[2])));
+        }
+    }
+
+    /// The body, once it is in the world.
+    pub fn arrived<'a>(&self, sky: &'a InspectedSky) -> Option<BodyView<'a>> {
         let first = self.sent?;
         let mut newer = sky.gravity.bodies().rev().take_while(|body| body.id() >= first);
-        newer.find(|body| body.name() == self.name.trim()).map(BodyView::id)
+        newer.find(|body| body.name() == self.name.trim())
     }
 }
 

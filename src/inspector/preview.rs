@@ -1,4 +1,4 @@
-//! Draws the orbit of a new body, or a prediction, in the scene.
+//! Draws the typical orbit, that of a new body, or a prediction in the scene.
 
 use bevy::{asset::AssetEventSystems, gizmos::GizmoPlugin, math::DVec3, prelude::*};
 use bevy_egui::EguiPostUpdateSet;
@@ -27,4 +27,8 @@ fn draw(
     let points = sketch.points.iter().map(|&point| view.draw(centre + point).0);
     let color = Color::srgb_u8(PATH.r(), PATH.g(), PATH.b());
     gizmos.linestrip(points.filter(|point| point.is_finite()), color);
+    let place = view.draw(centre + sketch.body).0;
+    if place.is_finite() {
+        gizmos.sphere(place, 0.006 * place.distance(view.eye.as_vec3()), color).resolution(12);
+    }
 }

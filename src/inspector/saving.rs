@@ -1,14 +1,14 @@
-//! Saving the world as a scenario.
+//! Saving the world as a scenario, and loading one.
 
 use std::path::{Path, PathBuf};
 
-use bevy::prelude::World;
+use bevy::{ecs::message::MessageCursor, log::warn, prelude::World};
 use bevy_egui::egui::Ui;
 
 use super::field;
 use super::form::{self, Form};
 use crate::disk;
-use crate::scenario::{ScenarioError, ScenarioOptions, ScenarioText};
+use crate::scenario::{Scenario, ScenarioError, ScenarioLoaded, ScenarioOptions, ScenarioText, read_file};
 use crate::units::Units;
 
 const UNITS: &[(Units, &str, &str)] = &[
@@ -24,17 +24,25 @@ pub(super) struct Saving {
     doubtful: bool,
     /// What the last save had to leave out or change.
     caveats: Vec<String>,
+loaded: MessageCursor<ScenarioLoaded>,
 }
 
 impl Default for Saving {
     fn default() -> Self {
-        let (options, doubtful, caveats) = Default::default();
-        Self { path: "scene.orrery.ron".into(), options, doubtful, caveats }
+        let (options, doubtful, caveats, loaded) = Default::default();
+        Self { path: "scene.orrery.ron".into(), options, doubtful, caveats, loaded }
     }
 }
 
 impl Saving {
-    pub fn panel(&mut self, ui: &mut Ui, world: &World, form: &mut Form) {
+    /// Fills in the name of each scenario that is loaded.
+    pub fn collect(&mut self, world: &World) {
+        if let Some(loaded) = world.get_resource().and_then(|all| self.loaded.read(all).last()) {
+            self.options.name.clone_from(&loaded.name);
+        }
+    }
+
+    pub fn panel(&mut self, ui: &mut Ui, world: &mut World, form: &mut Form) {
         // Saving only reads, so it works in playback too.
         form.live = true;
         form::text_row(ui, "Scenario name", &mut self.options.name);
@@ -47,7 +55,7 @@ impl Saving {
         }
 
         let path = PathBuf::from(self.path.trim());
-        let mut save = false;
+        let (mut save, mut load) = (false, false);
         ui.horizontal(|ui| {
             if self.doubtful {
                 let answer = form::ask_to_replace(ui);
@@ -59,9 +67,15 @@ impl Saving {
                 self.doubtful = disk::exists(&path);
                 save = !self.doubtful;
             }
+            let help = "Start again from the file, in place of the present world.";
+            load = field::button(ui, !path.as_os_str().is_empty(), "Load scenario", help).clicked();
         });
         if save && form.notes.check(self.save(world, &path)).is_some() {
             form.notes.say(format!("Saved {}", disk::describe(&path)));
+        }
+        if load && form.notes.check(open(world, &path).inspect_err(|error| warn!("{error}"))).is_some() {
+            self.caveats.clear();
+            form.notes.say(format!("Loaded {}", disk::describe(&path)));
         }
         self.caveats.iter().for_each(|caveat| form::warning(ui, caveat));
     }
@@ -73,4 +87,10 @@ impl Saving {
         self.caveats = text.caveats().to_vec();
         Ok(())
     }
+}
+
+fn open(world: &mut World, path: &Path) -> Result<(), ScenarioError> {
+    let name = path.to_string_lossy();
+    let contents = read_file(path).map_err(|error| ScenarioError::new(format!("{name}: {error}")))?;
+    Scenario::from_named_ron(&name, contents)?.load(world)
 }

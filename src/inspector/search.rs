@@ -2,12 +2,13 @@
 
 use bevy_egui::egui::{Button, ComboBox, PopupCloseBehavior, ScrollArea, TextEdit, Ui};
 
-use super::form;
+use super::{form, survey};
 use crate::engine::BodyId;
 use crate::gravity::{BodyView, OrbitalGravity};
 
 /// The names compared in one frame, which take well under a millisecond.
 const NAMES_PER_FRAME: usize = 8192;
+const INDENT: f32 = 14.0;
 
 #[derive(Default)]
 pub(super) struct Search {
@@ -19,13 +20,14 @@ pub(super) struct Search {
 }
 
 impl Search {
-    /// Draws the search field, and those rows of the list that are in sight.
+    /// Draws the search field, and those rows of the list that are in sight. `row` gets the room by
+/// which to indent a body below its primary.
     pub fn show(
         &mut self,
         ui: &mut Ui,
         gravity: &OrbitalGravity,
         rows: f32,
-        mut row: impl FnMut(&mut Ui, BodyView),
+        mut row: impl FnMut(&mut Ui, BodyView, f32),
     ) {
         let bodies = gravity.bodies();
         let hint = format!("Search {} bodies", bodies.len());
@@ -49,13 +51,16 @@ impl Search {
         let in_sight = rows * (height + ui.spacing().item_spacing.y);
         let area = ScrollArea::vertical().id_salt("bodies").auto_shrink([false, true]);
         let area = area.max_height(in_sight).min_scrolled_height(in_sight);
-        let mut stale = false;
+        let (mut stale, tree) = (false, if filtered { None } else { survey::tree(gravity) });
         area.show_rows(ui, height, count, |ui, rows| {
             for index in rows {
                 let listed = || Some(gravity.engine.view().body_at(index)?.properties.id);
-                let id = if filtered { Some(self.found[index]) } else { listed() };
+                let (id, depth) = match tree.as_ref().and_then(|tree| tree.get(index)) {
+ Some(&(id, depth)) => (Some(id), depth),
+ None => (if filtered { Some(self.found[index]) } else { listed() }, 0),
+};
                 match id.and_then(|id| gravity.body(id)) {
-                    Some(body) => _ = ui.horizontal(|ui| row(ui, body)),
+                    Some(body) => _ = ui.horizontal(|ui| row(ui, body, INDENT * depth.min(6) as f32)),
                     None => stale = true,
                 }
             }
@@ -95,8 +100,7 @@ impl Search {
             let menu = menu.close_behavior(PopupCloseBehavior::CloseOnClickOutside);
             let menu = menu.show_ui(ui, |ui| {
                 ui.set_max_width(190.0);
-                self.show(ui, gravity, 10.5, |ui, body| {
-                    if name_button(ui, body, old) {
+                self.show(ui, gravity, 10.5, |ui, body, indent| { ui.add_space(indent); if name_button(ui, body, old) {
                         *chosen = Some(body.id());
                         ui.close();
                     }

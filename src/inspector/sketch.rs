@@ -22,8 +22,7 @@ pub(super) struct Sketch {
     pub centre: Option<BodyId>,
     radius: f64,
     pub points: Vec<DVec3>,
-    body: DVec3,
-    marks: Vec<DVec3>,
+    pub body: DVec3, marks: Vec<DVec3>,
     /// The direction that a panel sees it from.
     normal: DVec3,
 }
@@ -36,6 +35,17 @@ impl Sketch {
         let points = (-SEGMENTS..=SEGMENTS).map(point).collect();
         let (centre, radius) = (Some(centre.id()), centre.radius());
         Self { centre, radius, points, body, marks: Vec::new(), normal: DVec3::Z }
+    }
+
+    /// A circle around a body, with a dot that has gone round it this many times.
+    pub fn of_ring(centre: BodyView, radius: f64, turns: f64) -> Self {
+        let point = |turns: f64| {
+            let (sin, cos) = libm::sincos(core::f64::consts::TAU * turns);
+            DVec3::new(cos, sin, 0.0) * radius
+        };
+        let points = (0..=2 * SEGMENTS).map(|n| point(f64::from(n) / f64::from(2 * SEGMENTS))).collect();
+        let (centre, radius) = (Some(centre.id()), centre.radius());
+        Self { centre, radius, points, body: point(turns), marks: Vec::new(), normal: DVec3::Z }
     }
 
     /// What is left of a prediction, seen square on to the orbit that it starts with.

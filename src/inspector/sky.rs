@@ -2,8 +2,8 @@
 
 use bevy::prelude::{Entity, Mut};
 
-use super::{sketch::Sketch, survey::Survey};
-use crate::clock::Clock;
+use super::{notes::Notes, sketch::Sketch, survey::Survey};
+use crate::clock::{Clock, TimeScale};
 use crate::engine::BodyId;
 use crate::gravity::{BodyView, OrbitalGravity};
 use crate::scene::View;
@@ -20,11 +20,19 @@ pub(super) struct InspectedSky<'a> {
     pub focus: &'a mut Option<Entity>,
     /// A path to draw in the scene in this frame.
     pub preview: &'a mut Option<Sketch>,
+/// The time scale that the user last gave, and the count of restores then.
+pub typed: &'a mut Option<(TimeScale, u64)>,
 }
 
 impl InspectedSky<'_> {
     pub fn scale(&self) -> Option<WorldScale> {
         self.survey.scale(&self.gravity)
+    }
+
+    pub fn set_time_scale(&mut self, scale: TimeScale, notes: &mut Notes) {
+        if notes.check(self.clock.set_time_scale(scale)).is_some() {
+            *self.typed = Some((scale, self.gravity.restores));
+        }
     }
 
     /// The selected body.

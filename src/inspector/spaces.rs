@@ -10,6 +10,7 @@ use crate::units::{Quantity, WorldScale, readable};
 
 /// With no orbit to go by, the orbit scale is this many radii of the body.
 const RADII: f64 = 4.0;
+const FIT: &str = "Fit to this body";
 const SPACES: [(&str, &str); 3] = [
     ("World", "What game code and files see."),
     ("Physics", "With G, the orbit scale and the mass scale all 1."),
@@ -17,18 +18,23 @@ const SPACES: [(&str, &str); 3] = [
 ];
 
 pub(super) fn panel(ui: &mut Ui, sky: &mut InspectedSky, form: &mut Form) {
-    let Some((body, scale)) = sky.body().zip(sky.scale()) else { return };
+    let Some((body, scale)) = sky.body().zip(sky.scale()) else { return drop(ui.label("Pick a body first.")) };
     table(ui, sky, body, scale, form);
+}
 
+pub(super) fn fit_button(ui: &mut Ui, sky: &mut InspectedSky, form: &mut Form) {
+    let Some((body, scale)) = sky.body().zip(sky.scale()) else {
+        field::button(ui, false, FIT, "Pick a body first.");
+        return;
+    };
     let fitting = fitting_scale(body, sky.primary(), scale, form);
     let centre = sky.primary().unwrap_or(body).entity();
-    let help = "Make its orbit the typical one: set the orbit scale and the mass scale from it, \
-                let the warp and the scene scale follow them, and focus on its primary.";
-    let button = field::button(ui, form.live && fitting.is_some(), "Fit scales to this body", help);
+    let help = "Make this body's orbit the typical one, and show that orbit whole, at a pace that can be watched.";
+let button = field::button(ui, form.live && fitting.is_some(), FIT, help);
     if let Some(scale) = fitting.filter(|_| button.clicked()) {
         sky.gravity.set_scale(scale);
         if let TimeScale::World(_) = sky.clock.time_scale() {
-            form.notes.check(sky.clock.set_time_scale(TimeScale::default()));
+            sky.set_time_scale(TimeScale::default(), form.notes);
         }
         if let Some(view) = &mut sky.view {
             form.notes.check(view.set_scale(None));

@@ -1,10 +1,10 @@
 //! Pause, step, speed, warp and the date.
 
 use bevy::prelude::Mut;
-use bevy_egui::egui::{Button, Ui};
+use bevy_egui::egui::{Button, CollapsingHeader, Label, RichText, Ui};
 
 use super::field::{self, Field};
-use super::form::{self, Form};
+use super::form::Form;
 use super::notes::Notes;
 use super::{InspectedSky, replay};
 use crate::clock::{Clock, Speed, TimeScale};
@@ -34,25 +34,46 @@ pub(super) fn panel(
         };
     });
     field::grid(ui, "time", |ui| {
-        speed(ui, clock, form.notes);
-        let help = "World time in one game second, such as 3 d. Unlike the speed, it is recorded.";
-        let warp = form.field("Warp", Quantity::Time, clock.asked_warp());
+        let help = "How much world time passes in one second of the game, such as 3 d. Once you set it, it stays.";
+        let warp = form.field("Warp", Quantity::Time, sky.clock.asked_warp());
         if let Some(warp) = warp.labelled(ui, help, form.notes) {
-            form.notes.check(clock.set_time_scale(TimeScale::World(warp)));
+            sky.set_time_scale(TimeScale::World(warp), form.notes);
         }
-        ui.label("a game second");
+        // A remark takes the place of the unit, so that nothing below it moves.
+        match overriding(sky) {
+            Some((remark, help)) => {
+                let remark = RichText::new(remark).color(ui.visuals().warn_fg_color);
+                ui.add(Label::new(remark).truncate().show_tooltip_when_elided(false)).on_hover_text(help)
+            }
+            None => ui.label("a game second"),
+        };
         ui.end_row();
 
         replay::tick_label(ui, mode);
-        ui.strong(clock.tick().to_string());
+        ui.strong(sky.clock.tick().to_string());
         let help = "Real time lost to pauses, stalls and slow ticks. It is never caught up.";
-        let delay = readable::time(clock.delay().as_secs() as f64);
+        let delay = readable::time(sky.clock.delay().as_secs() as f64);
         ui.label(format!("delay {delay}")).on_hover_text(help);
         ui.end_row();
     });
-    if clock.warp() < clock.asked_warp() {
-        let warp = readable::time(clock.warp());
-        form::warning(ui, format!("Warp lowered to {warp} to keep the frame rate."));
+    let title = if sky.clock.speed() == Speed::Factor(1.0) { "Slow motion" } else { "Slow motion (speed is not 1)" };
+    CollapsingHeader::new(title).id_salt("speed").show_unindented(ui, |ui| {
+        field::grid(ui, "speed", |ui| speed(ui, &mut sky.clock, form.notes));
+    });
+}
+
+/// What keeps the warp from being the one that was asked for: a few words, and a sentence.
+fn overriding(sky: &InspectedSky) -> Option<(String, &'static str)> {
+    let clock = &sky.clock;
+    if clock.is_warp_held() && clock.asked_warp() != 1.0 {
+        Some(("held at 1 s".into(), "The game holds the warp at real time, as contact physics needs."))
+    } else if clock.warp() < clock.asked_warp() {
+        let help = "The machine cannot keep the frame rate at this warp, so it is lowered for now.";
+        Some((format!("only {}", readable::time(clock.warp())), help))
+    } else {
+        let is_replaced = |(scale, restores)| restores == sky.gravity.restores && scale != clock.time_scale();
+        let help = "The game's own code has replaced the value that you gave.";
+        sky.typed.is_some_and(is_replaced).then(|| ("set by the game".into(), help))
     }
 }
 

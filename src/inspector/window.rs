@@ -13,7 +13,7 @@ use super::{
     InspectedSky, InspectorPanel, bodies, laws, measures, notes, physics, plan, replay, saving,
     scales, search, sharing, sketch, survey, time, timeline,
 };
-use crate::clock::Clock;
+use crate::clock::{Clock, TimeScale};
 use crate::engine::BodyId;
 use crate::gravity::OrbitalGravity;
 use crate::replay::{Replay, ReplayMode};
@@ -29,12 +29,15 @@ const TABS: &[(InspectorPanel, &str)] = &[
 ];
 
 /// The inspector's settings and what its panels remember. Insert one to change the defaults.
-#[derive(Resource)]
+#[derive(Resource, Reflect)]
+#[reflect(Resource, Default)]
+#[type_path = "bevy_orrery::inspector"]
 pub struct Inspector {
     open: bool,
     key: Option<KeyCode>,
     tab: InspectorPanel,
-    pub(super) panels: PanelState,
+    #[reflect(ignore)]
+pub(super) panels: PanelState,
 }
 
 /// What the panels remember from one frame to the next.
@@ -45,7 +48,8 @@ pub(super) struct PanelState {
     focus: Option<Entity>,
     survey: survey::Survey,
     pub(super) preview: Option<sketch::Sketch>,
-    scales: search::Search,
+    typed: Option<(TimeScale, u64)>,
+scales: search::Search,
     bodies: bodies::Bodies,
     planner: plan::Planner,
     saving: saving::Saving,
@@ -136,6 +140,7 @@ impl Inspector {
     fn collect(&mut self, world: &World) {
         self.panels.notes.collect(world);
         self.panels.drift.collect(world);
+ self.panels.saving.collect(world);
     }
 
     fn all_panels(&mut self, ui: &mut Ui, world: &mut World) {
@@ -159,7 +164,7 @@ impl Inspector {
 
 impl PanelState {
     fn show(&mut self, ui: &mut Ui, world: &mut World, panel: InspectorPanel) {
-        let Self { notes, survey, selected, focus, preview, .. } = self;
+        let Self { notes, survey, selected, focus, preview, typed, .. } = self;
         let gravity = world.resource::<OrbitalGravity>();
         let mode = world.get_resource::<Replay>().map(Replay::mode);
         let form = &mut Form { units: gravity.units(), live: is_live(world), notes };
@@ -181,9 +186,7 @@ impl PanelState {
                         view,
                         survey,
                         selected,
-                        focus,
-                        preview,
-                    });
+                        focus, preview, typed, });
                 });
             });
         };
@@ -192,7 +195,7 @@ impl PanelState {
             InspectorPanel::Scales => {
                 with_sky(world, &mut |sky| scales::panel(ui, sky, form, &mut self.scales));
             }
-            InspectorPanel::Bodies => with_sky(world, &mut |sky| self.bodies.panel(ui, sky, form)),
+            InspectorPanel::Bodies => { with_sky(world, &mut |sky| self.bodies.panel(ui, sky, form)); self.bodies.dress(world); }
             InspectorPanel::Plan => with_sky(world, &mut |sky| self.planner.panel(ui, sky, form)),
             InspectorPanel::World => {
                 with_sky(world, &mut |sky| physics::panel(ui, sky, form));

@@ -23,7 +23,9 @@ const DEFAULT_MEMORY: usize = 1 << 30;
 const BACKLOG_DIVISOR: usize = 4;
 
 /// How to record. The default keeps everything in memory, up to 1 GiB.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Reflect)]
+#[reflect(Default)]
+#[type_path = "bevy_orrery::replay"]
 #[non_exhaustive]
 pub struct RecordOptions {
     interval: Duration,

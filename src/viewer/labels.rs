@@ -124,7 +124,12 @@ pub(super) fn paint(
         sights.iter().filter(|sight| sight.size() * focal_length > DOT).take(16).collect();
 
     let pointer = context.pointer_interact_pos().filter(|_| !context.is_pointer_over_egui());
-    let (mut layout, last_sides) = (Layout::default(), core::mem::take(&mut *sides));
+    let windows = context.memory(|memory| {
+        let layers = memory.areas().visible_layer_ids().into_iter();
+        let windows = layers.filter(|layer| layer.order == egui::Order::Middle);
+        Vec::from_iter(windows.filter_map(|layer| memory.area_rect(layer.id)))
+    });
+    let (mut layout, last_sides) = (Layout::around(windows), core::mem::take(&mut *sides));
     let (mut dots, mut names, mut hit) = (Vec::new(), Vec::new(), None::<(f32, Entity)>);
     for sight in sights.iter().filter(|sight| !discs.iter().any(|disc| disc.hides(sight))) {
         let Ok(at) = camera.world_to_viewport(eye, sight.scene) else { continue };

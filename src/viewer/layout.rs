@@ -18,9 +18,16 @@ const SIDES: [(Align2, Vec2); 4] = [
 pub(super) struct Layout {
     names: Vec<Rect>,
     spots: Vec<Pos2>,
+/// The windows over the picture.
+covered: Vec<Rect>,
 }
 
 impl Layout {
+    /// A layout that keeps names out from under these windows.
+    pub fn around(covered: Vec<Rect>) -> Self {
+        Self { covered, ..Self::default() }
+    }
+
     /// Whether a body here could not be told from one that has a name.
     pub fn is_crowded(&self, at: Pos2) -> bool {
         self.spots.iter().any(|spot| spot.distance(at) < 3.0 * DOT)
@@ -40,7 +47,7 @@ impl Layout {
             (anchor.anchor_size(at + way * 0.75 * (radius + 2.0 * DOT), size), side)
         };
         let is_clear = |(room, _): &(Rect, usize)| {
-            !self.names.iter().any(|name| name.expand(1.0).intersects(*room))
+            !self.names.iter().chain(&self.covered).any(|name| name.expand(1.0).intersects(*room))
                 && !self.spots.iter().any(|&spot| room.expand(DOT).contains(spot))
         };
         let found = [side].into_iter().chain(0..SIDES.len()).map(beside).find(is_clear)?;
@@ -59,6 +66,14 @@ mod tests {
     use bevy_egui::egui::pos2;
 
     use super::*;
+
+    #[test]
+    fn a_name_goes_to_the_side_that_no_window_covers() {
+        let window = Rect::from_min_max(pos2(100.0, 0.0), pos2(400.0, 300.0));
+        let (mut layout, size) = (Layout::around(vec![window]), vec2(50.0, 16.0));
+        assert!(layout.place(pos2(90.0, 100.0), 0.0, size, 0).unwrap().0.right() < 90.0);
+        assert_eq!(layout.place(pos2(250.0, 150.0), 0.0, size, 0), None);
+    }
 
     #[test]
     fn names_in_a_crowd_never_overlap_and_keep_their_sides() {

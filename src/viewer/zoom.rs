@@ -26,6 +26,8 @@ pub(super) struct Zoom {
     flight: Option<(Entity, Option<f64>)>,
     /// The height above the ground in radii, if the focus has any ground.
     height: Option<f32>,
+    /// The last focus, its primary, and the count of restores then.
+    last: Option<(Entity, Option<Entity>, u64)>,
 }
 
 impl Zoom {
@@ -46,6 +48,20 @@ impl Zoom {
 
     pub fn height(&self) -> f32 {
         self.height.unwrap_or(f32::MAX)
+    }
+
+    /// If the focus has been despawned, sets out for its primary, or else for the heaviest body.
+    fn leave_lost_focus(&mut self, view: &View, gravity: &OrbitalGravity) {
+        let focus = view.focus().and_then(|focus| gravity.body(focus));
+        let present = focus.map(|it| (it.entity(), it.primary().map(BodyView::entity), gravity.restores));
+        if let Some((lost, primary, restores)) = core::mem::replace(&mut self.last, present)
+            && (present.is_none() && self.flight.is_none() && restores == gravity.restores)
+            && gravity.body(lost).is_none()
+        {
+            let heaviest = || gravity.bodies().max_by(|a, b| a.gm().total_cmp(&b.gm()));
+            let next = primary.and_then(|primary| gravity.body(primary)).or_else(heaviest);
+            self.flight = next.map(|next| (next.entity(), None));
+        }
     }
 
     /// The e-folds of this frame.
@@ -79,7 +95,8 @@ pub(super) fn travel(zoom: &mut Zoom, view: &mut View, gravity: &OrbitalGravity,
     view.follow_scale(scale);
     let distance = f64::from(DISTANCE) / view.scale();
     let orbit_scale = scale.map_or(distance, |scale| scale.length());
-    let target = zoom.flight.and_then(|(body, distance)| Some((gravity.body(body)?, distance)));
+    zoom.leave_lost_focus(view, gravity);
+let target = zoom.flight.and_then(|(body, distance)| Some((gravity.body(body)?, distance)));
     let away = |body: BodyView| match view.focus().and_then(|focus| body.relative_to(focus)) {
         Some(state) => state.position.length(),
         None => body.state().position.distance(view.origin()),

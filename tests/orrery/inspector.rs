@@ -2,6 +2,7 @@
 
 mod bodies;
 mod plans;
+mod newcomer;
 mod world;
 
 use bevy::prelude::*;
@@ -13,6 +14,8 @@ use egui_kittest::{
 };
 
 use crate::game::{AU_KM, EARTH_GM, Game, STEP, assert_at, assert_near};
+
+const MORE: &str = "More settings and figures";
 
 /// Earth and a ship at 7,000 km, paused, with the inspector beside them.
 struct Desk {
@@ -144,7 +147,8 @@ fn pause_holds_the_clock_and_step_runs_one_tick() {
 #[test]
 fn speed_and_warp_are_set() {
     let mut desk = Desk::new();
-    desk.enter("Speed", "0.25");
+    desk.click("Slow motion");
+desk.enter("Speed", "0.25");
     desk.enter("Warp", "3 d");
     assert_eq!(desk.game().clock().speed(), Speed::Factor(0.25));
     assert_eq!(desk.game().clock().warp(), 259_200.0);
@@ -155,6 +159,7 @@ fn speed_and_warp_are_set() {
 #[test]
 fn each_scale_changes_the_world_and_the_derived_values() {
     let mut desk = Desk::new();
+desk.click(MORE);
     desk.enter("Orbit takes", "10 s");
     assert_near(desk.game().clock().warp(), 582.8517, 1e-4);
     assert!(desk.shows("582.9") && desk.shows("1.619 h"));
@@ -196,7 +201,8 @@ fn a_bare_number_is_in_the_unit_that_was_shown() {
 #[test]
 fn refused_values_are_explained_and_change_nothing() {
     let mut desk = Desk::new();
-    let before = (desk.game().gravity().scale(), desk.game().clock().warp());
+    desk.click(MORE);
+let before = (desk.game().gravity().scale(), desk.game().clock().warp());
     for (field, text, cause) in [
         ("Orbit scale", "5 kg", "a length takes"),
         ("Mass scale", "-1", "edit refused"),

@@ -36,6 +36,7 @@ mod pilots;
 mod prediction;
 mod prelude;
 mod random;
+mod reflection;
 mod replay;
 mod scenario;
 mod scenario_errors;

@@ -120,3 +120,20 @@ fn a_flight_arrives_on_the_lit_side() {
         assert_near(eye.angle_between(sun).into(), 0.55, 0.1);
     }
 }
+
+#[test]
+fn when_its_focus_is_deleted_the_camera_flies_to_the_primary() {
+    let mut game = Game::with(Units::Km, |app| _ = app.add_plugins(OrreryViewerPlugin::default()));
+    let (earth, ship) = game.earth_and_ship();
+    game.world_mut().entity_mut(earth).insert(Radius(6378.0));
+    let camera = game.spawn(OrbitCamera::default());
+    game.frames(1);
+    game.world_mut().get_mut::<OrbitCamera>(camera).unwrap().fly_to(ship, 30.0);
+    game.frames(300);
+    game.world_mut().despawn(ship);
+    game.frames(400);
+    let world = game.world_mut();
+    let view = world.query::<&View>().single(world).unwrap();
+    assert_eq!(view.focus(), Some(earth));
+    assert_near(40.0 / view.scale() / 6378.0, 6.0, 0.1);
+}

@@ -1,6 +1,9 @@
 //! The one kind of value by which anything enters the engine.
 
+use core::fmt::Debug;
+
 use bevy::math::{DQuat, DVec3};
+use bevy::reflect::Reflect;
 use serde::{Deserialize, Serialize};
 
 use crate::engine::model::ship::{Feels, Hold, Inertia, Steering, Task, TaskProgress, Vessel};
@@ -24,7 +27,11 @@ use crate::units::{Epoch, Units, WorldScale, WorldTime};
 /// files and over a network. An edit that names no body needs it spelled out, as in
 /// `Edit::<Entity>::SetUnits(Units::Km)`.
 // Files store a variant by its place in this list, so new ones go at the end.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Reflect, Serialize, Deserialize)]
+// Bevy cannot look inside a `Box`, so editors show an edit by its `Debug` or its serde form.
+#[reflect(opaque)]
+#[reflect(Clone, Debug, PartialEq, where B: Clone + Debug + PartialEq)]
+#[type_path = "bevy_orrery::gravity"]
 #[non_exhaustive]
 pub enum Edit<B = BodyId> {
     /// Adds a body, which gets the next [`BodyId`] and an entity.

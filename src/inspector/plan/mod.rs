@@ -73,8 +73,8 @@ impl Planner {
     }
 
     fn map(&mut self, ui: &Ui, sky: &mut InspectedSky, id: BodyId, form: &Form) {
-        let window = Window::new(RichText::new("Flight map").size(14.0)).open(&mut self.shows_map);
-        window.default_pos([8.0, 8.0]).default_size([520.0, 420.0]).collapsible(false).show(
+        let window = field::window(ui, "Flight map").open(&mut self.shows_map);
+        window.default_size([520.0, 420.0]).collapsible(false).show(
             ui.ctx(),
             |ui| {
                 if let (_, Some(request)) = self.map.draw(ui, &sky.gravity, id.into(), form.live) {

@@ -51,9 +51,9 @@ impl Transfers {
     /// Draws the window if it is open, and returns the manoeuvres to try.
     pub fn window(&mut self, ui: &Ui, sky: &mut InspectedSky, form: &mut Form) -> Vec<Maneuver> {
         let (mut open, mut trial) = (self.open, Vec::new());
-        let window = Window::new(RichText::new("Launch windows").size(14.0));
+        let window = field::window(ui, "Launch windows");
         let window = window.id(ui.id().with("transfer")).open(&mut open).collapsible(false);
-        window.default_pos([8.0, 8.0]).auto_sized().show(ui.ctx(), |ui| {
+        window.auto_sized().show(ui.ctx(), |ui| {
             ui.set_width(WIDTH);
             match self.contents(ui, sky, form) {
                 Ok(maneuvers) => trial = maneuvers,

@@ -7,14 +7,16 @@ use super::*;
 #[test]
 fn fitting_the_scales_makes_a_bodys_orbit_the_typical_one_in_every_space() {
     let mut desk = Desk::new();
-    desk.enter("Orbit scale", "1 au");
+    desk.click(MORE);
+desk.click("The body in each space");
+desk.enter("Orbit scale", "1 au");
     desk.enter("Mass scale", "1 Msun");
     desk.enter("Warp", "1 s");
     desk.enter("Scene unit", "1 m");
     desk.pick("Body", "Ship");
     assert!(desk.shows("7000 km") && desk.shows("4.679e-5") && desk.shows("7e6"));
 
-    desk.click("Fit scales to this body");
+    desk.click("Fit to this body");
     desk.settle();
     assert_near(desk.game().gravity().scale().unwrap().length(), 7000.0, 1e-6);
     assert_near(desk.game().clock().warp(), 5828.517 / 60.0, 1e-4);
@@ -26,7 +28,8 @@ fn fitting_the_scales_makes_a_bodys_orbit_the_typical_one_in_every_space() {
 #[test]
 fn scales_that_will_look_or_run_badly_are_warned_of() {
     let mut desk = Desk::new();
-    desk.game().clock().step_once();
+    desk.click(MORE);
+desk.game().clock().step_once();
     desk.settle();
     for (field, bad, good, warning) in [
         ("Orbit takes", "0.1 s", "60 s", "6 ticks, and will flicker"),
@@ -98,7 +101,7 @@ fn panels_work_in_a_games_own_windows_and_share_their_selection() {
     let game = core::mem::replace(desk.game(), Game(App::empty()));
     desk.ui = Harness::builder().with_size([800.0, 900.0]).build_ui_state(show, game);
     desk.click("Ship");
-    assert!(desk.shows("Fit scales to this body") && !desk.shows("Warp"));
+    assert!(desk.shows("Fit to this body") && !desk.shows("Warp"));
     let ship = desk.ship;
     let id = desk.game().get::<BodyId>(ship);
     assert_eq!(desk.game().world().resource::<Inspector>().selected(), Some(id));

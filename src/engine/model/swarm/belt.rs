@@ -3,6 +3,7 @@
 use core::f64::consts::{PI, TAU};
 
 use bevy::math::DVec3;
+use bevy::reflect::Reflect;
 use serde::{Deserialize, Serialize};
 
 use super::random::Random;
@@ -13,7 +14,8 @@ const MOST_ECCENTRIC: f64 = 0.95;
 
 /// The orbits of a belt, a ring or a disc, for [`Particles::belt`](super::Particles::belt).
 /// Angles are in radians.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Reflect, Serialize, Deserialize)]
+#[type_path = "bevy_orrery::gravity"]
 pub struct Belt {
     pub(crate) profile: Vec<(f64, f64)>,
     pub(crate) eccentricity: f64,

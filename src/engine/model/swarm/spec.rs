@@ -3,20 +3,21 @@
 use std::sync::Arc;
 
 use bevy::math::DVec3;
+use bevy::reflect::Reflect;
 use serde::{Deserialize, Serialize};
 
 use super::Belt;
 use crate::{engine::model::BodyId, orbit::StateVector};
 
 /// How the particles of a swarm move. Steps are in world seconds.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Reflect, Serialize, Deserialize)]
 pub enum SwarmMotion {
     Rails,
     Integrated { step: f64 },
     SelfGravitating { step: f64 },
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Reflect, Serialize, Deserialize)]
 pub enum Shape {
     Belt(Belt),
     Cluster {
@@ -32,7 +33,8 @@ pub enum Shape {
 }
 
 /// One group of a swarm's particles: how many, where, how heavy and of what colour.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Reflect, Serialize, Deserialize)]
+#[type_path = "bevy_orrery::gravity"]
 pub struct Particles {
     pub(crate) shape: Shape,
     pub(crate) count: u64,
@@ -111,7 +113,8 @@ impl Particles {
 /// Games know it as the component [`Swarm`](crate::gravity::Swarm). `B` is the way that bodies are
 /// named, as in an [`Edit`](crate::gravity::Edit). Particles are numbered from 0 through the groups
 /// in order, and keep their numbers for good.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Reflect, Serialize, Deserialize)]
+#[type_path = "bevy_orrery::gravity"]
 pub struct SwarmSpec<B = BodyId> {
     pub(crate) name: Arc<str>,
     pub(crate) parent: Option<B>,
