@@ -28,15 +28,35 @@ pub enum Driver {
 
 /// The game's clock: it counts ticks and says how much world time each one spans.
 ///
-/// There are three times. *Real* time is the player's. *Game* time is the ticks so far times the
-/// step. *World* time is that of the simulated sky. [`Speed`] relates the first two and
-/// [`TimeScale`] the last two.
+/// Use this resource to pause the game, to slow it down, and to warp time. It keeps three times apart. *Real*
+/// time is the player's. *Game* time advances by a fixed step in each tick. *World* time is that of the
+/// simulated sky.
+///
+/// [`Speed`] is game seconds per real second: it changes how often ticks run, so use it for slow motion.
+/// [`TimeScale`] sets the *warp*, in world seconds per game second: it changes how much each tick covers,
+/// so use it to skip a long coast. If the machine cannot keep up, [`Self::warp`] falls below the warp that
+/// you set.
+///
+/// ```
+/// # use bevy::prelude::*;
+/// # use bevy_orrery::prelude::*;
+/// fn control(keys: Res<ButtonInput<KeyCode>>, mut clock: ResMut<Clock>) -> Result {
+///     if keys.just_pressed(KeyCode::KeyW) {
+///         // An hour of world time in each second of play.
+///         clock.set_time_scale(TimeScale::World(3600.0))?;
+///     }
+///     if keys.just_pressed(KeyCode::KeyP) {
+///         clock.pause();
+///     }
+///     Ok(())
+/// }
+/// ```
 ///
 /// Time lost to a pause, to a tick that takes longer than its step, or to a stall such as a
 /// breakpoint goes to [`Self::delay`] and is never caught up.
 ///
 /// Inserting another `Clock` in a running app starts a new run at tick 0, from the bodies and the
-/// world time as they are.
+/// world time as they are. See [Time](crate::manual::time) in the manual.
 #[derive(Resource, Debug)]
 pub struct Clock {
     pub(crate) state: ClockState,

@@ -14,9 +14,28 @@ use crate::units::WorldTime;
 
 /// The schedule for game logic that must not depend on the frame rate.
 ///
+/// Use it where another game would use `FixedUpdate`: for steering, scoring, and all else that must come
+/// out the same in a replay. Keep the camera, the UI and the reading of keys in `Update`, and pass input on
+/// through a [`TickInput`](crate::clock::TickInput).
+///
 /// It runs zero or more times a frame, before `Update`, on one thread. Inside it `Res<Time>`
 /// reports the tick, so ordinary fixed-step code works unchanged. Put each system in one of the
-/// [`TickSystems`].
+/// [`TickSystems`]: `Input` to act before the bodies move, or `React` to respond afterwards.
+///
+/// ```
+/// # use bevy::prelude::*;
+/// # use bevy_orrery::prelude::*;
+/// fn report_impacts(mut events: MessageReader<OrbitEvent>) {
+///     for event in events.read().filter(|event| event.kind() == EventKind::Impact) {
+///         info!("an impact at {} s", event.time());
+///     }
+/// }
+///
+/// App::new().add_plugins(OrreryPlugins).add_systems(Tick, report_impacts.in_set(TickSystems::React));
+/// ```
+///
+/// At a high warp one tick covers a long world time. For a rule that must run each world minute whatever the
+/// warp, use a [`Law`](crate::laws::Law). See [Time](crate::manual::time) in the manual.
 #[derive(ScheduleLabel, Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Tick;
 

@@ -9,11 +9,32 @@ use crate::engine::{BodyMass, Motion};
 
 /// Makes an entity a body that gravity moves.
 ///
-/// It starts from its [`WorldPosition`] and [`WorldVelocity`], or from an
-/// [`Orbit`](super::Orbit), and takes its name from a `Name`. From then on these components
-/// mirror the engine after each tick, and writing another value to one becomes an
-/// [`Edit`](crate::gravity::Edit). Despawning the entity, or removing this component, removes the
-/// body. An entity that is spawned disabled becomes a body once it is enabled.
+/// Use [`Body::massive`] for a star, a planet or a moon, which pulls on other bodies. Use [`Body::craft`]
+/// for a ship or a rock, which only feels their pull and so is much cheaper. [`Motion`] lists the other
+/// ways to move. For thousands of particles that need no entity each, use a
+/// [`Swarm`](crate::gravity::Swarm).
+///
+/// ```
+/// # use bevy::{math::DVec3, prelude::*};
+/// # use bevy_orrery::prelude::*;
+/// fn spawn(mut commands: Commands) {
+///     commands.spawn((Name::new("Earth"), Body::massive(5.972e24), Radius(6.378e6)));
+///     commands.spawn((
+///         Name::new("Ship"),
+///         Body::craft().with_mass(9000.0),
+///         WorldPosition(DVec3::X * 7.0e6),
+///         WorldVelocity(DVec3::Y * 7546.0),
+///     ));
+/// }
+/// ```
+///
+/// A body starts from its [`WorldPosition`] and [`WorldVelocity`], or from an [`Orbit`](super::Orbit), and
+/// takes its name from a `Name`. From then on the plugin updates these components after each tick, and
+/// writing another value to one becomes an [`Edit`](crate::gravity::Edit). The plugin also writes the
+/// entity's `Transform`, but adds no mesh.
+///
+/// Despawning the entity, or removing this component, removes the body. An entity that is spawned disabled
+/// becomes a body once it is enabled. See [Gravity](crate::manual::gravity) in the manual.
 #[derive(Component, Clone, Copy, Debug, PartialEq, Reflect)]
 #[component(on_insert = binding::arrive, on_remove = binding::depart)]
 #[reflect(Component)]

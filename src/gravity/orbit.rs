@@ -5,8 +5,25 @@ use crate::orbit::{Elements, StateVector};
 
 /// Places a body relative to a parent, at its spawn or whenever it is inserted later.
 ///
-/// It is an order, not a state: the plugin removes it once carried out. For the orbit that a body
-/// is on now, see [`BodyView::conic`](super::BodyView::conic).
+/// Use it to start a body in orbit without working out a velocity. It also keeps full precision far from the
+/// world's origin, where a `WorldPosition` is coarse.
+///
+/// ```
+/// # use bevy::prelude::*;
+/// # use bevy_orrery::prelude::*;
+/// fn spawn(mut commands: Commands) {
+///     let earth = commands.spawn(Body::massive(5.972e24)).id();
+///     // The radius is from Earth's centre, so this is 400 km up.
+///     commands.spawn((Body::craft(), Orbit::circular(6.778e6).around(earth)));
+///
+///     let tilted_ellipse = Elements::new(2.66e7, 0.74).with_inclination(1.1);
+///     commands.spawn((Body::craft(), Orbit::from_elements(tilted_ellipse).around(earth)));
+/// }
+/// ```
+///
+/// The plugin removes this component once it has placed the body. It does not hold the body to that orbit:
+/// for that, use [`Motion::Rails`](crate::gravity::Motion::Rails). For the orbit that a body is on now, see
+/// [`BodyView::conic`](super::BodyView::conic).
 #[derive(Component, Clone, Copy, Debug, PartialEq, Reflect)]
 #[reflect(Component)]
 pub struct Orbit {

@@ -11,12 +11,32 @@ use crate::units::{Epoch, Units, WorldScale, WorldTime};
 
 /// The simulated sky: it holds every body, and is the one way to read or change them exactly.
 ///
+/// A body's components are copies, made after each tick, and are enough for simple reads. Use this resource
+/// for the rest: to find a body by name, to ask for its orbit or its position relative to another, to run its
+/// engine, and to change the settings of the world.
+///
 /// Reads give the state that the last tick reached. Changes are [`Edit`]s, which wait in a queue
-/// until the next part of the tick, or the end of the frame, and are applied once. One that
-/// cannot be applied is reported as a [`Trouble`](crate::gravity::Trouble) and changes nothing.
+/// until the next part of the tick, or the end of the frame, and are applied once. So a read does not show an
+/// edit that was just sent. An edit that cannot be applied is reported as a
+/// [`Trouble`](crate::gravity::Trouble) and changes nothing.
+///
+/// ```
+/// # use bevy::prelude::*;
+/// # use bevy_orrery::prelude::*;
+/// /// Pushes the ship away from the body that it orbits, if it is within 7,000 km of the centre.
+/// fn keep_clear(mut gravity: ResMut<OrbitalGravity>) {
+///     let Some(ship) = gravity.find("Ship") else { return };
+///     let Some(state) = ship.primary().and_then(|planet| ship.relative_to(planet)) else { return };
+///     let ship = ship.id();
+///     if state.position.length() < 7.0e6 {
+///         gravity.impulse(ship, state.position.normalize());
+///     }
+/// }
+/// ```
 ///
 /// The default units are SI. For others, insert [`OrbitalGravity::new`] when building the app.
-/// Inserting one in a running app starts a new run at tick 0, and despawns the old bodies.
+/// Inserting one in a running app starts a new run at tick 0, and despawns the old bodies. See
+/// [Gravity](crate::manual::gravity) in the manual.
 #[derive(Resource, Default)]
 pub struct OrbitalGravity {
     pub(crate) engine: Engine,

@@ -12,9 +12,24 @@ use crate::orbit::StateVector;
 
 /// Makes an entity a swarm: a belt, a ring, a cloud or a cluster of particles.
 ///
+/// Use a swarm for up to millions of small things that need no entity each. Particles pull on no body, hit
+/// nothing and raise no events, so they cost far less than bodies. When the player reaches one, turn it
+/// into a body with [`Edit::Promote`](crate::gravity::Edit::Promote).
+///
+/// ```
+/// # use bevy::prelude::*;
+/// # use bevy_orrery::prelude::*;
+/// fn spawn(mut commands: Commands) {
+///     let saturn = commands.spawn((Body::massive(5.683e26), Radius(6.03e7))).id();
+///     let ring = Particles::belt(500_000, Belt::new(9.2e7, 1.18e8));
+///     commands.spawn((Name::new("B ring"), Swarm::on_rails(saturn).with(ring)));
+/// }
+/// ```
+///
 /// The component is the recipe, and [`OrbitalGravity::swarm`] reads the particles. The swarm takes
 /// its name from a `Name`. Inserting another recipe starts a new swarm in its place, and despawning
-/// the entity removes it. See [`SwarmSpec`] for the ways to make one.
+/// the entity removes it. See [`SwarmSpec`] for the ways to make one, and [Swarms](crate::manual::swarms) in
+/// the manual.
 pub type Swarm = SwarmSpec<BodyRef>;
 
 impl Component for Swarm {

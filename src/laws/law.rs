@@ -44,8 +44,9 @@ pub enum LawKind {
 
 /// A Bevy system with a name, a rate, and the values that it reads and writes.
 ///
-/// A value is a type of resource or component. Laws that are due together run in the order that
-/// their values flow, whatever the order that they were added in.
+/// Use a law for a rule that must give the same result at any warp, such as life support or an economy. An
+/// ordinary system runs once a tick, and at a high warp one tick may cover a day. A law on
+/// [`Every::WorldSeconds`] runs at exact world times instead, as often as it falls due within the tick.
 ///
 /// ```
 /// # use bevy::prelude::*;
@@ -59,6 +60,12 @@ pub enum LawKind {
 ///
 /// App::new().add_law(Law::new("breathe", Every::WorldSeconds(60.0), breathe).adds_to::<Oxygen>());
 /// ```
+///
+/// A value is a type of resource or component. Laws that are due together run in the order that
+/// their values flow, whatever the order that they were added in.
+///
+/// For work that takes too long for a tick, see [`Self::undersampled`] and [`Self::back_synchronised`]. See
+/// [Laws](crate::manual::laws) in the manual.
 pub struct Law {
     pub(super) declared: Declaration<ValueType>,
     pub(super) code: Box<dyn Code>,

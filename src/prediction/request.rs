@@ -8,11 +8,28 @@ use crate::orbit::Maneuver;
 use crate::scene::PathFrame;
 use crate::units::WorldTime;
 
-/// Asks for a body's future: the plugin adds a [`Prediction`](super::Prediction) to its entity a
-/// frame or more later, or else a [`PredictError`], and replaces it whenever it is out of date.
+/// Asks for a body's future path and events.
 ///
-/// The path includes the body's plan and a throttle that is held. Removing this component removes
-/// the results.
+/// Use it to show the player where a ship is going. Unlike an [`OrbitLine`](crate::scene::OrbitLine), the
+/// path includes every force, the body's planned manoeuvres and a throttle that is held.
+///
+/// As a component, it has the plugin compute the path in the background. The plugin adds a
+/// [`Prediction`](super::Prediction) to the entity a frame or more later, or else a [`PredictError`], and
+/// replaces it whenever it is out of date. Removing this component removes the results.
+///
+/// ```
+/// # use bevy::prelude::*;
+/// # use bevy_orrery::prelude::*;
+/// /// Shows the next orbit, but no more than a week.
+/// fn show_path(commands: &mut Commands, ship: Entity) {
+///     let week = WorldTime::from_secs(7.0 * 86_400.0);
+///     commands.entity(ship).insert(Predict::new(week).with_orbits(1.0));
+/// }
+/// ```
+///
+/// The frame in which the result arrives depends on the machine. So game logic that must replay should pass
+/// the request to [`predict`](crate::gravity::OrbitalGravity::predict), which answers at once. See
+/// [Prediction](crate::manual::prediction) in the manual.
 #[derive(Component, Clone, Debug, PartialEq, Reflect)]
 #[reflect(Component)]
 #[require(PredictionLine)]

@@ -19,8 +19,25 @@ use crate::{disk, text};
 
 /// A run that can be played again: snapshots, and the journal of inputs between them.
 ///
+/// The [`Replay`](crate::replay::Replay) resource makes recordings and plays them. Use this type to keep
+/// one or to pass it on: write it to a file, turn it into a line of text that players can share, or race
+/// against it as a [`Ghost`](crate::replay::Ghost).
+///
+/// ```
+/// # use bevy::prelude::*;
+/// # use bevy_orrery::{prelude::*, replay::CodeKind};
+/// fn share(world: &mut World) -> Result<String> {
+///     Ok(Recording::capture(world)?.to_code(CodeKind::Short))
+/// }
+///
+/// fn watch(pasted: &str, replay: &mut Replay) -> Result {
+///     replay.request(ReplayCommand::Play(Recording::from_code(pasted)?));
+///     Ok(())
+/// }
+/// ```
+///
 /// Clones share their data. A recording never changes; recording on, or taking over from a moment
-/// of it, makes another.
+/// of it, makes another. See [Replays](crate::manual::replays) in the manual.
 #[derive(Clone, Debug)]
 pub struct Recording {
     pub(super) timeline: Timeline,

@@ -13,10 +13,30 @@ use crate::clock::Clock;
 use crate::encoding::Encoding;
 use crate::gravity::{RestoreError, RunState, adopt_replacements};
 
-/// Records and plays back. Ask with [`Self::request`]; [`ReplayNotice`] messages say how it went.
+/// The resource that saves, loads, records, plays back and rewinds a run.
+///
+/// Pass a [`ReplayCommand`] to [`Self::request`] from any system. It runs before the next frame's ticks,
+/// and [`ReplayNotice`] messages say how it went. The bodies are always stored; register the game's own
+/// state with [`RecordApp`](crate::replay::RecordApp).
+///
+/// ```
+/// # use bevy::prelude::*;
+/// # use bevy_orrery::prelude::*;
+/// # use std::time::Duration;
+/// fn start(mut replay: ResMut<Replay>) {
+///     replay.request(ReplayCommand::Record(RecordOptions::default()));
+/// }
+///
+/// /// Goes back ten seconds, and hands the controls to the player there.
+/// fn try_again(mut replay: ResMut<Replay>) {
+///     replay.request(ReplayCommand::Rewind(Duration::from_secs(10)));
+///     replay.request(ReplayCommand::TakeOver(RecordOptions::default()));
+/// }
+/// ```
 ///
 /// In playback the [`Clock`] pauses, steps and sets the speed as usual. Ticks run the game's logic
-/// with the recorded inputs, and only the journal's edits reach the bodies.
+/// with the recorded inputs, but only the recorded edits reach the bodies. See
+/// [Replays](crate::manual::replays) in the manual.
 #[derive(Resource, Default)]
 pub struct Replay {
     pub(super) activity: Activity,

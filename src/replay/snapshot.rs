@@ -13,9 +13,25 @@ use crate::{engine, gravity};
 
 /// All that a run needs to go on, at one moment between ticks. It is cheap to clone.
 ///
-/// It holds the clock, every body with its integrator step in progress, and the game's registered
-/// state. Going on from it gives the same bits as never stopping. Saves, seeks and rollback are
-/// all snapshots.
+/// A snapshot holds the clock, every body with its integrator step in progress, and the game's registered
+/// state. Going on from it gives the same bits as never stopping.
+///
+/// Take one yourself for a checkpoint, an undo or rollback netcode. That needs `&mut World`. To save to a
+/// file from an ordinary system, request [`ReplayCommand::Save`](crate::replay::ReplayCommand::Save)
+/// instead.
+///
+/// ```
+/// # use bevy::prelude::*;
+/// # use bevy_orrery::{clock::run_tick, prelude::*};
+/// fn try_a_tick_and_undo_it(world: &mut World) -> Result {
+///     let checkpoint = Snapshot::capture(world)?;
+///     run_tick(world);
+///     checkpoint.restore(world)?;
+///     Ok(())
+/// }
+/// ```
+///
+/// See [Replays](crate::manual::replays#snapshots-and-rollback) in the manual.
 #[derive(Clone, Debug)]
 pub struct Snapshot {
     data: Arc<SnapshotData>,

@@ -26,8 +26,10 @@ const BUILT_IN: &[(&str, &str)] = &[
 
 /// The start of a run: its units, its date, its time scale and its bodies.
 ///
-/// Reading one finds every fault in it, but for those in a game's own forces, which show when it
-/// is loaded. It is cheap to clone, and is also the asset that `*.orrery.ron` files load as.
+/// A scenario is a level, written in RON. Use one to keep a world in a file instead of spawning it from
+/// code, or to start from the real solar system. Loading it despawns the old bodies and starts again at
+/// tick 0. The new bodies have no meshes, so add those in an observer of
+/// [`Appeared`](crate::gravity::Appeared).
 ///
 /// ```
 /// # use bevy::prelude::*;
@@ -41,6 +43,10 @@ const BUILT_IN: &[(&str, &str)] = &[
 ///     commands.load_scenario(assets.load("earth_moon.orrery.ron"));
 /// }
 /// ```
+///
+/// Reading a scenario finds every fault in it, except those in a game's own forces, which show when it
+/// is loaded. It is cheap to clone, and is also the asset that `*.orrery.ron` files load as.
+/// [Scenarios](crate::manual::scenarios) in the manual lists the fields.
 #[derive(Asset, TypePath, Clone)]
 #[type_path = "bevy_orrery::scenario"]
 pub struct Scenario {

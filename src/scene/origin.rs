@@ -10,12 +10,25 @@ const FREE_THRESHOLD: f32 = 1000.0;
 
 /// Marks the one entity that the scene's origin stays with, usually the camera.
 ///
-/// If it or an ancestor has a [`WorldPosition`](crate::gravity::WorldPosition), the origin follows
-/// that. Otherwise it is *free*: the game moves it by its `Transform`, and once it has passed the
-/// view's threshold the origin moves to it, and its topmost ancestor is moved back by as much.
+/// An `f32` is precise only near zero, so a ship that is drawn far from the origin shakes. With this
+/// component on the camera, the plugin keeps the origin nearby and draws every body relative to it.
 ///
-/// It is also the eye toward which distant things are pulled in. When the plugin despawns a body
-/// that it descends from, it is left in place as a free entity.
+/// ```
+/// # use bevy::prelude::*;
+/// # use bevy_orrery::prelude::*;
+/// fn ride_along(commands: &mut Commands, ship: Entity) {
+///     let behind = Transform::from_xyz(0.0, 10.0, 50.0);
+///     commands.spawn((Camera3d::default(), FloatingOrigin, behind, ChildOf(ship)));
+/// }
+/// ```
+///
+/// If this entity or an ancestor has a [`WorldPosition`](crate::gravity::WorldPosition), the origin follows
+/// that position. Otherwise the entity is *free*, and the game moves it by its `Transform`. Once it has
+/// passed the view's threshold, the origin moves to it, and its topmost ancestor is moved back by as much.
+///
+/// The entity is also the eye toward which distant things are pulled in. When the plugin despawns a body
+/// that it descends from, it is left in place as a free entity. See
+/// [The scene](crate::manual::scene#the-floating-origin) in the manual.
 #[derive(Component, Clone, Copy, Debug, Default, Reflect)]
 #[reflect(Component, Default)]
 #[require(Transform)]

@@ -53,13 +53,9 @@ pub(crate) fn has_own_scale(world: &World) -> bool {
 /// How world space is shown: where the scene's origin is, at what scale, along which axes, and in
 /// which [`ReferenceFrame`].
 ///
-/// A scene position is `(world position − origin) × scale`. What is more than 40,000 scene units
-/// from the [`FloatingOrigin`](super::FloatingOrigin) entity is pulled in along the line of sight
-/// and shrunk to match, so that it looks the same and no coordinate passes 100,000.
-///
-/// The [`MainView`] places the bodies' own entities. Spawn a further view, such as a map, and it
-/// places a [`Proxy`](super::Proxy) of each on the `RenderLayers` of the view's entity, or else on
-/// layer 1. That entity is best the camera too, because its `Transform` is the view's eye.
+/// The plugin spawns one view, marked [`MainView`], which writes the `Transform`s of the bodies' own
+/// entities. Change that view to zoom, to follow a body or to draw in 2D, and use it to convert a click to
+/// a world position. A view never affects the simulation.
 ///
 /// ```
 /// # use bevy::prelude::*;
@@ -68,6 +64,14 @@ pub(crate) fn has_own_scale(world: &World) -> bool {
 ///     Ok(view.set_scale(1e-3)?)
 /// }
 /// ```
+///
+/// A scene position is `(world position − origin) × scale`. What is more than 40,000 scene units
+/// from the [`FloatingOrigin`](super::FloatingOrigin) entity is pulled in along the line of sight
+/// and shrunk to match, so that it looks the same and no coordinate passes 100,000.
+///
+/// For a map, spawn a further view. It places a [`Proxy`](super::Proxy) of each body on the `RenderLayers` of
+/// the view's entity, or else on layer 1. Put the map's camera on that entity too, because its `Transform` is
+/// the view's eye. See [The scene](crate::manual::scene) in the manual.
 #[derive(Component, Clone, Debug, Default, Reflect)]
 #[reflect(Component, Default)]
 pub struct View {

@@ -15,10 +15,24 @@ use crate::units::{Epoch, Units, WorldScale, WorldTime};
 
 /// A change to the simulated world.
 ///
-/// Spawning, despawning and writing to a body's components all become edits, and a game can
-/// [send](crate::gravity::OrbitalGravity::send) its own. Nothing else changes a run, so the list
-/// of edits is a complete journal of it. An edit takes effect at the current world time and
-/// revises nothing before it.
+/// Spawning, despawning and writing to a body's components all become edits, and so do shorthands such as
+/// [`impulse`](crate::gravity::OrbitalGravity::impulse). For any other change, build an edit and
+/// [send](crate::gravity::OrbitalGravity::send) it. Nothing else changes a run, so a replay only has to apply
+/// the same edits again.
+///
+/// ```
+/// # use bevy::{math::DVec3, prelude::*};
+/// # use bevy_orrery::prelude::*;
+/// fn depart(gravity: &mut OrbitalGravity, ship: Entity, moon: Entity) {
+///     // Speed up along the orbit, and report each closest approach to the moon.
+///     gravity.send(Edit::Impulse(ship, Aim::Orbital(DVec3::X * 3100.0)));
+///     gravity.send(Edit::Watch(ship, Watch::Approach(moon)));
+/// }
+/// ```
+///
+/// An edit is queued, takes effect at the current world time, and revises nothing before that time. If it
+/// cannot be applied, it changes nothing and is reported as a [`Trouble`](crate::gravity::Trouble). The
+/// manual says [when the queue is applied](crate::manual::gravity#edits).
 ///
 /// `B` is the way that bodies are named: by `Entity` in most game code, and by [`BodyId`] in
 /// files and over a network. An edit that names no body needs it spelled out, as in

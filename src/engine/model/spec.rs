@@ -51,9 +51,27 @@ impl fmt::Display for BodyId {
 
 /// How a body moves.
 ///
-/// A body spawned as `Rails`, `Fixed` or `Kinematic` attracts if it has mass. One that changes to
-/// them in flight goes on attracting, or not, as before, so a craft stays a craft. To put a
-/// ship with a mass on rails, spawn it as a craft and then change its motion.
+/// For real gravity, make planets `Massive` and ships `Craft`. For planets whose orbits never change, use
+/// `Rails`, and give the ships among them [`Feels::Primary`](crate::ship::Feels::Primary). For an arcade
+/// level, use `Fixed` or `Kinematic` planets. The [guides](crate::manual::guides) compare these choices.
+///
+/// A body spawned as `Rails`, `Fixed` or `Kinematic` attracts other bodies if it has mass. A body that
+/// changes to one of those in flight goes on attracting, or not, as before, so a craft stays a craft. To
+/// put a ship with a mass on rails, spawn it as a craft and then change its motion.
+///
+/// ```
+/// # use bevy::prelude::*;
+/// # use bevy_orrery::prelude::*;
+/// fn spawn(mut commands: Commands) {
+///     let sun = commands.spawn(Body::massive(1.989e30).with_motion(Motion::Fixed)).id();
+///     let planet = Body::massive(5.972e24).with_motion(Motion::Rails);
+///     commands.spawn((planet, Orbit::circular(1.496e11).around(sun)));
+/// }
+///
+/// fn put_on_rails(gravity: &mut OrbitalGravity, ship: Entity) {
+///     gravity.send(Edit::SetMotion(ship, Motion::Rails));
+/// }
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Reflect, Serialize, Deserialize)]
 #[type_path = "bevy_orrery::engine::body"]
 #[non_exhaustive]

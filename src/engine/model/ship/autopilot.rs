@@ -7,9 +7,23 @@ use crate::engine::model::BodyId;
 use crate::engine::model::surface::Site;
 use crate::units::WorldTime;
 
-/// One job for a craft's [autopilot](crate::gravity::OrbitalGravity::set_autopilot). Altitudes are
-/// over the radius of the body. `B` is the way that bodies are named, as in an
-/// [`Edit`](crate::gravity::Edit).
+/// One job for a craft's [autopilot](crate::gravity::OrbitalGravity::set_autopilot).
+///
+/// Give a [vessel](crate::ship::Vessel) a list of tasks, and it flies them in order with its own engines
+/// and fuel, at any warp. Use tasks for ships that the computer controls, or to fly a routine part of a
+/// trip for the player. Each finished task sends a `TaskDone` event. A task that fails sends `TaskFailed`,
+/// and ends the list.
+///
+/// ```
+/// # use bevy::prelude::*;
+/// # use bevy_orrery::{pilot::Task, prelude::*};
+/// fn fly_to_the_moon(gravity: &mut OrbitalGravity, ship: Entity, moon: Entity) {
+///     gravity.set_autopilot(ship, [Task::Ascend(100e3, None), Task::Transfer(moon, 30e3), Task::Land]);
+/// }
+/// ```
+///
+/// Altitudes are measured from the radius of the body. `B` is the way that bodies are named, as in an
+/// [`Edit`](crate::gravity::Edit). See [Autopilots](crate::manual::autopilots) in the manual.
 #[derive(Clone, Debug, PartialEq, Reflect, Serialize, Deserialize)]
 #[type_path = "bevy_orrery::pilot"]
 #[non_exhaustive]

@@ -35,10 +35,10 @@ impl Stage {
 
 /// The parts of a craft, in a tree: its tanks, engines, stages, wheels, wings and parachutes.
 ///
-/// The craft's own mass is the payload, at the origin of its axes. The parts add to that, and all
-/// fly as one body whose position is their centre of mass. As a component it gives its craft these
-/// parts, and is then taken off the entity. [`BodyView::vessel`](crate::gravity::BodyView::vessel)
-/// reads them back.
+/// Use a vessel for a rocket that has stages or several engines, or that an autopilot is to fly. Run its
+/// engines with [`set_throttle`](crate::gravity::OrbitalGravity::set_throttle). A ship with one engine and
+/// one tank needs no vessel: use [`set_thrust`](crate::gravity::OrbitalGravity::set_thrust) on a plain
+/// craft.
 ///
 /// ```
 /// # use bevy::prelude::*;
@@ -54,6 +54,13 @@ impl Stage {
 ///     ));
 /// }
 /// ```
+///
+/// The craft's own mass is the payload, at the origin of its axes. The parts add to that, and all
+/// fly as one body whose position is their centre of mass.
+///
+/// As a component, a `Vessel` gives its craft these parts, and is then taken off the entity.
+/// [`BodyView::vessel`](crate::gravity::BodyView::vessel) reads them back. See
+/// [Ships](crate::manual::ships) in the manual.
 #[derive(Clone, Debug, Default, PartialEq, Reflect, Serialize, Deserialize)]
 #[type_path = "bevy_orrery::ship"]
 pub struct Vessel {
