@@ -17,7 +17,8 @@ fn main() -> io::Result<()> {
     let mut modules = String::new();
     for page in pages {
         let name = module(&page.file_stem().unwrap_or_default().to_string_lossy());
-        let text = String::from_iter(fs::read_to_string(&page)?.lines().map(|line| relinked(line) + "\n"));
+        let text =
+            String::from_iter(fs::read_to_string(&page)?.lines().map(|line| relinked(line) + "\n"));
         fs::write(Path::new(&out).join(format!("{name}.md")), text)?;
         modules += &format!("#[doc = include_str!(\"{name}.md\")]\npub mod {name} {{}}\n");
     }
@@ -33,12 +34,15 @@ fn module(page: &str) -> String {
 fn relinked(mut rest: &str) -> String {
     let mut line = String::new();
     while let Some((before, after)) = rest.split_once("](")
-        && let Some(((before, text), (target, after))) = before.rsplit_once('[').zip(after.split_once(')'))
+        && let Some(((before, text), (target, after))) =
+            before.rsplit_once('[').zip(after.split_once(')'))
     {
         line += before.strip_suffix('!').unwrap_or(before);
         match target.split_once(".md") {
             _ if before.ends_with('!') => {}
-            _ if target.starts_with("http") || target.starts_with('#') => line += &format!("[{text}]({target})"),
+            _ if target.starts_with("http") || target.starts_with('#') => {
+                line += &format!("[{text}]({target})")
+            }
             Some((page, anchor)) if !page.contains('/') => {
                 line += &format!("[{text}](crate::manual::{}{anchor})", module(page));
             }

@@ -16,7 +16,9 @@ pub fn plugin(app: &mut App) {
     let globe = Sphere::new(1.0).mesh().uv(160, 80).rotated_by(Quat::from_rotation_x(-FRAC_PI_2));
     let globe = Globe(app.world_mut().add_asset(globe));
     app.insert_resource(globe)
-        .add_observer(|appeared: On<Appeared>, mut commands: Commands| commands.run_system_cached_with(dress, (appeared.entity, false)))
+        .add_observer(|appeared: On<Appeared>, mut commands: Commands| {
+            commands.run_system_cached_with(dress, (appeared.entity, false))
+        })
         .add_systems(Update, (dress_late, start_painting, finish_painting))
         .add_systems(
             PostUpdate,
@@ -55,7 +57,8 @@ const AIR: [(&str, [f32; 4], f64); 8] = [
 const MOST_DRESSED: usize = 200;
 
 fn dress(
-    In((entity, is_late)): In<(Entity, bool)>, bodies: Query<(&Name, &Looks), With<Body>>,
+    In((entity, is_late)): In<(Entity, bool)>,
+    bodies: Query<(&Name, &Looks), With<Body>>,
     (globe, gravity): (Res<Globe>, Res<OrbitalGravity>),
     (mut meshes, mut images): (ResMut<Assets<Mesh>>, ResMut<Assets<Image>>),
     mut materials: ResMut<Assets<StandardMaterial>>,
@@ -75,7 +78,9 @@ fn dress(
         body.insert(Starlight);
     } else {
         body.insert((LineColor(color), Unpainted, Eclipses));
- if !is_late { body.insert(lines::Automatic); }
+        if !is_late {
+            body.insert(lines::Automatic);
+        }
     }
     let own = gravity.body(entity);
     let roundness = 1.0 - own.map_or(0.0, |own| own.ground().flattening() as f32);
@@ -104,7 +109,10 @@ fn dress(
 
 /// A body that is made in the inspector gets its colour after it has appeared, and has its own lines.
 fn dress_late(bodies: Query<Entity, (Added<Looks>, Without<Mesh3d>)>, mut commands: Commands) {
-    bodies.iter().take(MOST_DRESSED).for_each(|body| commands.run_system_cached_with(dress, (body, true)));
+    bodies
+        .iter()
+        .take(MOST_DRESSED)
+        .for_each(|body| commands.run_system_cached_with(dress, (body, true)));
 }
 
 /// Paints the focus, and any other body that is about to show as a disc.

@@ -38,7 +38,9 @@ pub struct Pace {
 }
 
 impl Pace {
-    pub fn is_slowing(&self) -> bool { self.slowed.is_some() }
+    pub fn is_slowing(&self) -> bool {
+        self.slowed.is_some()
+    }
 }
 
 fn fly(
@@ -111,7 +113,8 @@ fn pace(
         }
     } else if (calm / clock.asked_warp() - 1.0).abs() > 0.02 {
         clock.set_time_scale(TimeScale::World(calm))?;
-        pace.slowed = Some((asked, warp)); }
- pace.seen = Some(clock.time_scale());
+        pace.slowed = Some((asked, warp));
+    }
+    pace.seen = Some(clock.time_scale());
     Ok(())
 }

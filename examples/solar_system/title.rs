@@ -22,7 +22,8 @@ impl Title {
     }
 
     pub fn text(&self, gravity: &OrbitalGravity, mode: ReplayMode) -> &str {
-        let is_same = |(id, name): &(BodyId, String)| gravity.body(*id).is_none_or(|it| it.name() == name);
+        let is_same =
+            |(id, name): &(BodyId, String)| gravity.body(*id).is_none_or(|it| it.name() == name);
         match mode {
             ReplayMode::Playing => "Replay",
             _ if self.epoch == epoch(gravity) && self.bodies.iter().all(is_same) => &self.name,

@@ -18,7 +18,9 @@ pub enum Speed {
 impl Speed {
     fn check(self) -> Result<(), ClockError> {
         match self {
-            Self::Factor(factor) if !(factor.is_finite() && factor >= 0.0) => Err(ClockError::Speed(factor)),
+            Self::Factor(factor) if !(factor.is_finite() && factor >= 0.0) => {
+                Err(ClockError::Speed(factor))
+            }
             _ => Ok(()),
         }
     }
@@ -119,7 +121,8 @@ pub(super) enum TickStage {
 
 impl Default for Clock {
     fn default() -> Self {
-        Self { reading: Reading::default(),
+        Self {
+            reading: Reading::default(),
             state: ClockState::default(),
             time: WorldTime::ZERO,
             orbit_period: None,

@@ -74,7 +74,11 @@ impl Rate {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Reflect, Serialize)]
-pub(crate) struct ClockState { #[reflect(ignore)] pub tick: u64, #[reflect(ignore)] pub game_micros: u64,
+pub(crate) struct ClockState {
+    #[reflect(ignore)]
+    pub tick: u64,
+    #[reflect(ignore)]
+    pub game_micros: u64,
     pub rate: Rate,
 }
 

@@ -95,7 +95,7 @@ pub fn run_tick(world: &mut World) {
         return;
     }
     world.resource_mut::<Clock>().mend();
-run_hooks(world, |hooks| &hooks.before);
+    run_hooks(world, |hooks| &hooks.before);
     let mut clock = world.resource_mut::<Clock>();
     clock.stage = TickStage::BeforeStep;
     let mut time = Time::<()>::default();
@@ -121,7 +121,7 @@ pub(crate) fn run_frame(world: &mut World) {
         .is_some_and(|strategy| !matches!(strategy, TimeUpdateStrategy::Automatic));
     let Some(mut clock) = world.get_resource_mut::<Clock>() else { return };
     clock.mend();
-let (step, period) = (clock.step(), clock.period());
+    let (step, period) = (clock.step(), clock.period());
     clock.pacer.begin_frame(gap, step, period.filter(|period| !period.is_zero()));
 
     while world.resource_mut::<Clock>().take_tick() {
@@ -140,7 +140,8 @@ let (step, period) = (clock.step(), clock.period());
     let mut clock = world.resource_mut::<Clock>();
     let period = clock.running_period();
     clock.pacer.end_frame(period);
- clock.reading = super::control::Reading { tick: clock.tick(), world_seconds: clock.time.as_secs() };
+    clock.reading =
+        super::control::Reading { tick: clock.tick(), world_seconds: clock.time.as_secs() };
     if clock.period().is_none() {
         clock.show_present();
     }

@@ -16,8 +16,8 @@ const ROWS: f32 = 9.5;
 pub(super) struct Bodies {
     search: Search,
     new: Option<NewBody>,
-/// The body that has just been made, and is yet to get its looks.
-made: Option<(Entity, NewBody)>,
+    /// The body that has just been made, and is yet to get its looks.
+    made: Option<(Entity, NewBody)>,
 }
 
 impl Bodies {
@@ -35,7 +35,9 @@ impl Bodies {
             if let Some(body) = new.arrived(sky) {
                 let (id, entity) = (body.id(), body.entity());
                 (*sky.selected, self.made) = (Some(id), self.new.take().map(|new| (entity, new)));
-            } else if !new.panel(ui, sky, form) { self.new = None; }
+            } else if !new.panel(ui, sky, form) {
+                self.new = None;
+            }
             return;
         }
         self.search.show(ui, &sky.gravity, ROWS, |ui, body, indent| {
@@ -43,7 +45,7 @@ impl Bodies {
                 focus_button(ui, body, view);
             }
             ui.add_space(indent);
-if search::name_button(ui, body, *sky.selected) {
+            if search::name_button(ui, body, *sky.selected) {
                 *sky.selected = Some(body.id());
             }
         });

@@ -6,7 +6,8 @@
 use bevy_egui::egui::text::{CCursor, CCursorRange};
 use bevy_egui::egui::text_edit::TextEditState;
 use bevy_egui::egui::{
-    Align2, Button, CursorIcon, RichText, Window, Grid, Id, Key, Response, Sense, TextEdit, Ui, Vec2, WidgetInfo, WidgetType,
+    Align2, Button, CursorIcon, Grid, Id, Key, Response, RichText, Sense, TextEdit, Ui, Vec2,
+    WidgetInfo, WidgetType, Window,
 };
 
 use super::notes::Notes;

@@ -6,9 +6,10 @@ use bevy::prelude::{Mut, World};
 use bevy_egui::egui::epaint::CubicBezierShape;
 use bevy_egui::egui::{
     Align, Checkbox, Color32, Grid, Label, Layout, Painter, Rect, RichText, ScrollArea, Sense,
-    Shape, Stroke, StrokeKind, TextWrapMode, Ui, UiBuilder, Vec2, Window, vec2,
+    Shape, Stroke, StrokeKind, TextWrapMode, Ui, UiBuilder, Vec2, vec2,
 };
 
+use super::field;
 use super::layout::{self, Arrow};
 use super::notes::Notes;
 use crate::laws::{Every, LawKind, LawPath, LawView, Laws};

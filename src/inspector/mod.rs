@@ -61,7 +61,8 @@ impl Plugin for OrreryInspectorPlugin {
         app.add_plugins(OrreryDiagnosticsPlugin);
         // A fixed order lets each step of a drag see the edit that the step before it sent.
         app.configure_sets(PostUpdate, EguiPostUpdateSet::EndPass.after(ApplyEdits))
-            .register_type::<Inspector>().init_resource::<Inspector>()
+            .register_type::<Inspector>()
+            .init_resource::<Inspector>()
             .add_systems(Update, window::toggle)
             .add_systems(EguiPrimaryContextPass, window::draw);
     }

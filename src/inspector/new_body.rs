@@ -11,8 +11,8 @@ use super::{InspectedSky, body, field};
 use crate::engine::{BodyId, BodyMass, BodySpec, Edit, Motion};
 use crate::gravity::BodyView;
 use crate::orbit::{Conic, Elements, StateVector};
-use crate::{scenario::Looks, scene::OrbitLine};
 use crate::units::WorldScale;
+use crate::{scenario::Looks, scene::OrbitLine};
 
 /// A new craft's mass in kg, so that it can burn. In dimensionless units it has none.
 const CRAFT_MASS: f64 = 1000.0;
@@ -21,7 +21,10 @@ pub(super) struct NewBody {
     name: String,
     motion: Motion,
     mass: f64,
-    radius: f64, color: [u8; 3], has_line: bool, parent: Option<BodyId>,
+    radius: f64,
+    color: [u8; 3],
+    has_line: bool,
+    parent: Option<BodyId>,
     place: Place,
     search: Search,
     /// Once it is sent, the least id that it can get. A refusal leaves the form as it was.
@@ -42,7 +45,9 @@ impl NewBody {
             name: format!("Body {}", sky.gravity.engine.view().next_id().number()),
             motion,
             mass,
-            radius: 0.0, color: [PATH.r(), PATH.g(), PATH.b()], has_line: true,
+            radius: 0.0,
+            color: [PATH.r(), PATH.g(), PATH.b()],
+            has_line: true,
             parent: parent.map(BodyView::id),
             place: first_place(sky, parent),
             search: Search::default(),
@@ -52,12 +57,12 @@ impl NewBody {
 
     /// Draws the form, and returns whether it stays open.
     pub fn panel(&mut self, ui: &mut Ui, sky: &mut InspectedSky, form: &mut Form) -> bool {
-        
         form::text_row(ui, "Name", &mut self.name);
         ui.horizontal(|ui| {
             let label = form::caption(ui, "Colour");
             ui.color_edit_button_srgb(&mut self.color).labelled_by(label);
-            ui.checkbox(&mut self.has_line, "Orbit line").on_hover_text("Draw its orbit in the scene.");
+            ui.checkbox(&mut self.has_line, "Orbit line")
+                .on_hover_text("Draw its orbit in the scene.");
         });
         let picked = self.search.pick(ui, "Around", &sky.gravity, &mut self.parent);
         let parent = self.parent.and_then(|id| sky.gravity.body(id));
@@ -97,7 +102,11 @@ impl NewBody {
         if self.has_line {
             body.insert(OrbitLine::default());
             #[cfg(feature = "gizmos")]
-            body.insert(crate::scene::LineColor(bevy::color::Color::srgb_u8(self.color[0], self.color[1], self.color[2])));
+            body.insert(crate::scene::LineColor(bevy::color::Color::srgb_u8(
+                self.color[0],
+                self.color[1],
+                self.color[2],
+            )));
         }
     }
 

@@ -8,7 +8,9 @@ use bevy_egui::egui::Ui;
 use super::field;
 use super::form::{self, Form};
 use crate::disk;
-use crate::scenario::{Scenario, ScenarioError, ScenarioLoaded, ScenarioOptions, ScenarioText, read_file};
+use crate::scenario::{
+    Scenario, ScenarioError, ScenarioLoaded, ScenarioOptions, ScenarioText, read_file,
+};
 use crate::units::Units;
 
 const UNITS: &[(Units, &str, &str)] = &[
@@ -24,7 +26,7 @@ pub(super) struct Saving {
     doubtful: bool,
     /// What the last save had to leave out or change.
     caveats: Vec<String>,
-loaded: MessageCursor<ScenarioLoaded>,
+    loaded: MessageCursor<ScenarioLoaded>,
 }
 
 impl Default for Saving {
@@ -73,7 +75,9 @@ impl Saving {
         if save && form.notes.check(self.save(world, &path)).is_some() {
             form.notes.say(format!("Saved {}", disk::describe(&path)));
         }
-        if load && form.notes.check(open(world, &path).inspect_err(|error| warn!("{error}"))).is_some() {
+        if load
+            && form.notes.check(open(world, &path).inspect_err(|error| warn!("{error}"))).is_some()
+        {
             self.caveats.clear();
             form.notes.say(format!("Loaded {}", disk::describe(&path)));
         }
@@ -91,6 +95,7 @@ impl Saving {
 
 fn open(world: &mut World, path: &Path) -> Result<(), ScenarioError> {
     let name = path.to_string_lossy();
-    let contents = read_file(path).map_err(|error| ScenarioError::new(format!("{name}: {error}")))?;
+    let contents =
+        read_file(path).map_err(|error| ScenarioError::new(format!("{name}: {error}")))?;
     Scenario::from_named_ron(&name, contents)?.load(world)
 }

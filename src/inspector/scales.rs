@@ -16,7 +16,9 @@ use crate::units::{Quantity, Units, WorldScale, readable};
 pub(super) fn panel(ui: &mut Ui, sky: &mut InspectedSky, form: &mut Form, search: &mut Search) {
     let scale = sky.scale();
     match scale {
-        Some(_) => ui.label(RichText::new("The ring in the scene is your game's typical orbit.").color(PATH)),
+        Some(_) => ui.label(
+            RichText::new("The ring in the scene is your game's typical orbit.").color(PATH),
+        ),
         None => ui.label("There is a typical orbit to set once a body has mass."),
     };
     scale.into_iter().for_each(|scale| typical_orbit(ui, sky, scale, form));
@@ -46,7 +48,12 @@ fn typical_orbit(ui: &mut Ui, sky: &mut InspectedSky, scale: WorldScale, form: &
         if let Some(view) = &mut sky.view {
             let help = "How large that orbit is drawn: its radius in the units of Bevy's scene. \
                         Setting it zooms the whole scene.";
-            let field = Field::new("Orbit looks", Quantity::Number, view.scale() * scale.length(), form.units);
+            let field = Field::new(
+                "Orbit looks",
+                Quantity::Number,
+                view.scale() * scale.length(),
+                form.units,
+            );
             if let Some(span) = field.labelled(ui, help, form.notes) {
                 form.notes.check(view.set_scale(span / scale.length()));
             }
@@ -90,7 +97,8 @@ fn details(ui: &mut Ui, sky: &mut InspectedSky, form: &mut Form) {
 }
 
 fn scene_scale(ui: &mut Ui, view: &mut Mut<View>, units: Units, notes: &mut Notes) {
-    let help = "The zoom again, as the length that one unit of Bevy's scene stands for, such as 100 km.";
+    let help =
+        "The zoom again, as the length that one unit of Bevy's scene stands for, such as 100 km.";
     let field = Field::new("Scene unit", Quantity::Length, 1.0 / view.scale(), units);
     if let Some(length) = field.labelled(ui, help, notes) {
         notes.check(view.set_scale(1.0 / length));

@@ -21,7 +21,7 @@ pub(super) struct Search {
 
 impl Search {
     /// Draws the search field, and those rows of the list that are in sight. `row` gets the room by
-/// which to indent a body below its primary.
+    /// which to indent a body below its primary.
     pub fn show(
         &mut self,
         ui: &mut Ui,
@@ -56,11 +56,13 @@ impl Search {
             for index in rows {
                 let listed = || Some(gravity.engine.view().body_at(index)?.properties.id);
                 let (id, depth) = match tree.as_ref().and_then(|tree| tree.get(index)) {
- Some(&(id, depth)) => (Some(id), depth),
- None => (if filtered { Some(self.found[index]) } else { listed() }, 0),
-};
+                    Some(&(id, depth)) => (Some(id), depth),
+                    None => (if filtered { Some(self.found[index]) } else { listed() }, 0),
+                };
                 match id.and_then(|id| gravity.body(id)) {
-                    Some(body) => _ = ui.horizontal(|ui| row(ui, body, INDENT * depth.min(6) as f32)),
+                    Some(body) => {
+                        _ = ui.horizontal(|ui| row(ui, body, INDENT * depth.min(6) as f32))
+                    }
                     None => stale = true,
                 }
             }
@@ -100,7 +102,9 @@ impl Search {
             let menu = menu.close_behavior(PopupCloseBehavior::CloseOnClickOutside);
             let menu = menu.show_ui(ui, |ui| {
                 ui.set_max_width(190.0);
-                self.show(ui, gravity, 10.5, |ui, body, indent| { ui.add_space(indent); if name_button(ui, body, old) {
+                self.show(ui, gravity, 10.5, |ui, body, indent| {
+                    ui.add_space(indent);
+                    if name_button(ui, body, old) {
                         *chosen = Some(body.id());
                         ui.close();
                     }

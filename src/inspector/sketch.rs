@@ -22,7 +22,8 @@ pub(super) struct Sketch {
     pub centre: Option<BodyId>,
     radius: f64,
     pub points: Vec<DVec3>,
-    pub body: DVec3, marks: Vec<DVec3>,
+    pub body: DVec3,
+    marks: Vec<DVec3>,
     /// The direction that a panel sees it from.
     normal: DVec3,
 }
@@ -43,7 +44,8 @@ impl Sketch {
             let (sin, cos) = libm::sincos(core::f64::consts::TAU * turns);
             DVec3::new(cos, sin, 0.0) * radius
         };
-        let points = (0..=2 * SEGMENTS).map(|n| point(f64::from(n) / f64::from(2 * SEGMENTS))).collect();
+        let points =
+            (0..=2 * SEGMENTS).map(|n| point(f64::from(n) / f64::from(2 * SEGMENTS))).collect();
         let (centre, radius) = (Some(centre.id()), centre.radius());
         Self { centre, radius, points, body: point(turns), marks: Vec::new(), normal: DVec3::Z }
     }

@@ -20,8 +20,8 @@ pub(super) struct InspectedSky<'a> {
     pub focus: &'a mut Option<Entity>,
     /// A path to draw in the scene in this frame.
     pub preview: &'a mut Option<Sketch>,
-/// The time scale that the user last gave, and the count of restores then.
-pub typed: &'a mut Option<(TimeScale, u64)>,
+    /// The time scale that the user last gave, and the count of restores then.
+    pub typed: &'a mut Option<(TimeScale, u64)>,
 }
 
 impl InspectedSky<'_> {

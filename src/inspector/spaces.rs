@@ -18,7 +18,9 @@ const SPACES: [(&str, &str); 3] = [
 ];
 
 pub(super) fn panel(ui: &mut Ui, sky: &mut InspectedSky, form: &mut Form) {
-    let Some((body, scale)) = sky.body().zip(sky.scale()) else { return drop(ui.label("Pick a body first.")) };
+    let Some((body, scale)) = sky.body().zip(sky.scale()) else {
+        return drop(ui.label("Pick a body first."));
+    };
     table(ui, sky, body, scale, form);
 }
 
@@ -30,7 +32,7 @@ pub(super) fn fit_button(ui: &mut Ui, sky: &mut InspectedSky, form: &mut Form) {
     let fitting = fitting_scale(body, sky.primary(), scale, form);
     let centre = sky.primary().unwrap_or(body).entity();
     let help = "Make this body's orbit the typical one, and show that orbit whole, at a pace that can be watched.";
-let button = field::button(ui, form.live && fitting.is_some(), FIT, help);
+    let button = field::button(ui, form.live && fitting.is_some(), FIT, help);
     if let Some(scale) = fitting.filter(|_| button.clicked()) {
         sky.gravity.set_scale(scale);
         if let TimeScale::World(_) = sky.clock.time_scale() {

@@ -70,10 +70,12 @@ impl Survey {
 /// The bodies with each after its primary, and how many primaries each has. A crowd has no such order.
 pub(super) fn tree(gravity: &OrbitalGravity) -> Option<Vec<(BodyId, usize)>> {
     let bodies = Some(gravity.bodies()).filter(|_| !is_crowded(gravity))?;
-    let mut links = Vec::from_iter(bodies.map(|body| (body.primary().map(BodyView::id), body.id())));
+    let mut links =
+        Vec::from_iter(bodies.map(|body| (body.primary().map(BodyView::id), body.id())));
     links.sort_unstable();
     let satellites = |primary: Option<BodyId>, depth: usize| {
-        let own = links.partition_point(|link| link.0 < primary)..links.partition_point(|link| link.0 <= primary);
+        let own = links.partition_point(|link| link.0 < primary)
+            ..links.partition_point(|link| link.0 <= primary);
         links[own].iter().rev().map(move |link| (link.1, depth))
     };
     let (mut open, mut all) = (Vec::from_iter(satellites(None, 0)), Vec::new());

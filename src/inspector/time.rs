@@ -43,7 +43,8 @@ pub(super) fn panel(
         match overriding(sky) {
             Some((remark, help)) => {
                 let remark = RichText::new(remark).color(ui.visuals().warn_fg_color);
-                ui.add(Label::new(remark).truncate().show_tooltip_when_elided(false)).on_hover_text(help)
+                ui.add(Label::new(remark).truncate().show_tooltip_when_elided(false))
+                    .on_hover_text(help)
             }
             None => ui.label("a game second"),
         };
@@ -56,7 +57,11 @@ pub(super) fn panel(
         ui.label(format!("delay {delay}")).on_hover_text(help);
         ui.end_row();
     });
-    let title = if sky.clock.speed() == Speed::Factor(1.0) { "Slow motion" } else { "Slow motion (speed is not 1)" };
+    let title = if sky.clock.speed() == Speed::Factor(1.0) {
+        "Slow motion"
+    } else {
+        "Slow motion (speed is not 1)"
+    };
     CollapsingHeader::new(title).id_salt("speed").show_unindented(ui, |ui| {
         field::grid(ui, "speed", |ui| speed(ui, &mut sky.clock, form.notes));
     });
@@ -66,12 +71,16 @@ pub(super) fn panel(
 fn overriding(sky: &InspectedSky) -> Option<(String, &'static str)> {
     let clock = &sky.clock;
     if clock.is_warp_held() && clock.asked_warp() != 1.0 {
-        Some(("held at 1 s".into(), "The game holds the warp at real time, as contact physics needs."))
+        Some((
+            "held at 1 s".into(),
+            "The game holds the warp at real time, as contact physics needs.",
+        ))
     } else if clock.warp() < clock.asked_warp() {
         let help = "The machine cannot keep the frame rate at this warp, so it is lowered for now.";
         Some((format!("only {}", readable::time(clock.warp())), help))
     } else {
-        let is_replaced = |(scale, restores)| restores == sky.gravity.restores && scale != clock.time_scale();
+        let is_replaced =
+            |(scale, restores)| restores == sky.gravity.restores && scale != clock.time_scale();
         let help = "The game's own code has replaced the value that you gave.";
         sky.typed.is_some_and(is_replaced).then(|| ("set by the game".into(), help))
     }

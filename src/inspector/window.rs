@@ -37,7 +37,7 @@ pub struct Inspector {
     key: Option<KeyCode>,
     tab: InspectorPanel,
     #[reflect(ignore)]
-pub(super) panels: PanelState,
+    pub(super) panels: PanelState,
 }
 
 /// What the panels remember from one frame to the next.
@@ -49,7 +49,7 @@ pub(super) struct PanelState {
     survey: survey::Survey,
     pub(super) preview: Option<sketch::Sketch>,
     typed: Option<(TimeScale, u64)>,
-scales: search::Search,
+    scales: search::Search,
     bodies: bodies::Bodies,
     planner: plan::Planner,
     saving: saving::Saving,
@@ -140,7 +140,7 @@ impl Inspector {
     fn collect(&mut self, world: &World) {
         self.panels.notes.collect(world);
         self.panels.drift.collect(world);
- self.panels.saving.collect(world);
+        self.panels.saving.collect(world);
     }
 
     fn all_panels(&mut self, ui: &mut Ui, world: &mut World) {
@@ -186,7 +186,10 @@ impl PanelState {
                         view,
                         survey,
                         selected,
-                        focus, preview, typed, });
+                        focus,
+                        preview,
+                        typed,
+                    });
                 });
             });
         };
@@ -195,7 +198,10 @@ impl PanelState {
             InspectorPanel::Scales => {
                 with_sky(world, &mut |sky| scales::panel(ui, sky, form, &mut self.scales));
             }
-            InspectorPanel::Bodies => { with_sky(world, &mut |sky| self.bodies.panel(ui, sky, form)); self.bodies.dress(world); }
+            InspectorPanel::Bodies => {
+                with_sky(world, &mut |sky| self.bodies.panel(ui, sky, form));
+                self.bodies.dress(world);
+            }
             InspectorPanel::Plan => with_sky(world, &mut |sky| self.planner.panel(ui, sky, form)),
             InspectorPanel::World => {
                 with_sky(world, &mut |sky| physics::panel(ui, sky, form));

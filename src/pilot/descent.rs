@@ -7,12 +7,12 @@
 use bevy::math::DVec3;
 
 use super::burn::{Aimed, Corrected, Guess, correct};
-use super::leg::{Ends, cheapest, hohmann_time, steps};
+use super::leg::{Ends, cheapest, hohmann_time, prograde, steps};
 use super::rehearsal::{Rehearsal, seconds};
 use super::reshape::Reshaper;
 use super::sketch::{Flight, Flyer, Order, Sketch};
 use crate::engine::{BodyId, EventKind, FlightError, Site};
-use crate::orbit::{Apsis, Maneuver, Route, Sense, StateVector};
+use crate::orbit::{Apsis, Maneuver, StateVector};
 use crate::units::WorldTime;
 
 /// The craft touches down at this share of its landing speed, and a sketch must at under the second.
@@ -279,8 +279,7 @@ impl Descent<'_> {
             earliest: start.head_start() + lap / 12.0,
         };
         let laps = (core::f64::consts::TAU / (sketch.spin.length() * lap)).clamp(1.0, 30.0).ceil();
-        let route =
-            Route::default().with_sense(own.normal().map_or(Sense::Prograde, Sense::Around));
+        let route = prograde(&own);
         let half = hohmann_time(sketch.gm, own.elements().semi_major_axis(), place.length());
         let departures = steps(ends.earliest, (laps + 1.0) * lap, 24 * (laps as u32 + 1));
         // A fall through air is kept steep enough not to end far short of where it is aimed.

@@ -2,7 +2,7 @@
 
 use bevy::math::{DVec2, DVec3};
 
-use crate::orbit::{Conic, Route, StateVector, lambert};
+use crate::orbit::{Conic, Route, Sense, StateVector, lambert};
 
 /// The rounds of Nelder and Mead's search that polish one cell of a grid.
 const ROUNDS: usize = 40;
@@ -97,6 +97,11 @@ pub fn steps(start: f64, span: f64, count: u32) -> impl Iterator<Item = f64> + C
 pub fn hohmann_time(gm: f64, near: f64, far: f64) -> f64 {
     let axis = (near + far) / 2.0;
     core::f64::consts::PI * axis * (axis / gm).sqrt()
+}
+
+/// The route that goes round in the same sense as an orbit.
+pub fn prograde(conic: &Conic) -> Route {
+    Route::default().with_sense(conic.normal().map_or(Sense::Prograde, Sense::Around))
 }
 
 /// The seconds in which two orbits come back to the same geometry, or nearly. That takes their

@@ -3,12 +3,12 @@
 use bevy::math::DVec3;
 
 use super::burn::{Corrected, Guess, correct};
-use super::leg::{Ends, Leg, cheapest, repeat_time, steps};
+use super::leg::{Ends, Leg, cheapest, prograde, repeat_time, steps};
 use super::rehearsal::{Rehearsal, seconds};
 use super::reshape::Relative;
 use super::rocket::Rocket;
 use crate::engine::{BodyId, Edit, Event, EventKind, FlightError, Watch};
-use crate::orbit::{Branch, Route, Sense, StateVector, Thrust};
+use crate::orbit::{Branch, StateVector, Thrust};
 use crate::units::WorldTime;
 
 /// The longest flight to a meeting, in orbits. One of several orbits changes the phase cheaply.
@@ -54,8 +54,7 @@ impl Meeting<'_> {
             safe_radius,
             earliest: start.head_start() + burning + lap / 500.0,
         };
-        let route =
-            Route::default().with_sense(own.normal().map_or(Sense::Prograde, Sense::Around));
+        let route = prograde(&own);
         let leg = if is_close {
             let flight = (lap / 20.0).max(2.0 * ends.earliest).min(0.4 * lap);
             ends.leg(ends.earliest, ends.earliest + flight, route)

@@ -5,11 +5,11 @@ use core::f64::consts::TAU;
 use bevy::math::DVec3;
 
 use super::burn::Guess;
-use super::leg::{Ends, Leg, cheapest, hohmann_time, repeat_time, steps};
+use super::leg::{Ends, Leg, cheapest, hohmann_time, prograde, repeat_time, steps};
 use super::rehearsal::{Rehearsal, seconds};
 use super::rocket::Rocket;
 use crate::engine::{BodyId, FlightError};
-use crate::orbit::{Conic, Route, Sense, StateVector, Thrust, rotation};
+use crate::orbit::{Conic, StateVector, Thrust, rotation};
 use crate::units::WorldTime;
 
 /// The departures that a window is sampled at, and the most that are corrected in turn.
@@ -30,10 +30,6 @@ pub struct Window {
     /// The velocity to leave the primary with, or else `None` for a leg around the primary itself.
     escape: Option<DVec3>,
     cost: f64,
-}
-
-fn prograde(conic: &Conic) -> Route {
-    Route::default().with_sense(conic.normal().map_or(Sense::Prograde, Sense::Around))
 }
 
 fn period(conic: &Conic) -> Result<f64, FlightError> {

@@ -18,8 +18,8 @@ const SIDES: [(Align2, Vec2); 4] = [
 pub(super) struct Layout {
     names: Vec<Rect>,
     spots: Vec<Pos2>,
-/// The windows over the picture.
-covered: Vec<Rect>,
+    /// The windows over the picture.
+    covered: Vec<Rect>,
 }
 
 impl Layout {

@@ -53,7 +53,8 @@ impl Zoom {
     /// If the focus has been despawned, sets out for its primary, or else for the heaviest body.
     fn leave_lost_focus(&mut self, view: &View, gravity: &OrbitalGravity) {
         let focus = view.focus().and_then(|focus| gravity.body(focus));
-        let present = focus.map(|it| (it.entity(), it.primary().map(BodyView::entity), gravity.restores));
+        let present =
+            focus.map(|it| (it.entity(), it.primary().map(BodyView::entity), gravity.restores));
         if let Some((lost, primary, restores)) = core::mem::replace(&mut self.last, present)
             && (present.is_none() && self.flight.is_none() && restores == gravity.restores)
             && gravity.body(lost).is_none()
@@ -96,7 +97,7 @@ pub(super) fn travel(zoom: &mut Zoom, view: &mut View, gravity: &OrbitalGravity,
     let distance = f64::from(DISTANCE) / view.scale();
     let orbit_scale = scale.map_or(distance, |scale| scale.length());
     zoom.leave_lost_focus(view, gravity);
-let target = zoom.flight.and_then(|(body, distance)| Some((gravity.body(body)?, distance)));
+    let target = zoom.flight.and_then(|(body, distance)| Some((gravity.body(body)?, distance)));
     let away = |body: BodyView| match view.focus().and_then(|focus| body.relative_to(focus)) {
         Some(state) => state.position.length(),
         None => body.state().position.distance(view.origin()),

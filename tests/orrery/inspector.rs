@@ -1,8 +1,8 @@
 //! The inspector, driven as a user drives it but without a window.
 
 mod bodies;
-mod plans;
 mod newcomer;
+mod plans;
 mod world;
 
 use bevy::prelude::*;
@@ -148,7 +148,7 @@ fn pause_holds_the_clock_and_step_runs_one_tick() {
 fn speed_and_warp_are_set() {
     let mut desk = Desk::new();
     desk.click("Slow motion");
-desk.enter("Speed", "0.25");
+    desk.enter("Speed", "0.25");
     desk.enter("Warp", "3 d");
     assert_eq!(desk.game().clock().speed(), Speed::Factor(0.25));
     assert_eq!(desk.game().clock().warp(), 259_200.0);
@@ -159,7 +159,7 @@ desk.enter("Speed", "0.25");
 #[test]
 fn each_scale_changes_the_world_and_the_derived_values() {
     let mut desk = Desk::new();
-desk.click(MORE);
+    desk.click(MORE);
     desk.enter("Orbit takes", "10 s");
     assert_near(desk.game().clock().warp(), 582.8517, 1e-4);
     assert!(desk.shows("582.9") && desk.shows("1.619 h"));
@@ -202,7 +202,7 @@ fn a_bare_number_is_in_the_unit_that_was_shown() {
 fn refused_values_are_explained_and_change_nothing() {
     let mut desk = Desk::new();
     desk.click(MORE);
-let before = (desk.game().gravity().scale(), desk.game().clock().warp());
+    let before = (desk.game().gravity().scale(), desk.game().clock().warp());
     for (field, text, cause) in [
         ("Orbit scale", "5 kg", "a length takes"),
         ("Mass scale", "-1", "edit refused"),

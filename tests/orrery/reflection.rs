@@ -34,6 +34,9 @@ fn swarms_edits_and_settings_are_reflected() {
 
     let edit: Edit = Edit::SetSoftening(2.5);
     assert_eq!(format!("{:?}", edit.as_partial_reflect()), "SetSoftening(2.5)");
-    assert_eq!(ron::to_string(&TypedReflectSerializer::new(&edit, &registry)).unwrap(), "SetSoftening(2.5)");
+    assert_eq!(
+        ron::to_string(&TypedReflectSerializer::new(&edit, &registry)).unwrap(),
+        "SetSoftening(2.5)"
+    );
     assert_eq!(RecordOptions::default().path::<usize>("memory"), Ok(&(1 << 30)));
 }

@@ -17,7 +17,7 @@ pub const LEAST_THETA: f64 = 0.1;
 /// How the bodies that attract are moved. Craft always take Gauss–Legendre steps of their own.
 ///
 /// The fixed-step methods sum Newtonian forces in single precision. Between attracting bodies they
-/// leave out relativity, oblateness and a game's own forces, and warn if any is set.
+/// leave out relativity, oblateness, gravity fields and a game's own forces, and warn if any is set.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Reflect, Serialize, Deserialize)]
 #[type_path = "bevy_orrery::engine::leapfrog::choice"]
 #[non_exhaustive]

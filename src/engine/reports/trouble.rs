@@ -33,8 +33,8 @@ pub enum Trouble {
         /// The seconds of a step that would do.
         safe_step: f64,
     },
-    /// A fixed-step integrator is leaving out the relativity, oblateness or game's forces that
-    /// are set for attracting bodies.
+    /// A fixed-step integrator is leaving out the relativity, oblateness, gravity fields or game's
+    /// forces that are set for attracting bodies.
     #[non_exhaustive]
     ForcesLeftOut {},
     /// Two point masses fell onto one point, where their pull is infinite. The lighter is now

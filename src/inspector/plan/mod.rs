@@ -7,7 +7,7 @@ mod porkchop;
 mod route;
 mod transfer;
 
-use bevy_egui::egui::{Button, RichText, ScrollArea, Ui, Window};
+use bevy_egui::egui::{Button, ScrollArea, Ui};
 
 use self::{outlook::Outlook, transfer::Transfers};
 use super::{InspectedSky, field, form::Form, search::Search};
@@ -74,14 +74,11 @@ impl Planner {
 
     fn map(&mut self, ui: &Ui, sky: &mut InspectedSky, id: BodyId, form: &Form) {
         let window = field::window(ui, "Flight map").open(&mut self.shows_map);
-        window.default_size([520.0, 420.0]).collapsible(false).show(
-            ui.ctx(),
-            |ui| {
-                if let (_, Some(request)) = self.map.draw(ui, &sky.gravity, id.into(), form.live) {
-                    self.map.grant(request, &mut sky.gravity, &mut sky.clock);
-                }
-            },
-        );
+        window.default_size([520.0, 420.0]).collapsible(false).show(ui.ctx(), |ui| {
+            if let (_, Some(request)) = self.map.draw(ui, &sky.gravity, id.into(), form.live) {
+                self.map.grant(request, &mut sky.gravity, &mut sky.clock);
+            }
+        });
     }
 
     /// Keeps up with what the engine has taken, and with the passing of time.

@@ -3,7 +3,7 @@
 use core::f64::consts::PI;
 
 use bevy::math::DVec3;
-use bevy_egui::egui::{RichText, Ui, Window};
+use bevy_egui::egui::Ui;
 
 use super::porkchop::{self, Pick};
 use super::route;

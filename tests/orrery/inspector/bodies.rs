@@ -76,8 +76,8 @@ fn one_of_a_hundred_thousand_attracting_bodies_is_found_and_shown() {
     desk.wait_for("Rock 99999, relative to Earth");
     desk.ui.get_by_label("Scales").click();
     desk.ui.run_steps(2);
- desk.ui.get_by_label("The body in each space").click();
-desk.wait_for("109999 km");
+    desk.ui.get_by_label("The body in each space").click();
+    desk.wait_for("109999 km");
 }
 
 #[test]

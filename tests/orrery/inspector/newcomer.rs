@@ -15,7 +15,8 @@ fn top(desk: &Desk, label: &str) -> f32 {
 #[test]
 fn the_scales_open_on_four_numbers_and_each_takes_effect() {
     let mut desk = Desk::new();
-    let fields = desk.ui.get_all_by_role(Role::SpinButton).map(|it| it.accesskit_node().label().unwrap());
+    let fields =
+        desk.ui.get_all_by_role(Role::SpinButton).map(|it| it.accesskit_node().label().unwrap());
     assert_eq!(Vec::from_iter(fields), ["Warp", "Orbit scale", "Orbit looks", "Orbit takes"]);
     assert!(!desk.shows("Physics"));
     desk.enter("Orbit looks", "25");
@@ -43,7 +44,8 @@ fn a_typed_value_stays_in_the_solar_system_example() {
     let start = || {
         let mut desk = Desk::new();
         let (game, earth) = (desk.ui.state_mut(), desk.earth);
-        game.init_resource::<ButtonInput<KeyCode>>().init_resource::<bevy_egui::input::EguiWantsInput>();
+        game.init_resource::<ButtonInput<KeyCode>>()
+            .init_resource::<bevy_egui::input::EguiWantsInput>();
         game.add_plugins(controls::plugin).world_mut().spawn(OrbitCamera::default());
         let world = game.world_mut();
         world.query::<&mut View>().single_mut(world).unwrap().set_focus(earth);
@@ -80,7 +82,8 @@ fn bodies_are_listed_below_their_primaries() {
     let venus = desk.game().gravity().find("Venus").unwrap().entity();
     desk.game().spawn((Name::new("Probe"), Body::craft(), Orbit::circular(9000.0).around(venus)));
     desk.click("Bodies");
-    let rects = ["Sun", "Venus", "Probe", "Earth", "Moon", "Mars", "Saturn"].map(|it| desk.ui.get_by_label(it).rect());
+    let rects = ["Sun", "Venus", "Probe", "Earth", "Moon", "Mars", "Saturn"]
+        .map(|it| desk.ui.get_by_label(it).rect());
     assert!(rects.map(|rect| rect.top()).is_sorted());
     let [sun, venus, probe, earth, moon, ..] = rects.map(|rect| rect.left());
     assert!(sun < venus && venus == earth && earth < moon && moon == probe);

@@ -8,8 +8,8 @@ use super::*;
 fn fitting_the_scales_makes_a_bodys_orbit_the_typical_one_in_every_space() {
     let mut desk = Desk::new();
     desk.click(MORE);
-desk.click("The body in each space");
-desk.enter("Orbit scale", "1 au");
+    desk.click("The body in each space");
+    desk.enter("Orbit scale", "1 au");
     desk.enter("Mass scale", "1 Msun");
     desk.enter("Warp", "1 s");
     desk.enter("Scene unit", "1 m");
@@ -29,7 +29,7 @@ desk.enter("Orbit scale", "1 au");
 fn scales_that_will_look_or_run_badly_are_warned_of() {
     let mut desk = Desk::new();
     desk.click(MORE);
-desk.game().clock().step_once();
+    desk.game().clock().step_once();
     desk.settle();
     for (field, bad, good, warning) in [
         ("Orbit takes", "0.1 s", "60 s", "6 ticks, and will flicker"),
