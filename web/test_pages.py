@@ -17,7 +17,7 @@ from PIL import Image
 from playwright.sync_api import sync_playwright
 
 # Everything is drawn in software, at a frame or two a second.
-PATIENCE = 240
+PATIENCE = 90
 SIZE = {"width": 1280, "height": 720}
 
 
@@ -68,7 +68,7 @@ class Tab:
         self.page.wait_for_selector("main", state="hidden")
         # Panels keep to the edges.
         middle = (360, 160, 920, 560)
-        self.until("picture", lambda: not self.shot(name).crop(middle).getcolors(50))
+        self.until("picture", lambda: not self.shot(name).crop(middle).getcolors(8))
         self.frames(5)
 
     def press(self, key):
@@ -113,7 +113,7 @@ def solar_system(tab):
 
     tab.open("solar_system", "?date=2000-01-21T04:44")
     tab.logged("Arrived on 2000-01-21 04:44 UTC")
-    tab.frames(60)
+    tab.frames(15)
     tab.shot("solar_system-date")
     # Markup in a link is only a date that cannot be read.
     tab.open("solar_system", "?date=<img src=x onerror=console.error(1)>")
@@ -135,16 +135,21 @@ def slingshot(tab):
     before = tab.save()
     tab.drag((490, 330), (520, 250))
     assert tab.save() != before, "the planet was not moved"
-    tab.drag((490, 330), (490, 330))
+
     tab.check_reload("slingshot")
 
     tab.page.evaluate("localStorage.clear()")
     tab.open("slingshot")
     tab.drag((300, 500), (240, 596))
-    tab.frames(400)
-    tab.click(1150, 28)
-    code = tab.until("code", lambda: tab.page.evaluate("navigator.clipboard.readText()"))
-    assert code.startswith("orrery"), code
+
+    # The button works once the ship is in the goal.
+    def copy():
+        tab.click(1150, 28)
+        return tab.page.evaluate("navigator.clipboard.readText()")
+
+    code = tab.until("code", copy)
+
+    assert code.startswith("orrery") and "+" in code, code
     tab.shot("slingshot-won")
     tab.click(640, 700)
     tab.press("Control+v")
