@@ -17,7 +17,7 @@ from PIL import Image
 from playwright.sync_api import sync_playwright
 
 # Everything is drawn in software, at a frame or two a second.
-PATIENCE = 90
+PATIENCE = 120
 SIZE = {"width": 1280, "height": 720}
 
 
