@@ -23,7 +23,7 @@ pub fn option(name: &str) -> Option<String> {
     {
         let link = web_sys::window()?.location();
         let mut parts = [link.search(), link.hash()].into_iter().flatten();
-                parts.find_map(|part| {
+        parts.find_map(|part| {
             // A form would mean a space by `+`, but codes and time zones mean the sign itself.
             let pairs = part.get(1..)?.replace('+', "%2B");
             web_sys::UrlSearchParams::new_with_str(&pairs).ok()?.get(name)
