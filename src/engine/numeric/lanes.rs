@@ -123,23 +123,23 @@ pub struct Lanes<S: Simd> {
 }
 
 impl<S: Simd> Lanes<S> {
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn splat(simd: S, v: DVec3) -> Self {
         Self { x: f64x8::splat(simd, v.x), y: f64x8::splat(simd, v.y), z: f64x8::splat(simd, v.z) }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn zero(simd: S) -> Self {
         Self::splat(simd, DVec3::ZERO)
     }
 
     /// `start + rate × time` in each lane.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn line(start: DVec3, rate: DVec3, time: f64x8<S>) -> Self {
         Self { x: time * rate.x + start.x, y: time * rate.y + start.y, z: time * rate.z + start.z }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn store(self, stages: &mut Stages) {
         let [x, y, z] = &mut stages.0;
         self.x.store_array(x);
@@ -147,35 +147,35 @@ impl<S: Simd> Lanes<S> {
         self.z.store_array(z);
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn add_to(self, simd: S, stages: &mut Stages) {
         (stages.load(simd) + self).store(stages);
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn dot(self, other: Self) -> f64x8<S> {
         self.x * other.x + self.y * other.y + self.z * other.z
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn times(self, factor: f64x8<S>) -> Self {
         Self { x: self.x * factor, y: self.y * factor, z: self.z * factor }
     }
 
     /// The square of the length plus `core`, the square of the softening.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn softened_square(self, core: f64) -> f64x8<S> {
         (self.x * self.x + self.y * self.y) + (self.z * self.z + core)
     }
 
     /// One over the cube of the softened length.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn inverse_cube(self, core: f64) -> f64x8<S> {
         inverse_cube::double(self.softened_square(core))
     }
 
     /// The pull of a unit `GM` at this offset.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn inverse_square(self) -> Self {
         self.times(self.inverse_cube(0.0))
     }
@@ -184,7 +184,7 @@ impl<S: Simd> Lanes<S> {
 impl<S: Simd> ops::Add for Lanes<S> {
     type Output = Self;
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn add(self, other: Self) -> Self {
         Self { x: self.x + other.x, y: self.y + other.y, z: self.z + other.z }
     }
@@ -193,7 +193,7 @@ impl<S: Simd> ops::Add for Lanes<S> {
 impl<S: Simd> ops::Sub for Lanes<S> {
     type Output = Self;
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn sub(self, other: Self) -> Self {
         Self { x: self.x - other.x, y: self.y - other.y, z: self.z - other.z }
     }
@@ -202,7 +202,7 @@ impl<S: Simd> ops::Sub for Lanes<S> {
 impl<S: Simd> ops::Mul<f64> for Lanes<S> {
     type Output = Self;
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn mul(self, factor: f64) -> Self {
         Self { x: self.x * factor, y: self.y * factor, z: self.z * factor }
     }
