@@ -14,11 +14,11 @@ pub fn plugin(app: &mut App) {
 
 /// A positive number to three figures, or whole if it has more.
 fn figures(value: f64) -> String {
-    format!("{value:.*}", (2.0 - libm::log10(value * 1.001).floor()).max(0.0) as usize)
+    format!("{value:.*}", (2.0 - libm::log10(value * 1.001).floor()).clamp(0.0, 9.0) as usize)
 }
 
 /// The orbit of a body together with its moons. Its own would swing with each of their turns.
-fn orbit(gravity: &OrbitalGravity, body: BodyView) -> Option<Conic> {
+pub fn orbit(gravity: &OrbitalGravity, body: BodyView) -> Option<Conic> {
     let (own, mut gm) = (body.conic()?, body.gm());
     let mut moment = StateVector::default();
     for moon in gravity.bodies().filter(|it| it.primary().is_some_and(|it| it.id() == body.id())) {
@@ -47,7 +47,7 @@ fn time(seconds: f64) -> String {
 }
 
 /// `unit` is the metres in the world's unit of length.
-fn facts(body: BodyView, orbit: Option<Conic>, unit: f64) -> Vec<(String, String)> {
+pub fn facts(body: BodyView, orbit: Option<Conic>, unit: f64) -> Vec<(String, String)> {
     let (mut all, radius, mass) = (Vec::new(), body.radius() * unit, body.mass());
     let mut add =
         |name: &str, holds: bool, value: String| all.extend(holds.then(|| (name.into(), value)));

@@ -3,6 +3,8 @@
 mod accuracy;
 mod accuracy_reference;
 mod architecture;
+#[cfg(feature = "inspector")]
+mod card;
 mod clock;
 #[cfg(feature = "cli")]
 mod command;
