@@ -1,6 +1,6 @@
 //! Forces on one body that depend on its own state: thrust, drag, lift and the game's own.
 
-use std::sync::Arc;
+use std::{cell::OnceCell, sync::Arc};
 
 use bevy::math::{DMat3, DQuat, DVec3};
 
@@ -73,7 +73,8 @@ impl LocalForces {
         let (body, units) = (&world.bodies[index], world.units);
         let free = body.properties.is_free();
         let primary = segment.anchor.filter(|_| free).and_then(|id| world.body(id));
-        let ground = |primary| pose::steady(world, primary, segment.start);
+        let steady = OnceCell::new();
+        let ground = |primary| *steady.get_or_init(|| pose::steady(world, primary, segment.start));
         let windy = primary.filter(|primary| primary.properties.atmosphere.is_some());
         let drag = windy.filter(|_| assembly::minds_air(world, index)).and_then(|primary| {
             let (area, position) = (world.laden_drag_area(index), segment.state.position.value());
