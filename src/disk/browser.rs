@@ -9,6 +9,8 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use base64::prelude::{BASE64_STANDARD, Engine};
 use web_sys::Storage;
 
+use super::busy;
+
 type Contents = Cursor<Vec<u8>>;
 
 /// The keys of the items that recordings are being written to.
@@ -39,12 +41,7 @@ fn store(key: &str, contents: &Contents) -> io::Result<()> {
 }
 
 pub(crate) fn check_unclaimed(path: &Path) -> io::Result<()> {
-    let cause = "a recording is being written to this file; stop it, or save to another";
-    if claimed().contains(&key(path)) {
-        Err(io::Error::new(ErrorKind::ResourceBusy, cause))
-    } else {
-        Ok(())
-    }
+    if claimed().contains(&key(path)) { Err(busy::error()) } else { Ok(()) }
 }
 
 pub(crate) fn resolve(path: &Path) -> io::Result<PathBuf> {

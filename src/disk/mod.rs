@@ -2,6 +2,7 @@
 
 #[cfg(all(target_family = "wasm", target_os = "unknown"))]
 mod browser;
+mod busy;
 #[cfg(not(all(target_family = "wasm", target_os = "unknown")))]
 mod native;
 

@@ -8,6 +8,8 @@ use std::sync::{Arc, Mutex, PoisonError, Weak};
 use same_file::Handle;
 use tempfile::TempPath;
 
+use super::busy;
+
 /// The links in a row that are followed. The system refuses a loop before that.
 const MOST_LINKS: usize = 64;
 
@@ -34,8 +36,7 @@ pub(crate) fn check_unclaimed(path: &Path) -> io::Result<()> {
     let Some(Ok(handle)) = path.is_file().then(|| Handle::from_path(path)) else { return Ok(()) };
     let claimed = CLAIMED.lock().unwrap_or_else(PoisonError::into_inner);
     if claimed.iter().filter_map(Weak::upgrade).any(|other| *other == handle) {
-        let cause = "a recording is being written to this file; stop it, or save to another";
-        return Err(io::Error::new(ErrorKind::ResourceBusy, cause));
+        return Err(busy::error());
     }
     Ok(())
 }
