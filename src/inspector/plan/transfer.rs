@@ -1,8 +1,5 @@
 //! The window in which a transfer is picked.
 
-use core::f64::consts::PI;
-
-use bevy::math::DVec3;
 use bevy_egui::egui::Ui;
 
 use super::porkchop::{self, Pick};
@@ -11,10 +8,8 @@ use crate::engine::{BodyId, Edit};
 use crate::inspector::form::{self, Form};
 use crate::inspector::search::{Search, name};
 use crate::inspector::{InspectedSky, field};
-use crate::orbit::{
-    Conic, LaunchWindow, Maneuver, Route, StateVector, Transfer, TransferError, lambert,
-};
-use crate::pilot::leg::repeat_time;
+use crate::orbit::{Conic, LaunchWindow, Maneuver, Route, Transfer, TransferError};
+use crate::pilot::leg::{Ends, hohmann_time, repeat_time};
 use crate::units::{Quantity, WorldTime, readable};
 
 /// Departures and flight times. Their 2,400 transfers fit in a frame.
@@ -98,21 +93,9 @@ impl Transfers {
             let (departures, flights) = (now..=now + latest, shortest..=longest);
             let route = Route::default();
             let window = LaunchWindow::new(&orbit, &target, now, departures, flights, GRID, route);
-            let cells = window
-                .iter()
-                .flat_map(LaunchWindow::cells)
-                .map(|cell| (cell.departure, cell.flight));
-            let mut blocked = Vec::from_iter(cells.filter(|&(departure, flight)| {
-                let [leave, arrive] =
-                    [departure - now, departure + flight - now].map(WorldTime::as_secs);
-                !is_clear(
-                    [orbit.state_after(leave), target.state_after(arrive)].map(|it| it.position),
-                    flight.as_secs(),
-                    &orbit,
-                    radius,
-                )
-            }));
-            blocked.sort();
+            let blocked = window
+                .as_ref()
+                .map_or(Vec::new(), |it| blocked(it, [&orbit, &target], now, radius));
             Plot { window, blocked, start: now, edits, real_time }
         });
         let window = plot.window.as_ref().map_err(|error| format!("No transfer: {error}."))?;
@@ -218,26 +201,38 @@ impl Transfers {
     }
 }
 
-/// Whether the transfer between two places stays outside a radius.
-fn is_clear([from, to]: [DVec3; 2], seconds: f64, orbit: &Conic, radius: f64) -> bool {
-    let path = lambert(from, to, seconds, orbit.gm(), Route::default()).ok();
-    let path = path
-        .and_then(|[velocity, _]| Conic::new(StateVector::new(from, velocity), orbit.gm()).ok());
-    path.is_none_or(|path| {
-        path.elements().periapsis() >= radius
-            || path.time_to_periapsis().is_none_or(|time| time > seconds)
-    })
+/// The departures and flight times of a window whose paths go through the primary, in order.
+fn blocked(
+    window: &LaunchWindow,
+    [from, to]: [&Conic; 2],
+    now: WorldTime,
+    radius: f64,
+) -> Vec<(WorldTime, WorldTime)> {
+    let ends = Ends {
+        gm: from.gm(),
+        from: &|seconds| from.state_after(seconds),
+        to: &|seconds| to.state_after(seconds),
+        cost: &|_, _| 0.0,
+        safe_radius: radius,
+        earliest: 0.0,
+    };
+    let cells = window.cells().map(|cell| (cell.departure, cell.flight));
+    let mut blocked = Vec::from_iter(cells.filter(|&(departure, flight)| {
+        let [leave, arrive] = [departure - now, departure + flight - now].map(WorldTime::as_secs);
+        ends.leg(leave, arrive, Route::default()).is_none()
+    }));
+    blocked.sort();
+    blocked
 }
 
 /// Departures over the time in which the geometry repeats, and flights on both sides of Hohmann's.
 fn first_spans(orbit: &Conic, target: &Conic) -> [f64; 3] {
-    let half_period = |radius: f64| PI * (radius * radius * radius / orbit.gm()).sqrt();
     let radius = |conic: &Conic| match conic.period() {
         Some(_) => conic.elements().semi_major_axis(),
         None => conic.state().position.length(),
     };
-    let [own, other] = [orbit, target].map(|conic| 2.0 * half_period(radius(conic)));
-
-    let hohmann = half_period((radius(orbit) + radius(target)) / 2.0);
+    let (gm, near, far) = (orbit.gm(), radius(orbit), radius(target));
+    let [own, other] = [near, far].map(|radius| 2.0 * hohmann_time(gm, radius, radius));
+    let hohmann = hohmann_time(gm, near, far);
     [1.2 * repeat_time(own, other), 0.4 * hohmann, 1.6 * hohmann]
 }
