@@ -4,9 +4,8 @@ use core::f64::consts::TAU;
 
 use bevy::{math::DVec3, prelude::*};
 use bevy_egui::{EguiContexts, EguiPrimaryContextPass, egui};
-use bevy_orrery::{gravity::BodyView, orbit::Conic, prelude::*, units::ASTRONOMICAL_UNIT};
-
-const EARTH_MASS: f64 = 5.972e24;
+use bevy_orrery::units::{ASTRONOMICAL_UNIT, Quantity};
+use bevy_orrery::{gravity::BodyView, orbit::Conic, prelude::*};
 
 pub fn plugin(app: &mut App) {
     app.add_systems(EguiPrimaryContextPass, show);
@@ -52,7 +51,7 @@ pub fn facts(body: BodyView, orbit: Option<Conic>, unit: f64) -> Vec<(String, St
     let mut add =
         |name: &str, holds: bool, value: String| all.extend(holds.then(|| (name.into(), value)));
     add("Radius", radius > 0.0, length(radius));
-    let earths = mass / EARTH_MASS;
+    let earths = Quantity::Mass.parse("1 Mearth", Units::Si).map_or(0.0, |earth| mass / earth);
     add(
         "Mass",
         mass > 0.0,

@@ -41,6 +41,11 @@ impl Pace {
     pub fn is_slowing(&self) -> bool {
         self.slowed.is_some()
     }
+
+    /// A save brings its own warp, which is not to be taken for a choice of the player's.
+    pub fn accept_loaded_warp(&mut self) {
+        self.seen = None;
+    }
 }
 
 fn fly(

@@ -4,6 +4,7 @@ use core::time::Duration;
 use std::path::PathBuf;
 
 use bevy::{
+    ecs::schedule::SingleThreadedExecutor,
     prelude::*,
     render::view::screenshot::{Screenshot, save_to_disk},
     time::TimeUpdateStrategy,
@@ -26,7 +27,9 @@ pub fn plugin(app: &mut App) {
     if let Some(folder) = std::env::var_os("ORRERY_FILM") {
         app.insert_resource(TimeUpdateStrategy::ManualDuration(FRAME))
             .insert_resource(Folder(folder.into()))
-            .add_systems(Update, film);
+            .add_systems(Update, film)
+            // Systems that raced would start a flight a frame apart in two films.
+            .edit_schedule(Update, |it| _ = it.set_executor(SingleThreadedExecutor::new()));
     }
 }
 

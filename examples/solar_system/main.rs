@@ -41,14 +41,18 @@ fn main() {
         .run();
 }
 
-fn set_up(mut commands: Commands) {
-    commands.spawn((Camera3d::default(), OrbitCamera::default(), Overlay::default()));
-    commands.run_system_cached_with(menu::open, dates::SOLAR_SYSTEM.into());
+/// Starts with the scenario that the command line names, or else with the solar system.
+fn set_up(world: &mut World) -> Result {
+    world.spawn((Camera3d::default(), OrbitCamera::default(), Overlay::default()));
     let source =
         std::env::args_os().nth(1).filter(|word| !word.to_string_lossy().starts_with("--"));
-    source
-        .into_iter()
-        .for_each(|source| commands.run_system_cached_with(menu::open, source.into()));
+    if let Some(source) = source {
+        world.run_system_cached_with(menu::open, source.into())?;
+    }
+    if world.resource::<Messages<ScenarioLoaded>>().is_empty() {
+        Scenario::built_in(dates::SOLAR_SYSTEM)?.load(world)?;
+    }
+    Ok(())
 }
 
 /// Follows the options of the command line or the link, once the first scenario is there.

@@ -40,14 +40,11 @@ pub fn open(
     dates.cancel();
     let name = source.to_string_lossy();
     let scenario = if Scenario::built_in_names().any(|known| known == name) {
-        Scenario::built_in(&name).map_err(|error| error.to_string())
+        Scenario::built_in(&name)
     } else {
-        (bevy_orrery::scenario::read_file(&source).map_err(|error| format!("{name}: {error}")))
-            .and_then(|bytes| {
-                Scenario::from_named_ron(&name, bytes).map_err(|error| error.to_string())
-            })
+        Scenario::from_file(&source)
     };
-    menu.report(scenario.map(|scenario| commands.load_scenario(scenario)));
+    menu.report(scenario.map(|it| commands.load_scenario(it)).map_err(|error| error.to_string()));
 }
 
 fn open_dropped(mut drops: MessageReader<FileDragAndDrop>, mut commands: Commands) {
@@ -60,6 +57,9 @@ fn open_dropped(mut drops: MessageReader<FileDragAndDrop>, mut commands: Command
 
 fn quick_save(world: &mut World) {
     if let Some(outcome) = host::quick_save(world) {
+        if matches!(outcome, Ok(host::LOADED)) {
+            world.resource_mut::<Pace>().accept_loaded_warp();
+        }
         let until = world.resource::<Time<Real>>().elapsed_secs() + 4.0;
         let mut menu = world.resource_mut::<Menu>();
         menu.note = (outcome.clone().unwrap_or_default(), until);

@@ -8,9 +8,7 @@ use bevy_egui::egui::Ui;
 use super::field;
 use super::form::{self, Form};
 use crate::disk;
-use crate::scenario::{
-    Scenario, ScenarioError, ScenarioLoaded, ScenarioOptions, ScenarioText, read_file,
-};
+use crate::scenario::{Scenario, ScenarioError, ScenarioLoaded, ScenarioOptions, ScenarioText};
 use crate::units::Units;
 
 const UNITS: &[(Units, &str, &str)] = &[
@@ -75,8 +73,10 @@ impl Saving {
         if save && form.notes.check(self.save(world, &path)).is_some() {
             form.notes.say(format!("Saved {}", disk::describe(&path)));
         }
-        if load
-            && form.notes.check(open(world, &path).inspect_err(|error| warn!("{error}"))).is_some()
+        let loaded = load.then(|| Scenario::from_file(&path)?.load(world));
+        if loaded
+            .and_then(|it| form.notes.check(it.inspect_err(|error| warn!("{error}"))))
+            .is_some()
         {
             self.caveats.clear();
             form.notes.say(format!("Loaded {}", disk::describe(&path)));
@@ -91,11 +91,4 @@ impl Saving {
         self.caveats = text.caveats().to_vec();
         Ok(())
     }
-}
-
-fn open(world: &mut World, path: &Path) -> Result<(), ScenarioError> {
-    let name = path.to_string_lossy();
-    let contents =
-        read_file(path).map_err(|error| ScenarioError::new(format!("{name}: {error}")))?;
-    Scenario::from_named_ron(&name, contents)?.load(world)
 }

@@ -1,7 +1,7 @@
 //! A scenario that has been read and checked: the start of a run.
 
 use core::fmt;
-use std::sync::Arc;
+use std::{path::Path, sync::Arc};
 
 use bevy::prelude::*;
 
@@ -67,6 +67,15 @@ impl Scenario {
         let text = text::decode(contents.as_ref()).map_err(ScenarioError::of_text);
         let read = text.and_then(|text| Contents::from_text(&text));
         Ok(Self { file: Some(file.to_owned()), contents: read.map_err(|it| it.in_file(file))? })
+    }
+
+    /// Reads a scenario from a file at once, such as one that the player has chosen. Levels that ship
+    /// with a game are better loaded as assets.
+    pub fn from_file(path: impl AsRef<Path>) -> Result<Self, ScenarioError> {
+        let name = path.as_ref().to_string_lossy();
+        let contents = text::read_file(&path);
+        let contents = contents.map_err(|error| ScenarioError::new(format!("{name}: {error}")))?;
+        Self::from_named_ron(&name, contents)
     }
 
     /// One of the scenarios that are [compiled in](Self::built_in_names).

@@ -25,6 +25,18 @@ fn an_error_names_the_file_the_place_the_body_and_the_remedy() {
 }
 
 #[test]
+fn a_file_is_named_whether_it_is_missing_or_faulty() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("level.ron");
+    let error = || Scenario::from_file(&path).unwrap_err().to_string();
+    assert!(error().starts_with(&format!("{}: ", path.display())), "{}", error());
+    std::fs::write(&path, "(bodies: [(name: 5)])").unwrap();
+    assert!(error().starts_with(&format!("{}:1:", path.display())), "{}", error());
+    std::fs::write(&path, "(name: \"Level\", bodies: [(name: \"Sun\")])").unwrap();
+    assert_eq!(Scenario::from_file(&path).unwrap().name(), "Level");
+}
+
+#[test]
 fn a_bad_body_is_refused_at_the_field_at_fault() {
     for (fields, cause) in [
         ("mass: 1 ^radius: 2", "syntax error"),
