@@ -1,6 +1,6 @@
 //! How large a typical orbit looks and how long it takes, and the scales behind that.
 
-use bevy::prelude::Mut;
+use bevy::{math::DVec3, prelude::Mut};
 use bevy_egui::egui::{RichText, Ui};
 
 use super::field::{self, Field};
@@ -10,17 +10,20 @@ use super::search::Search;
 use super::sketch::{PATH, Sketch};
 use super::{InspectedSky, spaces, warnings};
 use crate::clock::TimeScale;
-use crate::scene::View;
+use crate::scene::{SceneAxes, View};
 use crate::units::{Quantity, Units, WorldScale, readable};
+
+/// From nearer to its centre than this share of its radius, the ring is only a line across the sky.
+const CLOSE_UP: f64 = 0.1;
 
 pub(super) fn panel(ui: &mut Ui, sky: &mut InspectedSky, form: &mut Form, search: &mut Search) {
     let scale = sky.scale();
-    match scale {
-        Some(_) => ui.label(
-            RichText::new("The ring in the scene is your game's typical orbit.").color(PATH),
-        ),
-        None => ui.label("There is a typical orbit to set once a body has mass."),
-    };
+    *sky.preview = scale.and_then(|scale| ring(sky, scale));
+    ui.label(match (scale, &sky.preview) {
+        (None, _) => RichText::new("There is a typical orbit to set once a body has mass."),
+        (_, None) => RichText::new("Zoom out to see the ring of the typical orbit."),
+        _ => RichText::new("The ring in the scene is your game's typical orbit.").color(PATH),
+    });
     scale.into_iter().for_each(|scale| typical_orbit(ui, sky, scale, form));
     ui.separator();
     search.pick(ui, "Body", &sky.gravity, sky.selected);
@@ -32,12 +35,22 @@ pub(super) fn panel(ui: &mut Ui, sky: &mut InspectedSky, form: &mut Form, search
     warnings::list(sky).into_iter().for_each(|warning| form::warning(ui, warning));
 }
 
+/// The typical orbit around the body in focus, or else the heaviest, unless the eye is close to that body.
+fn ring(sky: &InspectedSky, scale: WorldScale) -> Option<Sketch> {
+    let focus = sky.view.as_ref().and_then(|view| sky.gravity.body(view.focus()?));
+    let centre = focus.or_else(|| sky.gravity.body(sky.survey.heaviest?))?;
+    let is_close_up = sky.view.as_ref().is_some_and(|view| {
+        let place = if focus.is_some() { view.origin() } else { centre.state().position };
+        let distance = view.to_world(view.eye.as_vec3()).distance(place);
+        let has_eye = view.axes() != SceneAxes::Flat && view.eye != DVec3::ZERO;
+        has_eye && distance < CLOSE_UP * scale.length()
+    });
+    let turns = sky.clock.display_time().as_secs() / scale.period(sky.gravity.units());
+    (!is_close_up).then(|| Sketch::of_ring(centre, scale.length(), turns))
+}
+
 fn typical_orbit(ui: &mut Ui, sky: &mut InspectedSky, scale: WorldScale, form: &mut Form) {
     let period = scale.period(form.units);
-    let centre = sky.view.as_ref().and_then(|view| sky.gravity.body(view.focus()?));
-    let centre = centre.or_else(|| sky.gravity.body(sky.survey.heaviest?));
-    let turns = sky.clock.display_time().as_secs() / period;
-    *sky.preview = centre.map(|centre| Sketch::of_ring(centre, scale.length(), turns));
 
     field::grid(ui, "scales", |ui| {
         let help = "The radius of a typical orbit in your game, such as 1.5 au. It sets the default zoom \

@@ -25,6 +25,20 @@ fn the_scales_open_on_four_numbers_and_each_takes_effect() {
 }
 
 #[test]
+fn the_ring_is_hidden_in_a_close_up_and_the_tab_says_so() {
+    let mut desk = Desk::new();
+    let earth = desk.earth;
+    let world = desk.game().world_mut();
+    world.spawn((FloatingOrigin, Transform::from_xyz(0.0, 10.0, 20.0)));
+    world.query::<&mut View>().single_mut(world).unwrap().set_focus(earth);
+    desk.settle();
+    assert!(desk.shows("The ring in the scene"));
+    desk.enter("Orbit looks", "500");
+    desk.settle();
+    assert!(desk.shows("Zoom out to see the ring") && !desk.shows("The ring in the scene"));
+}
+
+#[test]
 fn whatever_overrides_the_warp_is_named_beside_it_and_moves_no_tab() {
     let mut desk = Desk::new();
     desk.enter("Warp", "3 d");
@@ -62,6 +76,24 @@ fn a_typed_value_stays_in_the_solar_system_example() {
     desk.enter("Orbit scale", "1 au");
     desk.settle();
     assert_eq!(desk.game().clock().time_scale(), TimeScale::PerOrbit(2.0));
+}
+
+#[test]
+fn the_warp_of_a_quick_load_does_not_end_the_examples_slowing() {
+    let mut desk = Desk::new();
+    let game = desk.ui.state_mut();
+    game.init_resource::<ButtonInput<KeyCode>>()
+        .init_resource::<bevy_egui::input::EguiWantsInput>();
+    game.add_plugins(controls::plugin).world_mut().spawn(OrbitCamera::default());
+    for (warp, is_loaded) in [(2.0, true), (3.0, false)] {
+        desk.settle();
+        desk.game().set_warp(warp);
+        if is_loaded {
+            desk.game().world_mut().resource_mut::<controls::Pace>().accept_loaded_warp();
+        }
+        desk.settle();
+        assert_eq!(desk.game().world().resource::<controls::Pace>().follows_zoom, is_loaded);
+    }
 }
 
 #[test]
