@@ -50,7 +50,8 @@ impl Default for OrbitCamera {
 impl OrbitCamera {
     /// Flies to a body, first backing away until it is in reach.
     ///
-    /// It ends `distance` world units from the centre, or with `None` where the body fills the view.
+    /// It ends `distance` world units from the centre, but never under the ground. With `None` it ends
+    /// where the body fills the view or, for a body with no radius, where its surroundings show.
     /// It arrives on the side of an attracting body that a [`Starlight`] lights.
     pub fn fly_to(&mut self, body: Entity, distance: impl Into<Option<f64>>) {
         self.zoom.fly_to(body, distance.into());

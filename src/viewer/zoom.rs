@@ -12,8 +12,10 @@ const LOWEST: [f64; 2] = [0.04, 0.25];
 /// The distance in radii at which a flight ends, for the same two kinds.
 /// A ship's radius seldom spans its parts.
 const ARRIVAL: [f64; 2] = [6.0, 16.0];
-/// The greatest height, in orbit scales.
+/// The greatest height, in orbit scales, unless the world is wider.
 const HIGHEST: f64 = 1000.0;
+/// The least distance from a point, in orbit scales, unless a flight asks for less.
+const NEAREST: f64 = 1e-9;
 /// The most e-folds of zoom in a second. A metre to the Kuiper belt is 30.
 const FASTEST: f32 = 6.0;
 
@@ -75,12 +77,28 @@ impl Zoom {
     }
 }
 
-/// A body's radius, with a stand-in for a point, and its place in [`LOWEST`] and [`ARRIVAL`].
-fn size(body: BodyView, orbit_scale: f64) -> (f64, usize) {
-    match body.radius() {
-        0.0 => (1e-3 * orbit_scale, 1),
-        radius => (radius, usize::from(body.gm() == 0.0)),
+/// A body's radius, and its place in [`LOWEST`] and [`ARRIVAL`].
+fn size(body: BodyView) -> (f64, usize) {
+    (body.radius(), usize::from(body.gm() == 0.0 || body.radius() == 0.0))
+}
+
+/// The distance at which a flight to a body ends. A point has no size to go by, so a small orbit
+/// is shown whole.
+fn arrival(body: BodyView, orbit_scale: f64) -> f64 {
+    match size(body) {
+        (0.0, kind) => {
+            let axis = body.conic().map(|conic| conic.elements().semi_major_axis());
+            let whole = axis.filter(|&axis| axis > 0.0).map_or(f64::INFINITY, |axis| 3.0 * axis);
+            whole.min(ARRIVAL[kind] * 1e-3 * orbit_scale)
+        }
+        (radius, kind) => ARRIVAL[kind] * radius,
     }
+}
+
+/// The distance from which all bodies are in sight.
+fn overview(view: &View, gravity: &OrbitalGravity) -> f64 {
+    let distances = gravity.bodies().map(|body| body.state().position.distance(view.origin()));
+    4.0 * distances.fold(0.0, f64::max)
 }
 
 /// The share of a smooth move that this frame makes.
@@ -110,15 +128,23 @@ pub(super) fn travel(zoom: &mut Zoom, view: &mut View, gravity: &OrbitalGravity,
     }
 
     let focus = view.focus().and_then(|focus| gravity.body(focus));
-    let (radius, kind) = focus.map_or((0.0, 1), |focus| size(focus, orbit_scale));
-    let lowest = if radius > 0.0 { LOWEST[kind] * radius } else { 1e-9 * orbit_scale };
+    let (radius, kind) = focus.map_or((0.0, 1), size);
     let was = distance - radius;
-    let (from, highest) = (was.max(lowest), (HIGHEST * orbit_scale).max(was).max(lowest));
-    if let Some((_, arrival)) = target {
-        let goal = match out_of_reach {
-            Some(away) => 1.5 * away,
-            None => (arrival.unwrap_or(ARRIVAL[kind] * radius) - radius).min(highest),
-        };
+    let goal = target.map(|(body, asked)| match out_of_reach {
+        Some(away) => 1.5 * away,
+        None => asked.unwrap_or_else(|| arrival(body, orbit_scale)) - radius,
+    });
+    // The limits are for the wheel, and yield to a flight. Only the ground does not.
+    let wanted = goal.filter(|&goal| goal > 0.0).unwrap_or(was);
+    let lowest = match radius {
+        0.0 => (NEAREST * orbit_scale).min(was).min(wanted),
+        _ => LOWEST[kind] * radius,
+    };
+    let is_far_out = goal.is_none() && zoom.left > 0.0 && 2.0 * was > HIGHEST * orbit_scale;
+    let widest = if is_far_out { overview(view, gravity) } else { 0.0 };
+    let from = was.max(lowest);
+    let highest = (HIGHEST * orbit_scale).max(widest).max(from).max(wanted);
+    if let Some(goal) = goal {
         zoom.left = libm::log(goal.max(lowest) / from) as f32;
         zoom.flight.take_if(|_| out_of_reach.is_none() && zoom.left.abs() < 0.01);
     }

@@ -1,6 +1,6 @@
 //! The orbit camera: its flights, and its pointer beside a panel.
 
-use bevy::prelude::*;
+use bevy::{math::DVec3, prelude::*};
 use bevy_egui::egui::{self, Pos2, pos2};
 use bevy_orrery::prelude::*;
 use egui_kittest::Harness;
@@ -118,6 +118,34 @@ fn a_flight_arrives_on_the_lit_side() {
         game.frames(400);
         let [eye, sun] = [camera, sun].map(|entity| game.get::<Transform>(entity).translation);
         assert_near(eye.angle_between(sun).into(), 0.55, 0.1);
+    }
+}
+
+#[test]
+fn a_flight_ends_where_it_was_asked_to_whatever_the_orbit_scale() {
+    const LIGHT_YEAR: f64 = 9.46e12;
+    for orbit_scale in [AU_KM, 10.0 * LIGHT_YEAR] {
+        let mut game =
+            Game::with(Units::Km, |app| _ = app.add_plugins(OrreryViewerPlugin::default()));
+        let earth = game.spawn(Body::massive_gm(EARTH_GM));
+        let point = game.spawn((Body::craft(), Orbit::circular(7000.0).around(earth)));
+        game.spawn((Body::craft(), WorldPosition(DVec3::X * LIGHT_YEAR)));
+        game.world_mut()
+            .resource_mut::<OrbitalGravity>()
+            .set_scale(WorldScale::new(orbit_scale, 2e30));
+        let camera = game.spawn(OrbitCamera::default());
+        game.set_warp(1.0);
+        let mut distance_after = |order: &dyn Fn(&mut OrbitCamera)| {
+            order(&mut game.world_mut().get_mut::<OrbitCamera>(camera).unwrap());
+            game.frames(600);
+            let world = game.world_mut();
+            40.0 / world.query::<&View>().single(world).unwrap().scale()
+        };
+        for asked in [1e5, 0.05, 30.0 * LIGHT_YEAR] {
+            assert_near(distance_after(&|it| it.fly_to(point, asked)) / asked, 1.0, 0.011);
+        }
+        assert_near(distance_after(&|it| it.fly_to(point, None)) / 21_000.0, 1.0, 0.011);
+        assert!(distance_after(&|it| it.zoom_by(1e15)) > 3.9 * LIGHT_YEAR);
     }
 }
 
