@@ -21,7 +21,7 @@ pub struct OrbitLine {
 
 impl OrbitLine {
     /// The line in scene space as of this frame, in the direction of motion, with the body at its
-    /// middle point. It is empty if the body has no primary.
+    /// middle point. It is empty if the body has no primary, or stands on its primary.
     pub fn points(&self) -> &[Vec3] {
         &self.points
     }
@@ -35,7 +35,9 @@ fn along(point: i32) -> f64 {
 }
 
 fn conic(sky: &ShownSky, id: BodyId) -> Option<Conic> {
-    let primary = sky.engine().primary(id)?;
+    let body = sky.engine().body(id)?;
+    let carrier = body.centre().filter(|_| body.properties.is_rider());
+    let primary = sky.engine().primary(id).filter(|&primary| Some(primary) != carrier)?;
     let state = sky.state(id, Some(primary), sky.moment(id))?;
     Conic::new(state, sky.engine().orbit_gm(id, primary)?).ok()
 }

@@ -189,6 +189,21 @@ fn an_orbit_line_is_the_whole_ellipse() {
 }
 
 #[test]
+fn a_landed_craft_has_no_orbit_line_until_it_leaves_the_ground() {
+    use bevy_orrery::ship::{Landed, Site};
+    let mut game = Game::scene(1.0, 1.0);
+    let earth = game.spawn((Body::massive_gm(EARTH_GM), Radius(6378.0), Spin(DVec3::Z * 7e-5)));
+    let pad = Landed::on(earth, Site::from_degrees(5.0, 0.0));
+    let ship = game.spawn((Body::craft(), pad, OrbitLine::default()));
+    game.frames(3);
+    assert!(game.get::<OrbitLine>(ship).points().is_empty());
+    game.world_mut().resource_mut::<OrbitalGravity>().send(Edit::SetMotion(ship, Motion::Craft));
+    game.insert(ship, Orbit::circular(7000.0).around(earth));
+    game.frames(3);
+    assert!(!game.get::<OrbitLine>(ship).points().is_empty());
+}
+
+#[test]
 fn an_orbit_line_at_30_au_passes_through_its_body() {
     let mut game = Game::scene(1e6, METRES);
     let (sun, neptune) = game.sun_and_neptune();
