@@ -184,7 +184,7 @@ fn text(
         _ => format!("In sync at tick {}", clock.tick()),
     };
     let (status, color) =
-        fault.0.as_ref().map_or((&status, Color32::GRAY), |fault| (fault, Color32::RED));
+        fault.0.as_ref().map_or((&status, Color32::GRAY), |fault| (fault, Color32::LIGHT_RED));
     write(Align2::LEFT_BOTTOM, 0.0, status, 15.0, color);
     write(
         Align2::RIGHT_BOTTOM,

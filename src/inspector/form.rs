@@ -1,7 +1,7 @@
 //! The rows that a panel edits the world through.
 
 use bevy::math::DVec3;
-use bevy_egui::egui::{Button, Id, Label, TextEdit, Ui};
+use bevy_egui::egui::{Button, Color32, Id, Label, TextEdit, Ui, Visuals};
 
 use super::field::{self, COLUMN, Field};
 use super::notes::Notes;
@@ -107,6 +107,11 @@ pub(super) fn text_row(ui: &mut Ui, name: &str, text: &mut String) -> bool {
 
 pub(super) fn warning(ui: &mut Ui, text: impl Into<String>) {
     ui.colored_label(ui.visuals().warn_fg_color, text.into());
+}
+
+/// The colour of a fault. egui's own pure red is hard to read on its dark panels.
+pub(super) fn red(visuals: &Visuals) -> Color32 {
+    if visuals.dark_mode { Color32::LIGHT_RED } else { visuals.error_fg_color }
 }
 
 /// Asks whether to replace a file, and returns the answer once the user has given one.

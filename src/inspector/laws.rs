@@ -9,9 +9,9 @@ use bevy_egui::egui::{
     Shape, Stroke, StrokeKind, TextWrapMode, Ui, UiBuilder, Vec2, vec2,
 };
 
-use super::field;
 use super::layout::{self, Arrow};
 use super::notes::Notes;
+use super::{field, form};
 use crate::laws::{Every, LawKind, LawPath, LawView, Laws};
 use crate::units::readable;
 
@@ -29,7 +29,7 @@ pub(super) fn opener(ui: &mut Ui, world: &World, open: &mut bool) {
         ui.checkbox(open, "Graph of laws");
         let faulty = laws.iter().filter(|law| law.error().is_some()).count();
         if faulty > 0 {
-            ui.colored_label(ui.visuals().error_fg_color, format!("{faulty} at fault"));
+            ui.colored_label(form::red(ui.visuals()), format!("{faulty} at fault"));
         }
     });
     ui.separator();
@@ -57,7 +57,7 @@ fn contents(ui: &mut Ui, laws: &mut Mut<Laws>, live: bool, notes: &mut Notes) {
     }
     let switched = graph(ui, &all, laws.bottleneck().filter(|law| law.runs() > 0), live);
     for error in all.iter().filter_map(|law| law.error()) {
-        let text = RichText::new(error.to_string()).color(ui.visuals().error_fg_color);
+        let text = RichText::new(error.to_string()).color(form::red(ui.visuals()));
         ui.add(Label::new(text).wrap());
     }
     ui.add_space(8.0);
@@ -135,7 +135,7 @@ fn paint_arrow(painter: &Painter, arrow: &Arrow, corner: Vec2, heads: [bool; 2],
 fn law_box(ui: &mut Ui, area: Rect, law: LawView, slowest: bool, live: bool) -> bool {
     let visuals = ui.visuals();
     let mark = match law.error() {
-        Some(_) => Some(("at fault", visuals.error_fg_color)),
+        Some(_) => Some(("at fault", form::red(visuals))),
         None => slowest.then_some(("bottleneck", visuals.warn_fg_color)),
     };
     let plain = visuals.widgets.noninteractive.bg_stroke;

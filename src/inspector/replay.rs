@@ -3,7 +3,7 @@
 use bevy::prelude::World;
 use bevy_egui::egui::Ui;
 
-use super::{field::button, notes::Notes, timeline::Timeline};
+use super::{field::button, form, notes::Notes, timeline::Timeline};
 use crate::clock::Clock;
 use crate::replay::{RecordOptions, Recording, Replay, ReplayCommand, ReplayMode};
 use crate::units::readable;
@@ -12,7 +12,7 @@ use crate::units::readable;
 pub(super) fn tick_label(ui: &mut Ui, mode: Option<ReplayMode>) {
     match mode {
         Some(ReplayMode::Recording) => ui
-            .colored_label(ui.visuals().error_fg_color, "Recording tick")
+            .colored_label(form::red(ui.visuals()), "Recording tick")
             .on_hover_text("The ticks run so far. The Replay tab stops the recording."),
         Some(ReplayMode::Playing) => {
             ui.colored_label(ui.visuals().hyperlink_color, "Playback tick").on_hover_text(
