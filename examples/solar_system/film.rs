@@ -22,6 +22,8 @@ const TOUR: [(u32, &str, Option<f64>); 4] = [
     (172, "Sun", Some(2e10)),
 ];
 const FRAMES: u32 = 255;
+/// The radians short of noon at which the station is put.
+const MORNING: f64 = 1.1;
 
 pub fn plugin(app: &mut App) {
     if let Some(folder) = std::env::var_os("ORRERY_FILM") {
@@ -56,6 +58,11 @@ fn film(
     for (_, name, distance) in TOUR.into_iter().filter(|flight| flight.0 == *frame) {
         gravity.find(name).inspect(|body| camera.fly_to(body.entity(), distance));
     }
+    if *frame == TOUR[2].0 - 1
+        && let Some((station, orbit)) = in_daylight(&gravity)
+    {
+        commands.entity(station).insert(orbit);
+    }
     if *frame > TOUR[2].0 {
         let (yaw, pitch) = camera.angles();
         camera.set_angles(yaw - 0.015, pitch.lerp(0.5, 0.06));
@@ -67,4 +74,13 @@ fn film(
         commands.write_message(AppExit::Success);
     }
     *frame += 1;
+}
+
+/// The station, and an orbit that has it in the morning when the camera comes.
+fn in_daylight(gravity: &OrbitalGravity) -> Option<(Entity, Orbit)> {
+    let [sun, earth, station] = ["Sun", "Earth", "Station"].map(|name| gravity.find(name));
+    let noon = sun?.relative_to(earth?)?.position;
+    let orbit = Elements::new(station?.relative_to(earth?)?.position.length(), 0.0);
+    let orbit = orbit.with_true_anomaly(libm::atan2(noon.y, noon.x) - MORNING);
+    Some((station?.entity(), Orbit::from_elements(orbit).around(earth?.entity())))
 }
