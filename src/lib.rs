@@ -147,6 +147,11 @@
 //! The default warp makes a typical orbit take a minute. For real time, pass `TimeScale::World(1.0)` to
 //! [`Clock::set_time_scale`](clock::Clock::set_time_scale).
 //!
+//! ## With many stars, the zoom and the warp are absurd
+//!
+//! Both follow the [orbit scale](manual::units#scales), and the plugin has taken the distance between your
+//! stars for a typical orbit. Pass a planet's orbit to [`set_scale`](gravity::OrbitalGravity::set_scale).
+//!
 //! ## My satellite crashes into a planet on rails
 //!
 //! The Sun pulls on the satellite, but a planet that is on rails or fixed does not respond to pulls as a
@@ -193,7 +198,19 @@
 //! ## My meshes vanish after a load or a rewind
 //!
 //! Saves hold no meshes, and a load may spawn a body's entity anew. Add meshes in an observer of
-//! [`Appeared`](gravity::Appeared).
+//! [`Appeared`](gravity::Appeared). That is not triggered for the bodies that you spawn yourself, so if your
+//! game has such bodies, query for each new [`BodyId`](gravity::BodyId) instead:
+//!
+//! ```
+//! # use bevy::prelude::*;
+//! # use bevy_orrery::prelude::*;
+//! // Add this to `Update`. It sees the bodies from code, scenarios, saves and staging alike.
+//! fn dress(new: Query<Entity, Added<BodyId>>, mut commands: Commands) {
+//!     for body in &new {
+//!         commands.entity(body).insert(OrbitLine::default()); // And a mesh.
+//!     }
+//! }
+//! ```
 //!
 //! ## A marker jitters or lags beside a body
 //!

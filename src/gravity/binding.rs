@@ -42,6 +42,9 @@ impl From<BodyId> for BodyRef {
 ///
 /// Observe it to add meshes, trails and the like. The entity has its `Name`, its body's
 /// components and its recorded ones by then.
+///
+/// It is not triggered for an entity that the game spawns. To give looks to all bodies in one place,
+/// query for `Added<BodyId>` in `Update` instead.
 #[derive(EntityEvent, Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct Appeared {

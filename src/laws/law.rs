@@ -183,7 +183,7 @@ impl Law {
         Self::with(name, every, LawKind::BackSynchronised(delay), code)
     }
 
-    /// Declares an input. The law runs after those that write it.
+    /// Declares a resource or a component as an input. The law runs after those that write it.
     pub fn reads<T: Component>(mut self) -> Self {
         self.declared.inputs.push((ValueType::of::<T>(), None));
         self
@@ -198,13 +198,15 @@ impl Law {
         self
     }
 
-    /// Declares an output. No other law may set it, unless one [overrides](Self::overrides) the other.
+    /// Declares a resource or a component as an output. No other law may set it, unless one
+    /// [overrides](Self::overrides) the other.
     pub fn sets<T: Component>(mut self) -> Self {
         self.declared.outputs.push((ValueType::of::<T>(), Write::Set));
         self
     }
 
-    /// Declares an output that several laws add to. They do so in a fixed order, after any that sets it.
+    /// Declares a resource or a component that several laws add to. They do so in a fixed order, after
+    /// any that sets it.
     pub fn adds_to<T: Component>(mut self) -> Self {
         self.declared.outputs.push((ValueType::of::<T>(), Write::Add));
         self

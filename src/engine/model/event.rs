@@ -56,7 +56,7 @@ pub enum EventKind {
     UmbraExit,
     /// The other body no longer hides any of the star of a [`Watch::Shadow`].
     ShadowExit,
-    /// A craft's autopilot has finished a task.
+    /// A craft's autopilot has finished a task. The event's other body is the craft's primary.
     TaskDone,
     /// A craft's autopilot has given up its tasks. A `Trouble` says why.
     TaskFailed,

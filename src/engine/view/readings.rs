@@ -60,6 +60,7 @@ pub struct Readings {
     /// dimensionless.
     pub g_load: f64,
     /// The lowest point of its orbit, which may be underground. There is none at the very centre.
+    /// A landed craft has the apsides of a fall from where it stands, so hide both if it [`is_landed`](Self::is_landed).
     pub periapsis: Option<ApsisReading>,
     /// The highest point of its orbit, unless it escapes.
     pub apoapsis: Option<ApsisReading>,

@@ -100,7 +100,7 @@ impl Vessel {
         self
     }
 
-    /// Sets whether an empty stage stays on until it is dropped by command.
+    /// Sets whether an empty stage stays on until it is dropped by command. An autopilot still drops it.
     pub fn staging_on_command(self, stages_on_command: bool) -> Self {
         Self { stages_on_command, ..self }
     }

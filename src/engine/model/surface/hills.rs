@@ -11,7 +11,8 @@ const FADE: f64 = 0.55;
 const WAVES: u32 = 8;
 
 /// Rolling ground for any body, as a sum of waves. It needs no registering, and scenario files
-/// know it as `hills`.
+/// know it as `hills`. The waves are regular, which shows from orbit. For a planet that looks
+/// natural, implement [`Terrain`] with noise.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Hills {
