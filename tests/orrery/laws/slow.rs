@@ -77,8 +77,10 @@ fn a_law_in_slices_is_called_until_it_has_its_result() {
     game.run_to(100.0, 1e3);
     assert_eq!(game.runs(), "sum@5050");
 
-    let mut game =
-        super::game([Law::undersampled_in_slices("b", Every::Tick, || Some((4, 0)), count, apply)]);
+    // One input only, since a quick thread could finish a second in the same frame.
+    let once =
+        |mut is_given: Local<bool>| (!core::mem::replace(&mut *is_given, true)).then_some((4, 0));
+    let mut game = super::game([Law::undersampled_in_slices("b", Every::Tick, once, count, apply)]);
     while game.laws().get("b").unwrap().runs() == 0 {
         game.frames(1);
     }
